@@ -1,0 +1,1 @@
+"""WideSearch and Ko-WideSearch as Inspect AI tasks."""

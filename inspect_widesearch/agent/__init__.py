@@ -1,0 +1,1 @@
+"""Solvers, tools and the sandbox."""

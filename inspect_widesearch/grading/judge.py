@@ -1,0 +1,27 @@
+"""What grading asks of a judge."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol, runtime_checkable
+
+from inspect_widesearch.grading.result import ErrorClass
+
+
+class Judge(Protocol):
+    """Decides what no rule can. A judge that fails must raise: its failure is not a wrong answer."""
+
+    async def align(self, values: Sequence[str], reference: Sequence[str]) -> Mapping[str, str]:
+        """Map each value that has a counterpart in `reference` to that counterpart."""
+        ...
+
+    async def match(self, pairs: Sequence[tuple[str, str]], criterion: str) -> Sequence[bool]:
+        """Say for each (answer, gold) whether the answer is right under `criterion`."""
+        ...
+
+
+@runtime_checkable
+class ErrorClassifier(Protocol):
+    """A judge that can also name the errors that the second pass leaves."""
+
+    async def classify(self, pairs: Sequence[tuple[str, str]], column: str) -> Sequence[ErrorClass]:
+        """Give the class of each wrong (answer, gold) of the column labelled `column`."""
+        ...

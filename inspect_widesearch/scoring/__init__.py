@@ -1,0 +1,1 @@
+"""The Inspect side of grading."""

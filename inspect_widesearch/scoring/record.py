@@ -1,0 +1,73 @@
+"""What a score stores in a log, beside its metrics."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from inspect_widesearch.errors import InputError
+
+LOG_FORMAT = 1
+
+
+class Signature(BaseModel):
+    """What a score depends on besides the answer. Two results compare only if these agree."""
+
+    model_config = ConfigDict(frozen=True)
+
+    rules: str
+    rules_version: int
+    dataset: str
+    """The fingerprint of the whole dataset, before any filter."""
+    judge: str | None
+    prompts: str | None
+    """The prompt set: `official`, `builtin`, or `custom-` and a digest."""
+
+    def __str__(self) -> str:
+        return "|".join(f"{name}:{'none' if value is None else value}" for name, value in self)
+
+
+class Leak(BaseModel):
+    """Evidence that an agent met the answer key."""
+
+    sign: str
+    where: str
+    quote: str
+
+
+class Effort(BaseModel):
+    """What one trial took. The agent's figures include its sub-agents', but for `steps`."""
+
+    steps: int
+    sub_agents: int
+    sub_agent_steps: int
+    tool_calls: dict[str, int]
+    agent_tokens: int
+    judge_tokens: int
+    seconds: float
+
+
+class Record(BaseModel):
+    """The metadata of one trial's score."""
+
+    format: int = LOG_FORMAT
+    signature: Signature
+    grade: str | None = None
+    """`Grade.to_json()`, or None for an unscored trial. As one string, it costs Inspect little to copy."""
+    stop: str | None = None
+    """How our agent stopped."""
+    leaks: list[Leak] | None = None
+    """None when the answer came without a transcript to check."""
+    effort: Effort | None = None
+
+    @classmethod
+    def read(cls, metadata: Mapping[str, Any] | None) -> "Record | None":
+        """The record in a score's metadata, or None if the score is another scorer's."""
+        if not metadata or not {"format", "signature"} <= metadata.keys():
+            return None
+        if metadata["format"] > LOG_FORMAT:
+            raise InputError(
+                f"This log has format {metadata['format']}, and this release reads up to {LOG_FORMAT}. "
+                "Upgrade inspect-widesearch."
+            )
+        return cls.model_validate(metadata)

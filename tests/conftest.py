@@ -1,0 +1,18 @@
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path_factory, monkeypatch):
+    """No test reads the user's cache or writes to the user's logs."""
+    monkeypatch.setenv("WIDESEARCH_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("INSPECT_LOG_DIR", str(tmp_path_factory.mktemp("logs")))
+    monkeypatch.setenv("INSPECT_DISPLAY", "none")
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
