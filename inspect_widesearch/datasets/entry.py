@@ -1,0 +1,61 @@
+"""A problem together with where it was read, and the reading of one file of them."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, StringConstraints
+
+from inspect_widesearch.datasets.files import json_lines, parse_object
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.problem import Problem
+
+
+def _names_a_file(text: str) -> str:
+    if not re.fullmatch(r'[^\s.\x00/\\:*?"<>|][^\x00-\x1f/\\:*?"<>|]{0,99}', text):
+        raise ValueError(
+            'an id names a file, so give it 1 to 100 characters, no leading dot and none of / \\ : * ? " < > |'
+        )
+    return text
+
+
+Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+TaskId = Annotated[Word, AfterValidator(_names_a_file)]
+Language = Annotated[Word, AfterValidator(str.lower)]
+
+
+@dataclass(frozen=True)
+class Entry:
+    problem: Problem
+    file: Path
+    """The file that holds the gold."""
+    row_numbers: tuple[int, ...]
+    """Where in it each gold row stands."""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """What a sealed record holds that grading does not need: sources, date, exclusions and provenance."""
+
+
+def read_entries(
+    path: Path, id_field: str, read: Callable[[dict[str, Any]], Entry]
+) -> Iterator[Entry | InputError]:
+    """Each line's entry or else its fault, so that a caller can report every fault at once."""
+    try:
+        lines = list(json_lines(path))
+    except InputError as error:
+        yield error
+        return
+    if not lines:
+        yield InputError(f"{path} is empty. Write one task on each line, or delete the file.")
+    for number, line in lines:
+        where = f"{path}, line {number}"
+        try:
+            record = parse_object(line)
+        except InputError as error:
+            yield InputError(f"{where}: {error} Each line must hold one whole task.")
+            continue
+        try:
+            yield read(record)
+        except InputError as error:
+            yield InputError(f"{where}, task {record.get(id_field, 'without an id')}: {error}")

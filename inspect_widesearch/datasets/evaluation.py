@@ -1,0 +1,82 @@
+"""The `evaluation` field, which says in both layouts how a table is compared."""
+
+from collections.abc import Mapping, Sequence
+from math import isfinite
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, Field, field_validator, model_validator
+
+from inspect_widesearch.datasets.files import parse_object
+from inspect_widesearch.problem import Column, Problem, column_name
+
+Name = Annotated[str, AfterValidator(column_name)]
+Metric = Literal["exact_match", "number_near", "date_near", "url_match", "in_match", "llm_judge"]
+
+
+class Pipeline(BaseModel):
+    preprocess: list[Literal["norm_str", "extract_number", "norm_date"]] = []
+    metric: list[Metric] = Field(min_length=1, max_length=1)
+    criterion: float | str | None = None
+
+    @model_validator(mode="after")
+    def tolerance_is_a_number(self) -> Self:
+        tolerance = self.criterion
+        if self.metric != ["number_near"] or tolerance is None:
+            return self
+        if isinstance(tolerance, str) or not isfinite(tolerance) or tolerance < 0:
+            raise ValueError("the criterion of number_near must be a number such as 0.05, without quotes")
+        return self
+
+
+class Evaluation(BaseModel):
+    unique_columns: list[Name] = Field(min_length=1)
+    required: list[Name] = Field(min_length=1)
+    eval_pipeline: dict[Name, Pipeline]
+
+    @model_validator(mode="before")
+    @classmethod
+    def from_text(cls, value: object) -> object:
+        """The published files hold this object as a string of JSON."""
+        return parse_object(value) if isinstance(value, str) else value
+
+    @field_validator("unique_columns", "required")
+    @classmethod
+    def distinct(cls, names: list[str]) -> list[str]:
+        if len(set(names)) < len(names) or "" in names:
+            raise ValueError("each column needs a name of its own, apart from case and spaces")
+        return names
+
+    @model_validator(mode="after")
+    def covers_its_columns(self) -> Self:
+        for name in self.unique_columns:
+            if name not in self.required:
+                raise ValueError(f"add the key column `{name}` to `required`")
+        for name in self.required:
+            if name not in self.eval_pipeline:
+                raise ValueError(f"give the required column `{name}` an entry in `eval_pipeline`")
+        return self
+
+    def columns(self, labels: Sequence[str], formats: Mapping[str, str | None]) -> tuple[Column, ...]:
+        columns = []
+        for label in labels:
+            name = column_name(label)
+            steps = self.eval_pipeline[name]
+            columns.append(
+                Column(
+                    name, label, steps.metric[0], tuple(steps.preprocess), steps.criterion, formats.get(name)
+                )
+            )
+        return tuple(columns)
+
+
+def evaluation_of(problem: Problem) -> dict[str, Any]:
+    """The field as a file holds it."""
+    return {
+        "unique_columns": list(problem.key),
+        "required": [column.name for column in problem.columns],
+        "eval_pipeline": {
+            column.name: {"preprocess": list(column.preprocess), "metric": [column.metric]}
+            | ({} if column.criterion is None else {"criterion": column.criterion})
+            for column in problem.columns
+        },
+    }

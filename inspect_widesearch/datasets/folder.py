@@ -1,0 +1,55 @@
+"""A folder of tasks, in whichever layout it has."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from inspect_widesearch.datasets import plain, sealed
+from inspect_widesearch.datasets.entry import Entry
+from inspect_widesearch.errors import InputError
+
+FAULTS_SHOWN = 10
+
+
+def is_sealed(folder: Path) -> bool:
+    return any((folder / name).exists() for name in sealed.FILES)
+
+
+def scan(folder: Path) -> tuple[list[Entry], list[InputError]]:
+    """The tasks that can be read, and the fault of each one that cannot."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Give a folder of tasks, `modelscope` or `huggingface`.")
+    is_plain = (folder / plain.TASKS).exists()
+    layouts = f"{plain.TASKS} with {plain.GOLD}/, or sealed files ({', '.join(sealed.FILES)})"
+    if is_plain and is_sealed(folder):
+        raise InputError(f"{folder} holds both layouts. Keep only one in it: {layouts}.")
+    if not is_plain and not is_sealed(folder):
+        raise InputError(f"{folder} holds no tasks. Give the folder that has {layouts}.")
+    return sort_out(plain.read_plain(folder) if is_plain else sealed.read_sealed(folder))
+
+
+def sort_out(results: Iterable[Entry | InputError]) -> tuple[list[Entry], list[InputError]]:
+    entries: dict[str, Entry] = {}
+    faults = []
+    for result in results:
+        if isinstance(result, InputError):
+            faults.append(result)
+        # Ids name files, and some file systems ignore case.
+        elif (first := entries.setdefault(result.problem.id.casefold(), result)) is not result:
+            faults.append(
+                InputError(
+                    f"{result.file}, task {result.problem.id}: an earlier task has the id "
+                    f"{first.problem.id}. Give each task an id of its own."
+                )
+            )
+    return list(entries.values()), faults
+
+
+def read_folder(folder: Path) -> list[Entry]:
+    """Every task, or an error: a score over some of the tasks would pass for a score over all."""
+    entries, faults = scan(folder)
+    if faults:
+        lines = [str(fault) for fault in faults[:FAULTS_SHOWN]]
+        if len(faults) > FAULTS_SHOWN:
+            lines.append(f"`widesearch check {folder}` lists all {len(faults)} faults.")
+        raise InputError("\n".join(lines))
+    return entries

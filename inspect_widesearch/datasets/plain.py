@@ -1,0 +1,67 @@
+"""WideSearch's layout: `widesearch.jsonl`, and one CSV of gold for each task."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from inspect_widesearch.datasets.entry import Entry, Language, TaskId, read_entries
+from inspect_widesearch.datasets.evaluation import Evaluation, evaluation_of
+from inspect_widesearch.datasets.files import read_table, validated, write_table
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.problem import Problem
+
+TASKS = "widesearch.jsonl"
+GOLD = "widesearch_gold"
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    instance_id: TaskId
+    query: str = Field(pattern=r"\S")
+    evaluation: Evaluation
+    language: Language
+
+
+def read_plain(folder: Path) -> Iterator[Entry | InputError]:
+    return read_entries(folder / TASKS, "instance_id", partial(_entry, folder))
+
+
+def _entry(folder: Path, fields: dict[str, Any]) -> Entry:
+    record = validated(Record, fields)
+    required = record.evaluation.required
+    path = folder / GOLD / f"{record.instance_id}.csv"
+    table = read_table(path, required).select(required)
+    if not table.rows:
+        raise InputError(f"{path} has no rows under its header. Add the gold.")
+    problem = Problem(
+        id=record.instance_id,
+        question=record.query,
+        language=record.language,
+        columns=record.evaluation.columns(table.header, formats={}),
+        key=tuple(record.evaluation.unique_columns),
+        gold=tuple(table.rows.values()),
+    )
+    return Entry(problem, path, tuple(table.rows))
+
+
+def write_plain(folder: str | os.PathLike[str], problems: Iterable[Problem]) -> None:
+    """Write problems in WideSearch's layout, replacing files of the same names. Fit for demos and tests."""
+    Path(folder, GOLD).mkdir(parents=True, exist_ok=True)
+    lines = []
+    for problem in problems:
+        header = [column.label for column in problem.columns]
+        write_table(Path(folder, GOLD, f"{problem.id}.csv"), [header, *problem.gold])
+        record = {
+            "instance_id": problem.id,
+            "query": problem.question,
+            "evaluation": json.dumps(evaluation_of(problem), ensure_ascii=False),
+            "language": problem.language,
+        }
+        lines.append(json.dumps(record, ensure_ascii=False) + "\n")
+    Path(folder, TASKS).write_text("".join(lines), encoding="utf-8")
