@@ -1,0 +1,20 @@
+"""(problem, answer, judge) → `Grade`. Pure: no Inspect, network, disk or clock."""
+
+from inspect_widesearch.grading.judge import ErrorClassifier, Judge
+from inspect_widesearch.grading.result import Cell, CellType, ErrorClass, Grade, Verdict
+from inspect_widesearch.grading.rules import RULES, RuleSet, grade
+from inspect_widesearch.grading.tables import has_table
+
+__all__ = [
+    "RULES",
+    "Cell",
+    "CellType",
+    "ErrorClass",
+    "ErrorClassifier",
+    "Grade",
+    "Judge",
+    "RuleSet",
+    "Verdict",
+    "grade",
+    "has_table",
+]

@@ -1,0 +1,29 @@
+"""What a WideSearch column's metric and criterion say about its cells."""
+
+from inspect_widesearch.grading.result import CellType
+from inspect_widesearch.problem import Column, Problem
+
+_TYPES: dict[str, CellType] = {"number_near": "number", "date_near": "date", "url_match": "url"}
+
+
+def metric_type(column: Column, is_key: bool) -> CellType:
+    if column.metric in _TYPES:
+        return _TYPES[column.metric]
+    if is_key:
+        return "name"
+    return "enum" if column.metric == "exact_match" else "text"
+
+
+def metric_types(problem: Problem) -> list[CellType]:
+    return [metric_type(column, column.name in problem.key) for column in problem.columns]
+
+
+def tolerance(column: Column, default: float = 0.0) -> float:
+    return column.criterion if isinstance(column.criterion, int | float) else default
+
+
+def nearness(near: bool, allowed: float) -> str:
+    """A verdict's reason, for numbers that were compared with the tolerance `allowed`."""
+    if not allowed:
+        return "same number" if near else "different number"
+    return f"{'within' if near else 'off by over'} {allowed * 100:g}%"
