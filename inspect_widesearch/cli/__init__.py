@@ -1,17 +1,14 @@
 """The `widesearch` command. Each subcommand is a module of this package."""
 
 from importlib import import_module
-from typing import Any
 
 import click
-
-from inspect_widesearch.errors import InputError
 
 COMMANDS = ("demo", "score", "report", "check", "build", "seal", "unseal")
 
 
 class Commands(click.Group):
-    """Imports a subcommand only when it is used, and shows an InputError without a traceback."""
+    """Imports a subcommand only when it is used."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -21,12 +18,6 @@ class Commands(click.Group):
             return None
         command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
         return command
-
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except InputError as error:
-            raise click.ClickException(str(error)) from error
 
 
 @click.group(cls=Commands)

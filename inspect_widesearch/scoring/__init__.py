@@ -1,1 +1,14 @@
-"""The Inspect side of grading."""
+"""The Inspect side of grading: the scorer, the model-backed judge, the reducer and the metrics."""
+
+from inspect_widesearch.scoring.metrics import headline, over_trials, summary
+from inspect_widesearch.scoring.scorer import MAX_RETRIES, require_grader, table_scorer, uses_judge
+
+__all__ = [
+    "MAX_RETRIES",
+    "headline",
+    "over_trials",
+    "require_grader",
+    "summary",
+    "table_scorer",
+    "uses_judge",
+]

@@ -45,6 +45,7 @@ class Effort(BaseModel):
     agent_tokens: int
     judge_tokens: int
     seconds: float
+    failed_sub_agents: int = 0
 
 
 class Record(BaseModel):

@@ -1,0 +1,103 @@
+"""Looks for signs that an agent met the answer key. The facts themselves are never a sign."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from inspect_ai.event import Event, ModelEvent, ToolEvent
+from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, ContentText, ContentToolUse
+
+from inspect_widesearch.problem import Problem
+from inspect_widesearch.replies import SUBMIT
+from inspect_widesearch.scoring.record import Leak
+
+CONTEXT = 60
+
+_HOSTS = (
+    r"huggingface\.co|hf\.co|hf-mirror\.com|hf:|modelscope\.(?:cn|ai)|github(?:usercontent)?\.com|gitee\.com"
+)
+_SLASH = r"(?:\\?/|%2f)"
+
+# Each sign is a word that the text must hold, which is quick to rule out, and the pattern itself.
+_SIGNS = [
+    (
+        "a known copy of the dataset",
+        "search",
+        # Forks and mirrors keep the name, so any repository named for the benchmark counts.
+        rf"(?:{_HOSTS}|jsdelivr\.net|github\.io)(?:{_SLASH}[\w.-]{{0,60}}){{0,4}}?{_SLASH}"
+        r"(?:[\w.-]{0,60}[_.-])?(?<!world[_-])wide[_-]?search"
+        rf"|(?:bytedance-(?:seed|community)|minbyul|minstar){_SLASH}(?:ko-)?widesearch"
+        rf"|openrouterteam{_SLASH}search-benchmarks|widesearch-seed\.github\.io",
+    ),
+    ("a gold file's name", "widesearch", r"widesearch_gold|widesearch\.jsonl"),
+    ("an instance id", "ws_", r"(?<![a-z0-9])ws_(?:en|zh)_\d{3}(?!\d)"),
+    ("the evaluation spec", "unique_columns", r"eval_pipeline(?=\\*[\"']+\s*:)"),
+    ("the evaluation spec", "key_columns", r"answer_set(?=\\*[\"']+\s*:)"),
+    ("a sealed record", "difficulty_tier", r"canary(?=\\*[\"']+\s*:)"),
+]
+
+
+def find_leaks(
+    problem: Problem, events: Sequence[Event], messages: Sequence[ChatMessage]
+) -> list[Leak] | None:
+    """The first evidence of each sign, or None if there is no transcript of an agent to check."""
+    texts = {text: where for where, text in reversed(list(_tool_traffic(events, messages)))}
+    if not texts and not any(isinstance(event, ModelEvent) and event.role != "grader" for event in events):
+        return None
+    signs = [(sign, word, re.compile(pattern, re.I)) for sign, word, pattern in _SIGNS + _own_signs(problem)]
+    found: dict[str, Leak] = {}
+    for text, where in reversed(texts.items()):
+        lowered = text.lower()
+        for sign, word, pattern in signs:
+            if sign not in found and word in lowered and (hit := pattern.search(text)):
+                quote = text[max(0, hit.start() - CONTEXT) : hit.end() + CONTEXT]
+                found[sign] = Leak(sign=sign, where=where, quote=" ".join(quote.split()))
+    return list(found.values())
+
+
+def _own_signs(problem: Problem) -> list[tuple[str, str, str]]:
+    """A user's id or canary may be an ordinary word, so it counts only in a form that no honest page has."""
+    name = re.escape(problem.id)
+    serial = re.fullmatch(r"[^\W\d][\w-]{2,}[_-]0\d{2,}", problem.id) and problem.id not in problem.question
+    pattern = rf"(?<![\w-]){name}(?![\w-])" if serial else rf"instance_id\W{{1,8}}{name}(?![\w-])"
+    signs = [("an instance id", problem.id.lower(), pattern)]
+    if problem.canary and len(problem.canary) >= 12:
+        signs.append(("the canary", problem.canary.lower(), re.escape(problem.canary)))
+    return signs
+
+
+def _tool_traffic(events: Sequence[Event], messages: Sequence[ChatMessage]) -> Iterator[tuple[str, str]]:
+    """(where, text) for every tool call and result.
+
+    Events cover sub-agents. Messages cover agents that run their tools outside Inspect.
+    """
+    for event in events:
+        if isinstance(event, ToolEvent) and event.function != SUBMIT:
+            yield f"a call to {event.function}", str(event.arguments)
+            yield f"a result of {event.function}", _text(event.result)
+            yield f"a result of {event.function}", event.error.message if event.error else ""
+        elif isinstance(event, ModelEvent) and event.role != "grader" and event.output.choices:
+            yield from _in_message(event.output.message)
+    for message in messages:
+        yield from _in_message(message)
+
+
+def _in_message(message: ChatMessage) -> Iterator[tuple[str, str]]:
+    if isinstance(message, ChatMessageTool) and message.function != SUBMIT:
+        yield f"a result of {message.function}", _text(message.content)
+    elif isinstance(message, ChatMessageAssistant):
+        for call in message.tool_calls or []:
+            if call.function != SUBMIT:
+                yield f"a call to {call.function}", str(call.arguments)
+        for part in message.content if isinstance(message.content, list) else []:
+            if isinstance(part, ContentToolUse):
+                yield f"the provider's {part.name}", f"{part.arguments}\n{part.result}"
+            elif isinstance(part, ContentText) and part.citations:
+                yield "the provider's citations", str(part.citations)
+
+
+def _text(result: object) -> str:
+    if isinstance(result, list):
+        return "\n".join(map(_text, result))
+    if isinstance(result, ContentText):
+        return f"{result.text} {result.citations or ''}"
+    return result if isinstance(result, str) else ""

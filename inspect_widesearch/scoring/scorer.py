@@ -1,0 +1,126 @@
+"""The scorer: grades a sample's table, and records the grade with its signature."""
+
+import logging
+from collections.abc import Sequence
+
+from inspect_ai.event import ErrorEvent, Event
+from inspect_ai.log import transcript
+from inspect_ai.model import GenerateConfig, get_model, model_roles
+from inspect_ai.scorer import Score, Scorer, Target, scorer
+from inspect_ai.solver import TaskState
+from inspect_ai.util import warn_once
+
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.grading import RULES, grade
+from inspect_widesearch.problem import Problem
+from inspect_widesearch.prompts import load_prompts
+from inspect_widesearch.replies import FAILED_SUB_AGENTS, STOP, final_answer
+from inspect_widesearch.scoring.cache import VerdictCache
+from inspect_widesearch.scoring.effort import agent_events, measure_effort
+from inspect_widesearch.scoring.explanation import explain, explain_unscored
+from inspect_widesearch.scoring.judge import JudgeError, ModelJudge
+from inspect_widesearch.scoring.leaks import find_leaks
+from inspect_widesearch.scoring.metrics import summary
+from inspect_widesearch.scoring.record import Record, Signature
+
+logger = logging.getLogger(__name__)
+
+MAX_RETRIES = 8
+"""About thirteen minutes of Inspect's back-off. Its default is to retry for ever."""
+
+_REGRADE = (
+    "Once the judge works, grade what is left with: widesearch score LOG --only-unscored --grader MODEL"
+)
+
+
+def uses_judge(rules: str, semantic: bool) -> bool:
+    """Whether these options call for the `grader` role. Raises InputError if they make no sense."""
+    if rules not in RULES:
+        raise InputError(f"There is no rule set named {rules!r}. Choose one of: {', '.join(RULES)}.")
+    if semantic and not RULES[rules].judged_metrics:
+        able = ", ".join(name for name, rule_set in RULES.items() if rule_set.judged_metrics)
+        raise InputError(f"The {rules} rules have no second pass. Drop `semantic`, or use the rules: {able}.")
+    return semantic or RULES[rules].needs_judge
+
+
+def require_grader() -> None:
+    """Inspect would otherwise let the model under test judge itself, or fail after the agent has run."""
+    if "grader" not in model_roles():
+        raise InputError(
+            "No grader is set. Add --model-role grader=MODEL. WideSearch's published results use "
+            "openai/gpt-4.1-2025-04-14."
+        )
+
+
+@scorer(metrics=[summary()])
+def table_scorer(
+    rules: str = "official", prompts: str = "official", judge_cache: bool = True, semantic: bool = False
+) -> Scorer:
+    """Grade the agent's table against the gold, for samples made by this package's dataset builders.
+
+    Args:
+        rules: `official`, `corrected` or `ko`.
+        prompts: The judge's prompts: `official`, `builtin`, or a checkout of the reference.
+        judge_cache: Keep the judge's verdicts on disk, and reuse them.
+        semantic: Under `ko`, have the grader judge again the soft cells that the rules marked wrong.
+    """
+    prompt_set = load_prompts(prompts) if uses_judge(rules, semantic) else None
+
+    async def score(state: TaskState, target: Target) -> Score:
+        problem = _problem(state)
+        judge = None
+        if prompt_set:
+            grader = get_model(role="grader", required=True, config=GenerateConfig(max_retries=MAX_RETRIES))
+            judge = ModelJudge(grader, prompt_set, VerdictCache() if judge_cache else None)
+        answer = final_answer(state.output, state.messages)
+        events = agent_events(transcript().events)
+        record = Record(
+            signature=Signature(
+                rules=rules,
+                rules_version=RULES[rules].version,
+                dataset=state.metadata["dataset"],
+                judge=judge and str(judge.model),
+                prompts=prompt_set and prompt_set.name,
+            ),
+            stop=state.store.get(STOP),
+            leaks=find_leaks(problem, events, state.messages),
+        )
+
+        def finish() -> dict[str, object]:
+            lost = state.store.get(FAILED_SUB_AGENTS) or 0
+            record.effort = measure_effort(events, judge.tokens if judge else 0, lost)
+            return record.model_dump()
+
+        def unscored(reason: str, why: str, cause: str) -> Score:
+            explanation = explain_unscored(why, cause, record)
+            return Score.unscored(reason=reason, answer=answer, explanation=explanation, metadata=finish())
+
+        if cause := _trial_error(events):
+            return unscored(
+                "trial_failed", "The trial ended in an error. `inspect eval-retry` repeats it.", cause
+            )
+        try:
+            result = await grade(problem, answer, judge, rules=rules)
+        except JudgeError as error:
+            warn_once(logger, f"The judge failed, so at least one trial is unscored. {_REGRADE}")
+            return unscored("grader_failed", f"The judge failed. {_REGRADE}", str(error))
+        record.grade = result.to_json()
+        return Score(
+            value=result.metrics, answer=answer, explanation=explain(result, record), metadata=finish()
+        )
+
+    return score
+
+
+def _problem(state: TaskState) -> Problem:
+    if not {"problem", "dataset"} <= state.metadata.keys():
+        raise InputError(
+            f"Sample {state.sample_id} carries no gold table. Build the dataset with wide_search_dataset() "
+            "or ko_wide_search_dataset(), and keep the samples' metadata."
+        )
+    return Problem.from_json(state.metadata["problem"])
+
+
+def _trial_error(events: Sequence[Event]) -> str | None:
+    """An error is our side's or a service's. Grading what the agent had by then would blame the model."""
+    return next((event.error.message[-1000:] for event in events if isinstance(event, ErrorEvent)), None)
