@@ -3,6 +3,7 @@
 from inspect_widesearch.grading.judge import ErrorClassifier, Judge
 from inspect_widesearch.grading.result import Cell, CellType, ErrorClass, Grade, Verdict
 from inspect_widesearch.grading.rules import RULES, RuleSet, grade
+from inspect_widesearch.grading.survey import Survey
 from inspect_widesearch.grading.tables import has_table
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "Grade",
     "Judge",
     "RuleSet",
+    "Survey",
     "Verdict",
     "grade",
     "has_table",

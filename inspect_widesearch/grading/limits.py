@@ -3,11 +3,11 @@
 from inspect_widesearch.problem import Problem
 
 MAX_CHARACTERS = 2_000_000
+MAX_ROWS = 5_000
 MAX_COLUMNS = 200
 MAX_JUDGED_CHARACTERS = 5_000
 """A longer cell is not shown to the judge, so it is right only if a rule finds it so."""
 
-_MAX_ROWS = 5_000
 _MAX_ROWS_PER_GOLD_ROW = 10
 
 
@@ -22,8 +22,8 @@ def check_size(count: int, limit: int, what: str) -> None:
         )
 
 
-def check_rows(count: int, problem: Problem) -> None:
-    check_size(count, max(_MAX_ROWS, _MAX_ROWS_PER_GOLD_ROW * len(problem.gold)), "rows")
+def max_rows(problem: Problem) -> int:
+    return max(MAX_ROWS, _MAX_ROWS_PER_GOLD_ROW * len(problem.gold))
 
 
 def excerpt(text: str, length: int = 120) -> str:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from inspect_widesearch.grading.result import Cell
+from inspect_widesearch.grading.result import Cell, CellType, Grade
+from inspect_widesearch.problem import Problem
 
 WIDESEARCH_METRICS = (
     "success_rate",
@@ -35,3 +36,20 @@ def widesearch_metrics(
         **precision_recall_f1("item", sum(right), answer_rows * width, gold_rows * width),
     }
     return {"success_rate": float(all(value == 1 for value in metrics.values())), **metrics}
+
+
+def unanswered(problem: Problem, types: list[CellType], gold: list[list[str]]) -> Grade:
+    """The grade of no table at all, without its metrics or notes. Every row of `gold` is missing."""
+    return Grade(
+        metrics={},
+        notes=[],
+        parsed=False,
+        columns=[column.label for column in problem.columns],
+        types=types,
+        key=list(problem.key_indexes),
+        matched=[],
+        missing=gold,
+        extra=[],
+        answer_rows=0,
+        gold_rows=len(gold),
+    )

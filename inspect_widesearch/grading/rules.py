@@ -1,42 +1,77 @@
 """The rule sets by name, and the one way in to them."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.grading.columns import metric_types
+from inspect_widesearch.grading import corrected, ko, official
 from inspect_widesearch.grading.judge import Judge
 from inspect_widesearch.grading.limits import MAX_CHARACTERS, UnreadableError, check_size
 from inspect_widesearch.grading.metrics import WIDESEARCH_METRICS
-from inspect_widesearch.grading.official import grade_official
-from inspect_widesearch.grading.result import CellType, Grade
+from inspect_widesearch.grading.pipeline.steps import nothing_matched
+from inspect_widesearch.grading.result import Grade
+from inspect_widesearch.grading.survey import Survey, survey
 from inspect_widesearch.problem import Problem
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RuleSet:
     """One way to grade a table."""
 
-    run: Callable[[Problem, str, Judge | None], Awaitable[Grade]]
-    types: Callable[[Problem], list[CellType]]
     version: int
     """Changes when scores stop comparing with earlier ones."""
     metrics: tuple[str, ...]
-    headline: str
-    needs_judge: bool
     judged_metrics: tuple[str, ...] = ()
     """Added to `metrics` when an optional judge is given."""
+    headline: str
+    needs_judge: bool
+    survey: Callable[[Problem], Survey]
+    """Says how the gold's columns, cells and keys are read."""
+    run: Callable[[Problem, str, Judge | None], Awaitable[Grade]]
+    unanswered: Callable[[Problem], Grade]
 
 
 RULES: dict[str, RuleSet] = {
-    "official": RuleSet(grade_official, metric_types, 1, WIDESEARCH_METRICS, "item_f1", needs_judge=True),
+    "official": RuleSet(
+        version=1,
+        metrics=WIDESEARCH_METRICS,
+        headline="item_f1",
+        needs_judge=True,
+        # The reference takes anything for a number or a date, so a gold is checked by the stricter reading.
+        survey=partial(survey, corrected.CELL_RULES),
+        run=official.grade_official,
+        unanswered=official.unanswered_official,
+    ),
+    "corrected": RuleSet(
+        version=1,
+        metrics=WIDESEARCH_METRICS,
+        headline="item_f1",
+        needs_judge=True,
+        survey=partial(survey, corrected.CELL_RULES),
+        run=corrected.grade_corrected,
+        unanswered=partial(nothing_matched, corrected.CELL_RULES),
+    ),
+    "ko": RuleSet(
+        version=1,
+        metrics=ko.METRICS,
+        judged_metrics=ko.JUDGED_METRICS,
+        headline="row_f1",
+        needs_judge=False,
+        survey=partial(survey, ko.CELL_RULES),
+        run=ko.grade_ko,
+        unanswered=partial(nothing_matched, ko.CELL_RULES),
+    ),
 }
 
 
 async def grade(
     problem: Problem, answer: str, judge: Judge | None = None, *, rules: str = "official"
 ) -> Grade:
-    """Compare the table in the reply `answer` with the problem's gold."""
+    """Compare the table in the reply `answer` with the problem's gold.
+
+    Any text gets a grade. An error of the judge's is raised as it is: it says nothing about the answer.
+    """
     if rules not in RULES:
         raise InputError(f"There is no rule set named {rules!r}. Choose one of: {', '.join(RULES)}.")
     rule_set = RULES[rules]
@@ -44,18 +79,10 @@ async def grade(
         raise InputError(f"The {rules!r} rules need a judge. Pass one to grade().")
     try:
         check_size(len(answer), MAX_CHARACTERS, "characters")
+        # Half of a surrogate pair could be neither sent to a judge nor stored in a log.
         return await rule_set.run(problem, answer.encode(errors="replace").decode(), judge)
     except UnreadableError as error:
-        return Grade(
-            metrics=dict.fromkeys(rule_set.metrics + (rule_set.judged_metrics if judge else ()), 0.0),
-            notes=list(error.args),
-            parsed=False,
-            columns=[column.label for column in problem.columns],
-            types=rule_set.types(problem),
-            key=list(problem.key_indexes),
-            matched=[],
-            missing=[list(row) for row in problem.gold],
-            extra=[],
-            answer_rows=0,
-            gold_rows=len(problem.gold),
+        names = rule_set.metrics + (() if judge is None else rule_set.judged_metrics)
+        return replace(
+            rule_set.unanswered(problem), metrics=dict.fromkeys(names, 0.0), notes=list(error.args)
         )

@@ -9,7 +9,7 @@ from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.columns import metric_types
 from inspect_widesearch.grading.judge import Judge
 from inspect_widesearch.grading.limits import UnreadableError, excerpt
-from inspect_widesearch.grading.metrics import widesearch_metrics
+from inspect_widesearch.grading.metrics import unanswered, widesearch_metrics
 from inspect_widesearch.grading.official.cells import compare, preprocess
 from inspect_widesearch.grading.official.table import Answer, Series, read_answer, read_gold
 from inspect_widesearch.grading.result import Cell, Grade
@@ -56,6 +56,12 @@ async def grade_official(problem: Problem, reply: str, judge: Judge | None) -> G
         answer_rows=len(answer),
         gold_rows=len(gold),
     )
+
+
+def unanswered_official(problem: Problem) -> Grade:
+    gold = read_gold(problem)
+    rows = _first_of_each_key(gold, gold, problem.key_indexes)
+    return unanswered(problem, metric_types(problem), [list(row.written) for row in rows])
 
 
 async def _required_columns(table: Answer, problem: Problem, judge: Judge) -> list[Series]:

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from inspect_widesearch.grading.limits import MAX_COLUMNS, UnreadableError, check_rows, check_size, excerpt
+from inspect_widesearch.grading.limits import MAX_COLUMNS, UnreadableError, check_size, excerpt, max_rows
 from inspect_widesearch.problem import Problem, column_name
 
 _FENCE = "```markdown"
@@ -55,7 +55,7 @@ def read_answer(reply: str, problem: Problem) -> Answer:
     lines = _table_lines(block)
     if not lines:
         raise UnreadableError(f"No table: {where} holds no row.", source, *notes)
-    check_rows(len(lines) - 1, problem)
+    check_size(len(lines) - 1, max_rows(problem), "rows")
     check_size(max(line.count("|") for line in lines) - 1, MAX_COLUMNS, "columns")
     text = "\n".join(lines)
     try:

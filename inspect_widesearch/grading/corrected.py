@@ -1,0 +1,74 @@
+"""WideSearch's metrics and tolerances, without the reference scorer's faults."""
+
+from dataclasses import replace
+
+from inspect_widesearch.grading.columns import metric_types, tolerance
+from inspect_widesearch.grading.judge import Judge
+from inspect_widesearch.grading.metrics import widesearch_metrics
+from inspect_widesearch.grading.pipeline.gold import CellRules, Field, Ruling
+from inspect_widesearch.grading.pipeline.steps import compare
+from inspect_widesearch.grading.pipeline.values import compare_numbers, ruled, typed_form
+from inspect_widesearch.grading.reading.addresses import read_addresses
+from inspect_widesearch.grading.reading.dates import Date, read_dates
+from inspect_widesearch.grading.reading.quantities import gold_quantity
+from inspect_widesearch.grading.reading.text import exact_form, fold, is_absent
+from inspect_widesearch.grading.result import Grade
+from inspect_widesearch.problem import Problem
+
+_FOR_THE_JUDGE = Ruling(None, "no rule decides")
+
+
+async def grade_corrected(problem: Problem, reply: str, judge: Judge | None) -> Grade:
+    grade = await compare(CELL_RULES, problem, reply, judge=judge)
+    return replace(grade, metrics=widesearch_metrics(grade.matched, grade.answer_rows, grade.gold_rows))
+
+
+def _form(text: str, field: Field) -> str:
+    return "" if is_absent(text) else typed_form(text, field) or exact_form(text)
+
+
+def _compare(answer: str | None, gold: str, field: Field, header: str) -> Ruling:
+    if answer is None:
+        return Ruling("blank", "column missing")
+    # Equal digits are not the same number under headers with different magnitudes.
+    if answer == gold and (field.type != "number" or header == field.column.label):
+        return Ruling("right", "equal")
+    if is_absent(gold):
+        return ruled(is_absent(answer) or fold(answer) == fold(gold), "both absent", "the gold has no value")
+    if is_absent(answer) and fold(answer) != fold(gold):
+        return Ruling("blank", "no value given")
+
+    metric, steps = field.column.metric, field.column.preprocess
+    exact = metric == "exact_match"
+    if (metric == "number_near" or (exact and "extract_number" in steps)) and (
+        quantity := gold_quantity(gold)
+    ):
+        return compare_numbers(answer, quantity, 0 if exact else tolerance(field.column), field, header)
+    if exact_form(answer) == exact_form(gold):
+        return Ruling("right", "equal")
+    if (metric == "date_near" or (exact and "norm_date" in steps)) and len(dates := read_dates(gold)) == 1:
+        return _compare_dates(read_dates(answer), dates[0], 0 if exact else 31)
+    if metric == "url_match" and (hosts := _hosts(gold)):
+        return ruled(_hosts(answer) == hosts, "same host", "different host")
+    if metric == "in_match":
+        return ruled(fold(answer) in fold(gold), "part of the gold", "not part of the gold")
+    return Ruling("wrong", "not equal") if exact else _FOR_THE_JUDGE
+
+
+def _compare_dates(answer: tuple[Date, ...], gold: Date, days: int) -> Ruling:
+    """As with a range of numbers, every date that the answer offers must be near."""
+    if not answer:
+        return Ruling("wrong", "no date")
+    if gold.month is None:
+        return ruled(all(date.year == gold.year for date in answer), "same year", "different year")
+    if any(date.month is None for date in answer):
+        return Ruling("wrong", "only a year")
+    near = all(abs((date.first_day() - gold.first_day()).days) <= days for date in answer)
+    return ruled(near, f"within {days} days", f"over {days} days apart")
+
+
+def _hosts(text: str) -> set[str]:
+    return {address.host for address in read_addresses(text)}
+
+
+CELL_RULES = CellRules(metric_types, is_absent, _form, _compare)

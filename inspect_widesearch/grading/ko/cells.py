@@ -1,0 +1,111 @@
+"""Ko-WideSearch's comparator: each column has a type, and each type its own test."""
+
+import re
+
+from inspect_widesearch.grading.columns import tolerance
+from inspect_widesearch.grading.pipeline.gold import CellRules, Field, Ruling
+from inspect_widesearch.grading.pipeline.values import compare_numbers, ruled, typed_form
+from inspect_widesearch.grading.reading.addresses import read_addresses
+from inspect_widesearch.grading.reading.dates import Date, read_dates
+from inspect_widesearch.grading.reading.markup import clean
+from inspect_widesearch.grading.reading.names import likeness, read_name
+from inspect_widesearch.grading.reading.quantities import gold_quantity
+from inspect_widesearch.grading.reading.text import fold, without_asides, without_separators
+from inspect_widesearch.grading.result import CellType
+from inspect_widesearch.problem import Problem
+
+_DEFAULT_TOLERANCE = 0.05
+_BY_FORMAT: dict[str, CellType] = {
+    "name": "name",
+    "location": "name",
+    "int": "number",
+    "integer": "number",
+    "float": "number",
+    "number": "number",
+    "date": "date",
+    "year": "date",
+    "url": "url",
+    "enum": "enum",
+    "text": "text",
+    "free_text": "text",
+}
+_BY_METRIC: dict[str, CellType] = {"number_near": "number", "date_near": "date", "url_match": "url"}
+_YEAR = re.compile(r"(?:19\d\d|20\d\d|2100)(?:\.0)? ?(?:년도?|年)?")
+
+
+def _types(problem: Problem) -> list[CellType]:
+    types: list[CellType] = []
+    for index, column in enumerate(problem.columns):
+        form = (column.format or "").partition(":")[0].strip().lower()
+        kind = _BY_FORMAT.get(form) or _BY_METRIC.get(column.metric)
+        if kind == "number" and form != "float" and _are_years([clean(row[index]) for row in problem.gold]):
+            kind = "date"  # Within 5% of 2005 is a century either way.
+        types.append(kind or ("name" if column.name in problem.key else "text"))
+    return types
+
+
+def _are_years(cells: list[str]) -> bool:
+    present = [without_separators(cell) for cell in cells if not _is_absent(cell)]
+    return bool(present) and all(map(_YEAR.fullmatch, present))
+
+
+def _is_absent(text: str) -> bool:
+    return text in ("/", "")
+
+
+def _form(text: str, field: Field) -> str:
+    name = read_name(text)
+    if field.type == "name" and name.stem:
+        return f"{name.stem} {name.numbers}"
+    return typed_form(text, field) or name.whole or fold(text)
+
+
+def _compare(answer: str | None, gold: str, field: Field, header: str) -> Ruling:
+    if _is_absent(gold):
+        return Ruling("absent", "not counted")
+    if not answer:
+        return Ruling("blank", "column missing" if answer is None else "no value given")
+    if field.type == "number" and (quantity := gold_quantity(gold) or gold_quantity(without_asides(gold))):
+        allowed = 0 if field.is_key else tolerance(field.column, _DEFAULT_TOLERANCE)
+        return compare_numbers(answer, quantity, allowed, field, header)
+    if answer == gold:
+        return Ruling("right", "equal")
+    if field.type == "date" and (dates := read_dates(without_separators(gold))):
+        return _compare_dates(read_dates(without_separators(answer)), dates)
+    if field.type == "url" and (addresses := read_addresses(gold)):
+        return ruled(set(read_addresses(answer)) == set(addresses), "same address", "different address")
+    ours, theirs = read_name(answer), read_name(gold)
+    if not theirs.whole:  # Punctuation is all there is to compare.
+        return ruled(fold(answer) == fold(gold), "equal", "not equal")
+    if field.type == "name":
+        score, why = likeness(ours, theirs)
+        return ruled(score > 0, why, why)
+    return ruled(ours.whole == theirs.whole, "equal", "not equal")
+
+
+def _compare_dates(answer: tuple[Date, ...], gold: tuple[Date, ...]) -> Ruling:
+    if not answer:
+        return Ruling("wrong", "no date")
+    if len(gold) == 1:
+        gold *= len(answer)  # Every date that the answer offers must be the gold's.
+    same = len(answer) == len(gold) and all(
+        ours == theirs
+        for dates in zip(answer, gold, strict=True)
+        for ours, theirs in zip(*dates, strict=True)
+        if ours and theirs
+    )
+    return ruled(same, "same date", "different date")
+
+
+def key_likeness(answer: str, gold: str, field: Field) -> float:
+    """How alike two key cells are: 0 unless the column's test passes, and most if they are equal."""
+    if answer == gold:
+        return 3
+    if field.type == "name":
+        return likeness(read_name(answer), read_name(gold))[0]
+    if _compare(answer, gold, field, "").verdict != "right":
+        return 0
+    return 3 if _form(answer, field) == _form(gold, field) else 1
+
+
+CELL_RULES = CellRules(_types, _is_absent, _form, _compare)

@@ -1,0 +1,1 @@
+"""The steps that `corrected` and `ko` share: choose the table, match its rows, compare their cells."""

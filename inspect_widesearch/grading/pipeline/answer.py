@@ -1,0 +1,87 @@
+"""Makes one table of a reply's drafts, parts and final table."""
+
+from typing import NamedTuple
+
+from inspect_widesearch.grading.judge import Judge
+from inspect_widesearch.grading.limits import UnreadableError, excerpt, max_rows
+from inspect_widesearch.grading.pipeline.gold import Gold, Row
+from inspect_widesearch.grading.pipeline.headers import Places, place_columns
+from inspect_widesearch.grading.reading.markup import clean
+from inspect_widesearch.grading.tables import Table, find_tables
+from inspect_widesearch.problem import Problem
+
+
+class Answer(NamedTuple):
+    rows: list[Row]
+    notes: list[str]
+
+
+async def read_answer(reply: str, problem: Problem, gold: Gold, judge: Judge | None) -> Answer:
+    tables = find_tables(reply, problem.columns[problem.key_indexes[0]].label, max_rows(problem))
+    by_header = await place_columns(tables, problem, judge)
+    placed = [(table, by_header[tuple(table.header)]) for table in tables]
+    keyed = [(table, places) for table, places in placed if set(gold.key_indexes) <= places.keys()]
+    if not keyed:
+        raise UnreadableError(_why_none(placed, problem))
+    # A header alone, such as an echoed template, never displaces a table with rows.
+    keyed = [(table, places) for table, places in keyed if table.rows] or keyed
+    most = max(len(places) for _, places in keyed)
+    chosen = [(table, places) for table, places in keyed if len(places) == most]
+
+    rows: list[Row] = []
+    parts: list[tuple[Table, Places]] = []
+    for table, places in chosen:
+        later = _rows(table, places, gold)
+        earlier_keys, later_keys = {row.key for row in rows}, {row.key for row in later}
+        if 2 * len(earlier_keys & later_keys) > len(earlier_keys):
+            rows, parts = [], []
+        rows = [
+            row for row in rows if row.key not in later_keys or len(gold.by_key.get(row.key, ())) > 1
+        ] + later
+        parts.append((table, places))
+
+    distinct = gold.distinct(rows)
+    notes = _table_notes(parts, sum(table.evident for table in tables), problem)
+    if len(distinct) < len(rows):
+        notes.append(f"Rows dropped as identical repeats: {len(rows) - len(distinct)}.")
+    return Answer(distinct, notes)
+
+
+def _rows(table: Table, places: Places, gold: Gold) -> list[Row]:
+    indexes = [places.get(c) for c in range(len(gold.fields))]
+    header = ["" if i is None else table.header[i] for i in indexes]
+    rows = []
+    for written in table.rows:
+        cells = [None if i is None else written[i] if i < len(written) else "" for i in indexes]
+        if any(cell and clean(cell) for cell in cells):
+            rows.append(Row(cells, gold.key(cells), header))
+    return rows
+
+
+def _why_none(placed: list[tuple[Table, Places]], problem: Problem) -> str:
+    evident = [(table, places) for table, places in placed if table.evident]
+    if not evident:
+        return "No table: the reply holds none outside its reasoning."
+    table, places = max(evident, key=lambda found: len(found[1]))
+    lacking = ", ".join(problem.columns[k].label for k in problem.key_indexes if k not in places)
+    return f"No table has the key column {lacking}. The nearest header is {excerpt(' | '.join(table.header), 300)}."
+
+
+def _table_notes(parts: list[tuple[Table, Places]], found: int, problem: Problem) -> list[str]:
+    notes = []
+    if found > 1:
+        notes.append(f"The reply holds {found} tables, of which {len(parts)} made up the answer.")
+    if lacking := [
+        column.label for c, column in enumerate(problem.columns) if any(c not in p for _, p in parts)
+    ]:
+        notes.append(f"Missing columns, whose cells are wrong: {', '.join(lacking)}.")
+    extra = dict.fromkeys(
+        cell for table, p in parts for i, cell in enumerate(table.header) if i not in p.values()
+    )
+    if extra:
+        notes.append(f"Extra columns, ignored: {excerpt(', '.join(extra), 300)}.")
+    if ragged := [row for table, _ in parts for row in table.rows if len(row) != len(table.header)]:
+        notes.append(
+            f"Rows padded or cut to fit the header: {len(ragged)}, as {excerpt(' | '.join(ragged[0]))}."
+        )
+    return notes

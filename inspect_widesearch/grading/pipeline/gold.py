@@ -1,0 +1,133 @@
+"""The gold as one set of cell rules sees it: its columns, its distinct rows and which keys are the same."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from inspect_widesearch.grading.reading.addresses import is_address
+from inspect_widesearch.grading.reading.magnitudes import header_scale
+from inspect_widesearch.grading.reading.markup import clean
+from inspect_widesearch.grading.reading.text import fold, without_separators
+from inspect_widesearch.grading.result import CellType, Verdict
+from inspect_widesearch.problem import Column, Problem
+
+Key = tuple[str, ...]
+
+
+class Field(NamedTuple):
+    """A column, with what is known of it before any cell is compared."""
+
+    column: Column
+    type: CellType
+    is_key: bool
+    addresses: bool
+    """Whether every gold cell of the column is an address."""
+    scale: Decimal | None
+    """The magnitude in the gold's header."""
+
+    def texts(self, answer: str, gold: str) -> tuple[str, str]:
+        """Both cells without markup. A link is its address if the gold is an address."""
+        gold = clean(gold, self.addresses)
+        return clean(answer, self.addresses or is_address(gold)), gold
+
+    def scales(self, header: str) -> tuple[Decimal | None, Decimal | None]:
+        """The magnitudes of the answer's and the gold's bare numbers, given the answer's own header."""
+        return header_scale(clean(header)) or self.scale, self.scale
+
+
+class Ruling(NamedTuple):
+    verdict: Verdict | None
+    """None where the judge must decide."""
+    why: str
+
+
+@dataclass(frozen=True)
+class CellRules:
+    """The functions by which one rule set differs from another. They take cleaned text."""
+
+    types: Callable[[Problem], list[CellType]]
+    is_absent: Callable[[str], bool]
+    form: Callable[[str, Field], str]
+    """Two values with one form are the same value, written differently."""
+    compare: Callable[[str | None, str, Field, str], Ruling]
+    """Takes the answer (None if its column is missing), the gold, the field and the answer's header."""
+
+
+class Row(NamedTuple):
+    cells: Sequence[str | None]
+    """As written, one for each field. None in a column that the table lacks."""
+    key: Key
+    header: Sequence[str] = ()
+
+    @property
+    def written(self) -> list[str]:
+        return [cell or "" for cell in self.cells]
+
+
+class Gold:
+    def __init__(self, problem: Problem, rules: CellRules) -> None:
+        self.rules = rules
+        self.key_indexes = problem.key_indexes
+        self.fields = [
+            Field(
+                column,
+                kind,
+                index in self.key_indexes,
+                addresses=kind == "url" or all(is_address(clean(row[index])) for row in problem.gold),
+                scale=header_scale(clean(column.label)),
+            )
+            for index, (column, kind) in enumerate(zip(problem.columns, rules.types(problem), strict=True))
+        ]
+        self._spellings = {k: self._spellings_of(k, problem) for k in self.key_indexes}
+        self.rows = self.distinct([Row(cells, self.key(cells)) for cells in problem.gold])
+        self.by_key = group(self.rows)
+
+    def text(self, cells: Sequence[str | None], index: int) -> str:
+        return clean(cells[index] or "", self.fields[index].addresses)
+
+    def key(self, cells: Sequence[str | None]) -> Key:
+        return tuple(self.key_part(self.text(cells, k), k) for k in self.key_indexes)
+
+    def key_part(self, text: str, index: int) -> str:
+        """A key cell's identity: its form, unless the gold tells apart values of that form (1.1 and 1.10)."""
+        form = self.rules.form(text, self.fields[index])
+        return f"{form}\0{_spelling(text)}" if len(self._spellings[index].get(form, ())) > 1 else form
+
+    def distinct(self, rows: list[Row]) -> list[Row]:
+        """The rows, without those that repeat an earlier one in every cell."""
+        repeats = set()
+        for indexes in group(rows).values():
+            if len(indexes) > 1:
+                first = {self._identity(rows[index]): index for index in reversed(indexes)}
+                repeats |= set(indexes) - set(first.values())
+        return [row for index, row in enumerate(rows) if index not in repeats]
+
+    def _identity(self, row: Row) -> tuple[str, ...]:
+        return tuple(self.rules.form(self.text(row.cells, c), field) for c, field in enumerate(self.fields))
+
+    def _spellings_of(self, index: int, problem: Problem) -> dict[str, set[str]]:
+        spellings = defaultdict(set)
+        for text in {self.text(cells, index) for cells in problem.gold}:
+            if not self.rules.is_absent(text):
+                spellings[self.rules.form(text, self.fields[index])].add(_spelling(text))
+        return spellings
+
+
+@lru_cache(maxsize=256)
+def read_gold(problem: Problem, rules: CellRules) -> Gold:
+    return Gold(problem, rules)
+
+
+def group(rows: Sequence[Row]) -> dict[Key, list[int]]:
+    """The indexes of the rows with each key."""
+    groups: dict[Key, list[int]] = {}
+    for index, row in enumerate(rows):
+        groups.setdefault(row.key, []).append(index)
+    return groups
+
+
+def _spelling(text: str) -> str:
+    return without_separators(fold(text))

@@ -1,0 +1,86 @@
+"""Finds the required columns in the tables' headers."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from inspect_widesearch.grading import asking
+from inspect_widesearch.grading.judge import Judge
+from inspect_widesearch.grading.reading.markup import clean
+from inspect_widesearch.grading.reading.text import fold, without_asides
+from inspect_widesearch.grading.tables import Table
+from inspect_widesearch.problem import Problem, column_name
+
+Header = tuple[str, ...]
+Places = dict[int, int]
+"""For each required column that a table has, the index of its cell."""
+
+_MAX_HEADERS_ASKED = 8
+_PUNCTUATION = re.compile(r"[^\w+#%$]|_")
+
+
+async def place_columns(
+    tables: Sequence[Table], problem: Problem, judge: Judge | None
+) -> dict[Header, Places]:
+    """Rules place what they can. The judge is asked only about a header that could still be the fullest."""
+    places = {header: _by_rule(header, problem) for header in dict.fromkeys(tuple(t.header) for t in tables)}
+    filled = dict.fromkeys(tuple(table.header) for table in tables if table.evident and table.rows)
+    keys = set(problem.key_indexes)
+    best = max((len(places[header]) for header in filled if keys <= places[header].keys()), default=len(keys))
+    if judge is not None:
+        asked = [
+            header for header in filled if len(header) >= best and len(places[header]) < len(problem.columns)
+        ]
+        await asking.together(
+            [
+                partial(_by_judge, header, places[header], problem, judge)
+                for header in asked[-_MAX_HEADERS_ASKED:]
+            ]
+        )
+    return places
+
+
+def _by_rule(header: Header, problem: Problem) -> Places:
+    labels = [column.label for column in problem.columns]
+    names = [column_name(cell) for cell in header]
+    places = {c: names.index(column.name) for c, column in enumerate(problem.columns) if column.name in names}
+
+    def place(ours: Callable[[str], str], theirs: Callable[[str], str]) -> None:
+        free = {i: ours(cell) for i, cell in enumerate(header) if i not in places.values()}
+        wanted = {c: theirs(label) for c, label in enumerate(labels) if c not in places}
+        for c, name in wanted.items():
+            cells = [i for i, form in free.items() if form == name]
+            if name and len({_folded(header[i]) for i in cells}) == 1 == list(wanted.values()).count(name):
+                places[c] = cells[0]
+
+    # From strict to loose. The last two let one side add a unit in parentheses that the other lacks.
+    for forms in ((_folded, _folded), (_letters, _letters), (_stem, _letters), (_letters, _stem)):
+        if len(places) < min(len(labels), len(header)):
+            place(*forms)
+    # `name` is what Ko-WideSearch's answer format calls the first key.
+    if "name" in names and names.index("name") not in places.values():
+        places.setdefault(problem.key_indexes[0], names.index("name"))
+    return places
+
+
+async def _by_judge(header: Header, places: Places, problem: Problem, judge: Judge) -> None:
+    wanted = {clean(column.label): c for c, column in enumerate(problem.columns) if c not in places}
+    free = {clean(cell): i for i, cell in reversed(list(enumerate(header))) if i not in places.values()}
+    # Sorted, so that the order of the columns cannot decide which of two claims wins.
+    found = await asking.align(judge, sorted(filter(None, free)), wanted)
+    by_form = {fold(label): c for label, c in wanted.items()}
+    for name, counterpart in found.items():
+        if (c := by_form.get(_folded(counterpart))) is not None:
+            places.setdefault(c, free[name])
+
+
+def _folded(label: str) -> str:
+    return fold(clean(label))
+
+
+def _letters(label: str) -> str:
+    return _PUNCTUATION.sub("", _folded(label))
+
+
+def _stem(label: str) -> str:
+    return _letters(without_asides(clean(label)))

@@ -1,0 +1,58 @@
+"""Words and signs that scale a number, in a cell or in its column's header."""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+
+_EXPONENTS = {
+    word: exponent
+    for exponent, words in {
+        -3: "‰",
+        -2: "% percent pct 퍼센트",
+        1: "十 십",
+        2: "百 백 hundred",
+        3: "千 천 thousand k",
+        4: "万 萬 만",
+        6: "million mil mln mn m",
+        8: "亿 億 억",
+        9: "billion bln bn b",
+        12: "조 trillion trn tn t",
+    }.items()
+    for word in words.split()
+}
+
+# In 千克 and 百分点 the character belongs to a unit.
+_CJK = r"(?:[十万萬亿億십백천만억조]|百(?![分帕])|千(?![米克瓦卡焦伏帕赫]))"
+_WORD = (
+    r"(?ai:(?:hundred|thousand|million|billion|trillion)s?|mil|mln|mn|bln|bn|trn|tn|percent|pct)(?![A-Za-z])"
+)
+# A lower-case m is metres or minutes as often as millions.
+_LETTER = r"[KkMBT](?![A-Za-z&])"
+
+MAGNITUDE = re.compile(rf" ?({_CJK}|{_WORD}|{_LETTER}|[%‰]|퍼센트)")
+
+_CURRENCY = r"(?:[A-Z]{0,3}[$£€¥₩]|[A-Z]{3} |人民币)"
+_IN_HEADER = re.compile(
+    rf"(?<![A-Za-z])(?P<word>{_WORD}(?: {_WORD})?)"
+    rf"|(?:[(\[:,]|^[^(]*/|单位|단위) ?{_CURRENCY}? ?(?P<cjk>{_CJK}+)(?![가-힣](?<![원명개건톤달대권]))"
+    rf"|(?P<unit>[十百千]?[万亿]+)(?:[美港欧日韩]?元|人次?|吨)$"
+    rf"|(?:\(|\(in |\$) ?{_CURRENCY}?(?P<letter>[KMB])(?: [A-Z]{{3}}| ?[$£€])?(?:\)|$)"
+    r"|(?P<sign>%|百分比)"
+)
+_DENOMINATOR = re.compile(rf"(?ai:\bper ){_WORD}|(?ai:\bper )[\d,. ]+{_WORD}")
+
+
+def factor(word: str) -> Decimal:
+    return Decimal(10) ** _EXPONENTS[word.lower().removesuffix("s")]
+
+
+@lru_cache(maxsize=4_096)
+def header_scale(header: str) -> Decimal | None:
+    """The magnitude that a cleaned header gives its column's bare numbers, as in `Revenue (USD bn)`."""
+    found = _IN_HEADER.search(_DENOMINATOR.sub("", header[:200]))
+    if not found:
+        return None
+    scale = Decimal(1)
+    for word in MAGNITUDE.findall(found[found.lastgroup or 0].replace("百分比", "%")):
+        scale *= factor(word)
+    return scale

@@ -1,0 +1,90 @@
+"""Removes what a reader would not count as part of a cell's value.
+
+Every pattern here runs on untrusted text of any length, so none may backtrack or rescan without bound.
+"""
+
+import html
+import re
+import unicodedata
+from functools import lru_cache
+
+from inspect_widesearch.grading.reading.addresses import holds_address
+
+_INVISIBLE = [0xAD, 0x34F, 0x61C, 0x180E, 0x3164, 0xFEFF, *range(0x200B, 0x2010), *range(0x202A, 0x202F)]
+_INVISIBLE += [*range(0x2060, 0x2070), *range(0xFE00, 0xFE10), *range(0x9), *map(ord, "™®")]
+# Full-width ASCII goes early, so that `（` and `＊` are markup too. The rest of NFKC must wait: it
+# would turn a footnote's superscript into a digit.
+_NARROW = dict.fromkeys(_INVISIBLE) | {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+
+_MAY_HOLD_MARKUP = re.compile(r"[\\*_`~<&\[【^†‡※\ue200¹²³⁰-⁹ᵃ-ᶻ①-⑳]|://")
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+_ANCHOR = re.compile(r"""<a\s[^<>]{0,200}?href=["']([^"'<>]*+)["'][^<>]*+>([^<>]*+)</a>""", re.I)
+_AUTOLINK = re.compile(r"<(https?://[^<>\s]++)>")
+_BREAK = re.compile(r"</?(?:br|p|div|li|ul|ol)\s*+/?>", re.I)
+_TAG = re.compile(r"</?(?:b|i|u|em|strong|code|span|small|mark|sub|font|nobr)(?:\s++\w++=[^<>]*+)?>", re.I)
+_STRUCK = re.compile(r"~~([^~]++)~~")
+_UNDERSCORES = re.compile(r"(?<![\w/])(_{1,3})([^\W_](?:[^_]|_(?=[^\W_]))*+|[^\w\s][^_]*+)\1(?!\w)")
+_STARS = re.compile(r"(?<=\d)( ?\* ?)(?=\d)|[*`]")
+_ENTITY = re.compile(r"&#?\w{1,10};")
+
+_TARGET = r"\(((?:[^()]|\([^()]*+\))*+)\)"
+_LINK = re.compile(
+    rf"!?\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\](?=\(\s?(?:<?https?:|www\.|[/#]|[\w-]++\.[a-z])){_TARGET}"
+)
+_SOURCE = rf"(?:{_LINK.pattern}|https?://(?:[^\s()]|\([^\s()]*+\))++)"
+_SOURCE_LABEL = r"(?:(?:sources?|see|via|ref|(?:数据|资料)?来源|参考|出处|출처|참고)[:. ]*+)?"
+_CITATION = re.compile(rf"(?<!\])\( ?{_SOURCE_LABEL}(?:{_SOURCE}[,;、 ]*+)++\)", re.I)
+_NUMBERED_LINK = re.compile(
+    rf"\[(?:\[\^?\d{{1,3}}\]|\^\d{{1,3}})\]{_TARGET}|(?<![$£€¥₩])\[\d\d?\]{_TARGET}(?= ?(?:\[|$))"
+)
+
+_RAISED = "¹²³⁰⁴-⁹"
+_POWER_OF_TEN = re.compile(rf"(?<=\d) ?[×x*] ?10(⁻?[{_RAISED}]{{1,2}})")
+_SQUARED_UNIT = re.compile(r"(?<![A-Za-z])([kcmd]?m|ft|mi|in)([²³])")
+_FOOTNOTE = re.compile(
+    r"\[(?:\^[\w-]{1,20}|\d{1,3}(?:[,–-] ?\d{1,3}){0,9}|[a-z]|(?i:note|nb|ref|source|注|註|주) ?\d{1,3}|citation needed)\]"
+    r"|【\d{1,3}(?:[:†][^【】]{0,80})?】|\ue200[^\ue200\ue201]*+\ue201|(?i:<sup>[^<>]*+</sup>)|[†‡]|※$"
+    rf"|⁽[{_RAISED}]++⁾|(?<=\d)[{_RAISED}①-⑳]++|(?<![{_RAISED}])[{_RAISED}]++(?:,[{_RAISED}]++){{0,9}}(?![A-Za-z])|[ᵃ-ᶻ]$"
+)
+
+
+@lru_cache(maxsize=65_536)
+def clean(cell: str, addresses: bool = False) -> str:
+    """The cell without markup, in NFKC and with single spaces. With `addresses`, a link is its address."""
+    text = " ".join(cell.translate(_NARROW).split())
+    if _MAY_HOLD_MARKUP.search(text):
+        text = _without_links(_without_styles(text), addresses)
+        text = _without_footnotes(_UNDERSCORES.sub(r"\2", text.strip()))
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).translate(_NARROW)
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def _without_styles(text: str) -> str:
+    text = _BREAK.sub(" ", _TAG.sub("", _ESCAPE.sub(r"\1", text)))
+    text = _AUTOLINK.sub(r"\1", _ANCHOR.sub(r"[\2](\1)", text))
+    text = _POWER_OF_TEN.sub(
+        lambda power: "e" + power[1].translate(str.maketrans("⁻¹²³⁰⁴⁵⁶⁷⁸⁹", "-1230456789")), text
+    )
+    text = _STARS.sub(lambda star: star[1] or "", text)
+    # Text that is struck out beside other text has been withdrawn.
+    return _STRUCK.sub("", text).strip() or _STRUCK.sub(r"\1", text)
+
+
+def _without_links(text: str, addresses: bool) -> str:
+    def value(text: str) -> str:
+        return _LINK.sub(lambda link: f" {_address(link[2])} " if addresses else link[1], text).strip()
+
+    uncited = value(_NUMBERED_LINK.sub("", _CITATION.sub("", text)))
+    # What looks like a citation is the value itself where nothing else in the cell could be.
+    if holds_address(uncited) if addresses else uncited:
+        return uncited
+    return value(text)
+
+
+def _address(target: str) -> str:
+    return target.strip().partition(" ")[0].strip("<>")
+
+
+def _without_footnotes(text: str) -> str:
+    text = _SQUARED_UNIT.sub(lambda unit: unicodedata.normalize("NFKC", unit[0]), text)
+    return _FOOTNOTE.sub("", text).strip() or text

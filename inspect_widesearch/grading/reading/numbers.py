@@ -1,0 +1,102 @@
+"""Reads the numbers in cleaned text, with their signs and magnitudes."""
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+from inspect_widesearch.grading.reading.magnitudes import MAGNITUDE, factor
+
+_MAX_LENGTH = 2_000
+_DASH = "[-‐‒–—―−]"
+_CURRENCY = r"(?:[A-Z]{0,3}[$£€¥₩₹₽]|USD|EUR|GBP|CNY|RMB|HKD|JPY|KRW|人民币)"
+
+_DIGITS = re.compile(
+    r"(?<!\d)(?<![a-z](?=[23](?![\d.,]))(?<=m))"  # The 2 of km2 is part of the unit.
+    r"(?:\d{1,3}(?: \d{3})+(?![\d,])|\d{4}(?=,\d{4}(?!\d))|\d+(?:,\d{3,}|,\d\d(?=,\d))*|(?<![\w.])(?=\.\d))"
+    r"(?:\.\d+)?(?:[eE][-+]?\d\d?(?!\w))?"
+)
+# A dash that joins a word to a number, or that has a space on each side, is not a sign.
+_MINUS = re.compile(
+    rf"(?:(?:^|[:(≈~约약]|{_CURRENCY}) ?{_DASH} ?|(?<![A-Za-z\d]){_DASH}(?! )|− ?|负|負|(?i:minus|negative) |마이너스 ?)"
+    rf"(?:{_CURRENCY} ?)?$"
+)
+_IN_ACCOUNTS = re.compile(rf"{_CURRENCY}? ?\({_CURRENCY}?[\d,.]+%?\)\D*")
+_THROUGH = re.compile(
+    rf"(?:[^\s\d,;()]{{0,8}}?| [^\s\d,;()]{{1,8}}?) ?(?:{_DASH}{{1,2}}?|[~〜至到]|(?i:to)|에서|부터)"
+    rf" ?(?P<minus>{_DASH})?{_CURRENCY}? ?(?P<late>{_DASH})?"
+)
+_EITHER = re.compile(rf"[^\d,;()]{{0,9}}(?:\b(?i:or|and)\b|或者?|또는|혹은) ?{_DASH}?{_CURRENCY}? ?")
+
+
+class Amount(NamedTuple):
+    value: Decimal
+    """With its sign and magnitude applied."""
+    scale: Decimal | None
+    """Its magnitude, if one is written."""
+    link: str = ""
+    """`through` or `either`, if a range or a choice joins it to the amount before."""
+
+
+def read_numbers(text: str) -> list[Amount]:
+    """Every amount in the text, in order. Parts that add up, as in `1억 2천만`, are one amount."""
+    amounts: list[Amount] = []
+    position = 0
+    while len(text) <= _MAX_LENGTH and (found := _DIGITS.search(text, position)):
+        gap = text[position : found.start()]
+        value, scale, position = _read_amount(text, found)
+        if amounts and (through := _THROUGH.fullmatch(gap)):
+            link, negative = "through", bool(through["minus"] or through["late"])
+        else:
+            link = "either" if amounts and _EITHER.fullmatch(gap) else ""
+            negative = bool(_MINUS.search(gap[-24:]) or _IN_ACCOUNTS.fullmatch(text))
+        amounts.append(Amount(-value if negative else value, scale, link))
+    return amounts
+
+
+def _read_amount(text: str, found: re.Match[str]) -> tuple[Decimal, Decimal | None, int]:
+    """The amount that starts at `found`, its magnitude, and where it ends."""
+    parts: list[tuple[Decimal, Decimal]] = []
+    while True:
+        value, scale = _digits(found), Decimal(1)
+        factors, end = _factors(text, found.end())
+        for step in factors:
+            # A large magnitude also scales the smaller parts before it: 2천 5백만 is 2,500만.
+            while parts and parts[-1][1] < step:
+                value += parts.pop()[0]
+            value, scale = value * step, scale * step
+        parts.append((value, scale))
+        following = _DIGITS.match(text, end + text.startswith(" ", end))
+        if not following or not _is_lower_part(text, following, scale, spelled=text[end - 1].isascii()):
+            return (
+                sum((part for part, _ in parts), Decimal(0)),
+                None if parts[0][1] == 1 else parts[0][1],
+                end,
+            )
+        found = following
+
+
+def _is_lower_part(text: str, found: re.Match[str], scale: Decimal, spelled: bool) -> bool:
+    factors, end = _factors(text, found.end())
+    if scale <= 1 or text.startswith(("年", "년"), end):
+        return False
+    if not factors:
+        return not spelled and _digits(found) < scale
+    if factors[0] > scale:
+        return not spelled and _digits(found) < scale
+    return 1 < factors[0] < scale and _digits(found) * factors[0] < scale
+
+
+def _digits(found: re.Match[str]) -> Decimal:
+    return Decimal(found[0].replace(",", "").replace(" ", ""))
+
+
+def _factors(text: str, position: int) -> tuple[list[Decimal], int]:
+    """The ascending magnitudes at `position`, which multiply (千万, 万亿), and where they end."""
+    factors: list[Decimal] = []
+    while found := MAGNITUDE.match(text, position):
+        step = factor(found[1])
+        if factors and not 1 < factors[-1] < step:
+            break
+        factors.append(step)
+        position = found.end()
+    return factors, position

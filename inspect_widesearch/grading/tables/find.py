@@ -1,0 +1,63 @@
+"""Finds every table in a reply, outside its reasoning."""
+
+import re
+from itertools import chain
+
+from inspect_widesearch.grading.limits import (
+    MAX_CHARACTERS,
+    MAX_COLUMNS,
+    MAX_ROWS,
+    UnreadableError,
+    check_size,
+)
+from inspect_widesearch.grading.tables.markdown import markdown_tables
+from inspect_widesearch.grading.tables.records import csv_tables, json_tables
+from inspect_widesearch.grading.tables.table import Table
+
+_REASONING_TAG = re.compile(
+    r"[<◁](?P<closes>/?)(?:\w{1,12}:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad)(?:\s[^<>]*+)?[>▷]"
+    r"|\[(?P<ends>/?)THINK\]",
+    re.IGNORECASE,
+)
+_PLACEHOLDER = re.compile(r"[-–—.…⋯⋮:\s]*+|\{[^{}]*+\}")
+
+
+def has_table(text: str) -> bool:
+    """Whether a reply holds, outside its reasoning, a table with a header and at least one row."""
+    try:
+        return any(table.evident and table.rows for table in find_tables(text[:MAX_CHARACTERS]))
+    except UnreadableError:
+        return True  # Too large to grade, but a table.
+
+
+def find_tables(reply: str, item_name: str = "name", max_rows: int = MAX_ROWS) -> list[Table]:
+    """The tables in the order in which they were written, without their blank or placeholder rows."""
+    text = _without_reasoning(reply.replace("\r\n", "\n").replace("\r", "\n"))
+    tables, count = [], 0
+    for table in chain(markdown_tables(text), json_tables(text, item_name, max_rows), csv_tables(text)):
+        count += len(table.rows) or 1
+        check_size(count, max_rows, "rows")
+        check_size(len(table.header), MAX_COLUMNS, "columns")
+        tables.append(
+            table._replace(rows=[row for row in table.rows if not all(map(_PLACEHOLDER.fullmatch, row))])
+        )
+    return sorted(tables, key=lambda table: table.start)
+
+
+def _without_reasoning(reply: str) -> str:
+    kept: list[str] = []
+    position, opened = 0, None
+    for tag in _REASONING_TAG.finditer(reply):
+        if not (tag["closes"] or tag["ends"]):
+            opened = tag.start() if opened is None else opened
+            continue
+        if opened is not None:
+            kept.append(reply[position:opened])
+        elif not position:
+            kept.append("")  # Some chat templates supply the opening tag, so the reply lacks it.
+        else:
+            continue
+        position, opened = tag.end(), None
+    # A block that is never closed was cut off. In the middle of a line, the tag is only being mentioned.
+    cut_off = opened is not None and not reply[position:opened].rpartition("\n")[2].strip()
+    return "\n".join([*kept, reply[position : opened if cut_off else None]])
