@@ -1,1 +1,31 @@
-"""WideSearch and Ko-WideSearch as Inspect AI tasks."""
+"""WideSearch and Ko-WideSearch as Inspect AI tasks.
+
+These names, and those of `inspect_widesearch.analysis`, are the public interface. Other modules may change.
+"""
+
+from inspect_widesearch.agent import closed_book, multi_agent, single_agent, task_tools
+from inspect_widesearch.datasets import ko_wide_search_dataset, load_problems, wide_search_dataset
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.grading import Grade, Judge, grade
+from inspect_widesearch.problem import Problem
+from inspect_widesearch.scoring import over_trials, table_scorer
+from inspect_widesearch.tasks import ko_wide_search, wide_search
+
+__all__ = [
+    "Grade",
+    "InputError",
+    "Judge",
+    "Problem",
+    "closed_book",
+    "grade",
+    "ko_wide_search",
+    "ko_wide_search_dataset",
+    "load_problems",
+    "multi_agent",
+    "over_trials",
+    "single_agent",
+    "table_scorer",
+    "task_tools",
+    "wide_search",
+    "wide_search_dataset",
+]

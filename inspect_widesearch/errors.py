@@ -1,4 +1,4 @@
-"""The error that a user can put right."""
+"""The errors that cross from one part of the package to another."""
 
 import click
 
@@ -8,3 +8,7 @@ class InputError(click.ClickException, ValueError):
 
     As a ClickException, it reaches the user of `inspect` or `widesearch` without a traceback.
     """
+
+
+class ToolServiceError(RuntimeError):
+    """The sandbox, or a service behind a tool, has failed. The trial ends unscored."""

@@ -36,7 +36,8 @@ the request asks for.""",
     "ko": """\
 당신은 웹에서 사실을 확인해 표로 정리합니다. 요청에는 어떤 대상을 나열하고 어떤 열을 채울지가 적혀 있습니다.
 
-먼저 대상을 빠짐없이 찾은 다음, 직접 읽은 출처를 근거로 칸을 하나씩 채우세요. 긴 목록은 여러 쪽에 걸쳐 있는 경우가 많으니 \
+먼저 대상을 빠짐없이 찾은 다음, 직접 읽은 출처를 근거로 칸을 하나씩 채우세요. \
+긴 목록은 여러 쪽에 걸쳐 있는 경우가 많으니 \
 끝까지 읽으세요. 빠진 행, 해당하지 않는 행, 틀린 칸은 모두 오답입니다.
 
 작업 중에는 질문에 답해 줄 사람이 없습니다. 마지막에 요청이 정한 언어와 형식으로 표 전체를 제시하세요.""",
@@ -48,21 +49,24 @@ You lead a team. Once you know the set, share the look-ups out with create_sub_a
 your other tools but sees only the prompt that you write, so name its rows, the columns and the format. \
 Check what comes back and merge it into one table.""",
     "zh": """\
-你带领一个小组。确定对象范围后，用 create_sub_agents 分派查询工作。子智能体有你的其他工具，但只能看到你写给它的提示，\
+你带领一个小组。确定对象范围后，用 create_sub_agents 分派查询工作。\
+子智能体有你的其他工具，但只能看到你写给它的提示，\
 所以要写明它负责的行、列和格式。核对返回的结果，再合并成一张表。""",
     "ko": """\
-당신은 팀을 이끕니다. 대상이 정해지면 create_sub_agents로 조사를 나누어 맡기세요. 하위 에이전트는 나머지 도구를 쓸 수 있지만 \
-당신이 써 준 지시만 볼 수 있으니, 맡을 행과 열, 형식을 분명히 적으세요. 돌아온 결과를 확인해 하나의 표로 합치세요.""",
+당신은 팀을 이끕니다. 대상이 정해지면 create_sub_agents로 조사를 나누어 맡기세요. \
+하위 에이전트는 나머지 도구를 쓸 수 있지만 당신이 써 준 지시만 볼 수 있으니, \
+맡을 행과 열, 형식을 분명히 적으세요. 돌아온 결과를 확인해 하나의 표로 합치세요.""",
 }
 
 _CLOSED_BOOK = {
     "en": """\
 You have no tools and no access to the web. From what you remember, give the fullest and most accurate \
 table that you can, in the language and format that the request asks for. Ask no questions.""",
-    "zh": "你没有任何工具，也不能上网。请凭记忆，按请求规定的语言和格式给出尽可能完整、准确的表格。不要提问。",
+    "zh": """\
+你没有任何工具，也不能上网。请凭记忆，按请求规定的语言和格式给出尽可能完整、准确的表格。不要提问。""",
     "ko": """\
-도구도 웹도 쓸 수 없습니다. 기억하는 내용만으로, 요청이 정한 언어와 형식에 맞춰 최대한 빠짐없고 정확한 표를 제시하세요. \
-되묻지 마세요.""",
+도구도 웹도 쓸 수 없습니다. 기억하는 내용만으로, 요청이 정한 언어와 형식에 맞춰 \
+최대한 빠짐없고 정확한 표를 제시하세요. 되묻지 마세요.""",
 }
 
 _ALIGN = """\

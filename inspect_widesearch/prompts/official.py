@@ -46,7 +46,7 @@ def _download() -> Path:
             download(f"{SOURCE}/{name}", digest, folder / name, timeout=20)
         except Exception as error:
             raise InputError(
-                f"The official prompts could not be downloaded from {SOURCE}/{name} ({error}). {_ALTERNATIVES}"
+                f"Cannot download the official prompts from {SOURCE}/{name} ({error}). {_ALTERNATIVES}"
             ) from error
     return folder
 

@@ -50,9 +50,9 @@ class ModelJudge:
     def __init__(self, model: Model, prompts: PromptSet, cache: VerdictCache | None) -> None:
         self.model, self.prompts, self.cache = model, prompts, cache
         self.tokens = 0
-        self._temperature: float | None = model.config.temperature or 0
+        self._temperature: float | None = 0
         thinking = model.config.model_dump(include={"reasoning_effort", "reasoning_tokens", "effort"})
-        self._identity = (str(model), self._temperature, sorted(s for s in thinking.items() if s[1]))
+        self._identity = (str(model), sorted(s for s in thinking.items() if s[1]))
 
     async def align(self, values: Sequence[str], reference: Sequence[str]) -> Mapping[str, str]:
         template, written = self.prompts.align, exchange.literal(list(reference))

@@ -1,11 +1,10 @@
 """Scripted language models for runs inside the test process."""
 
-import ast
 import json
-import re
 
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
+from inspect_widesearch.demo.judge import reply as lenient_reply
 from support.shared import scripted_judge
 
 
@@ -41,40 +40,13 @@ def script(*outputs):
     return model(respond)
 
 
-def sections(prompt):
-    """The tagged parts of one of the built-in judge prompts, with Python literals decoded."""
-    found = dict(re.findall(r"^<(\w+)>\n(.*?)\n</\1>$", prompt, re.S | re.M))
-    return {k: ast.literal_eval(v) if k in ("values", "reference", "items") else v for k, v in found.items()}
-
-
 def block(verdicts):
     return f"Having compared them:\n```json\n{json.dumps(verdicts, ensure_ascii=False)}\n```"
 
 
-def judge_reply(prompt, counterpart, same):
-    asked = sections(prompt)
-    if "values" in asked:
-        found = {value: counterpart(value, asked["reference"]) for value in asked["values"]}
-        return block({value: entry for value, entry in found.items() if entry is not None})
-    if "column" in asked:
-        return block(dict.fromkeys(asked["items"], "wrong_value"))
-    return block({i: int(same(item["response"], item["target"])) for i, item in asked["items"].items()})
-
-
 def parity_reply(prompt):
     """Judges as the judge behind the expected scores in ../shared does."""
-    return judge_reply(prompt, scripted_judge().counterpart, scripted_judge().same)
-
-
-def lenient_reply(prompt):
-    """Takes two strings for the same if one holds the other, in any letter case."""
-
-    def same(a, b):
-        return bool(a and b) and (a.lower() in b.lower() or b.lower() in a.lower())
-
-    return judge_reply(
-        prompt, lambda value, reference: next((r for r in reference if same(value, r)), None), same
-    )
+    return lenient_reply(prompt, scripted_judge().counterpart, scripted_judge().same)
 
 
 def grader(reply=lenient_reply):

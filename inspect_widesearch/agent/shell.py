@@ -1,0 +1,33 @@
+"""Inspect's bash tool, kept from the host's keys and honest about a lost sandbox."""
+
+import shlex
+
+from inspect_ai.tool import Tool, ToolDef, ToolResult, bash
+from inspect_ai.util import SandboxUnavailableError
+
+from inspect_widesearch.errors import ToolServiceError
+
+_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
+NETWORK_VARIABLES = (*_PROXIES, *map(str.lower, _PROXIES), "SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE")
+"""What a process on the host needs of its environment to reach the web."""
+
+# The shell expands these, so that their values stay out of the command, which is logged.
+_BARE_ENVIRONMENT = " ".join(f'${{{name}+"{name}=${name}"}}' for name in ("PATH", "LANG", *NETWORK_VARIABLES))
+
+
+def bash_tool(sandbox_type: str, timeout: int) -> Tool:
+    plain = ToolDef(bash(timeout=timeout))
+
+    async def execute(command: str) -> ToolResult:
+        if sandbox_type == "local":
+            command = f'exec env -i HOME="$PWD" {_BARE_ENVIRONMENT} bash -c {shlex.quote(command)}'
+        try:
+            result: ToolResult = await plain.tool(command=command)
+        except SandboxUnavailableError as error:
+            # Inspect would tell the model and go on, and the table of an agent without tools would be scored.
+            raise ToolServiceError(f"The sandbox is gone: {error}") from None
+        return result
+
+    return ToolDef(
+        execute, plain.name, plain.description, plain.parameters, parallel=plain.parallel, viewer=plain.viewer
+    ).as_tool()

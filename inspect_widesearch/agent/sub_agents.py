@@ -1,0 +1,90 @@
+"""The create_sub_agents tool of the multi-agent baseline."""
+
+import json
+from collections.abc import Sequence
+from functools import partial
+
+import anyio
+from inspect_ai.log import transcript
+from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser
+from inspect_ai.solver import Generate, TaskState
+from inspect_ai.tool import Tool, ToolDef, ToolError
+from inspect_ai.util import LimitExceededError, span, suspend_turn_limit
+from pydantic import BaseModel, Field
+
+from inspect_widesearch.agent.loop import Conversation
+from inspect_widesearch.agent.results import clip, describe
+from inspect_widesearch.errors import ToolServiceError
+from inspect_widesearch.grading.asking import together
+from inspect_widesearch.replies import FAILED_SUB_AGENTS, said
+
+AT_ONCE = 4
+RESPONSE_CHARACTERS = 120_000
+"""For all the responses to one call together."""
+
+
+class SubAgent(BaseModel):
+    prompt: str = Field(description="The whole task. The sub-agent sees nothing else.")
+    index: int = Field(description="A number of your choice, by which you know its response.")
+
+
+def sub_agents_tool(
+    state: TaskState, generate: Generate, tools: Sequence[Tool], system_prompt: str, steps: int, most: int
+) -> Tool:
+    """For one sample. Sub-agents get `tools`, which do not include this one."""
+    slots = anyio.Semaphore(AT_ONCE)
+    started = 0
+
+    async def respond(request: SubAgent) -> str:
+        messages: list[ChatMessage] = [
+            ChatMessageSystem(content=system_prompt),
+            ChatMessageUser(content=request.prompt),
+        ]
+        conversation = Conversation(state, messages, tools, steps, lead=False)
+        async with slots, span(f"sub-agent {request.index}", type="agent"):
+            try:
+                with suspend_turn_limit():
+                    stop = await conversation.run(generate)
+            except (LimitExceededError, ToolServiceError):
+                # These are the whole sample's: its budget is spent, or its tools are gone.
+                raise
+            except Exception as error:
+                state.store.set(FAILED_SUB_AGENTS, state.store.get(FAILED_SUB_AGENTS, 0) + 1)
+                transcript().info(f"Sub-agent {request.index} failed: {describe(error)}")
+                return "[This sub-agent failed, and has no result.]"
+        last = [message for message in conversation.messages if message.role == "assistant"][-1:]
+        words = "\n\n".join(dict.fromkeys(filter(None, reversed(list(said(last))))))
+        return words if stop in ("submitted", "plain_text") else f"[Stopped early: {stop}]\n{words}"
+
+    async def create_sub_agents(sub_agents: list[SubAgent]) -> str:
+        nonlocal started
+        if not sub_agents:
+            raise ToolError("sub_agents is empty.")
+        allowed = sub_agents[: most - started]
+        started += len(allowed)
+        responses = await together([partial(respond, request) for request in allowed])
+        responses = _fit(responses, RESPONSE_CHARACTERS)
+        responses += [f"[Not started: all {most} sub-agents are used.]"] * (len(sub_agents) - len(allowed))
+        results = [
+            {"index": request.index, "prompt": request.prompt, "response": response}
+            for request, response in zip(sub_agents, responses, strict=True)
+        ]
+        return json.dumps(results, ensure_ascii=False)
+
+    description = (
+        f"Give parts of the task to sub-agents, which have your other tools and {steps} steps each. "
+        f"{AT_ONCE} work at a time, and you may create {most} in all. Returns each one's response."
+    )
+    parameters = {"sub_agents": "One entry for each sub-agent."}
+    return ToolDef(create_sub_agents, "create_sub_agents", description, parameters, max_output=0).as_tool()
+
+
+def _fit(responses: list[str], room: int) -> list[str]:
+    """Cut the longest responses, and only as far as it takes."""
+    lengths = sorted(map(len, responses))
+    for position, length in enumerate(lengths):
+        share = room // (len(lengths) - position)
+        if length > share:
+            return [clip(response, share) for response in responses]
+        room -= length
+    return responses

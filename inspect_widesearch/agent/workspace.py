@@ -1,0 +1,90 @@
+"""An agent's tools and sandbox, as the task options choose them."""
+
+import logging
+import re
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import partial
+
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.tool import ToolDef
+from inspect_ai.util import SandboxEnvironmentSpec, warn_once
+
+from inspect_widesearch.agent.connection import Connection
+from inspect_widesearch.agent.fetch import fetch_tool
+from inspect_widesearch.agent.mcp_file import read_mcp_file
+from inspect_widesearch.agent.sandbox import require_sandbox, sandbox_spec
+from inspect_widesearch.agent.search import require_search, search_tool
+from inspect_widesearch.agent.shell import bash_tool
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.preflight import require_count
+from inspect_widesearch.replies import SUBMIT
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Use as `preflight(*w.checks())`, then `Task(setup=w.setup(), sandbox=w.sandbox_spec())`."""
+
+    sandbox: str = "docker"
+    image: str | None = None
+    command_timeout: int = 120
+    fetch: bool = True
+    search: str | None = None
+    mcp: str | None = None
+
+    def checks(self) -> list[Callable[[], object]]:
+        """Each raises InputError if something is missing."""
+        checks: list[Callable[[], object]] = [
+            partial(require_sandbox, self.sandbox, self.image),
+            partial(require_count, "command_timeout", self.command_timeout),
+        ]
+        if self.search:
+            checks.append(partial(require_search, self.search))
+        if self.mcp:
+            checks.append(partial(read_mcp_file, self.mcp))
+        return checks
+
+    def sandbox_spec(self) -> SandboxEnvironmentSpec:
+        return sandbox_spec(self.sandbox, self.image)
+
+    def setup(self) -> Solver:
+        """A step that starts a sample's servers and puts all the tools in `state.tools`."""
+        return workspace_tools(**{name: value for name, value in asdict(self).items() if name != "image"})
+
+
+@solver
+def workspace_tools(
+    sandbox: str, command_timeout: int, fetch: bool, search: str | None, mcp: str | None
+) -> Solver:
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        if sandbox == "local":
+            warn_once(
+                logger,
+                "The local sandbox protects nothing: the model's commands run on this machine as you, "
+                "and can read your files and the gold.",
+            )
+        tools = [bash_tool(sandbox, command_timeout)]
+        if fetch:
+            tools.append(await fetch_tool(sandbox, command_timeout))
+        if search:
+            tools.append(search_tool(search))
+        taken = {SUBMIT, "create_sub_agents", *(ToolDef(tool).name for tool in tools)}
+        for name, server in (read_mcp_file(mcp) if mcp else {}).items():
+            connection = Connection(name, server, command_timeout)
+            for served in await connection.open():
+                tools.append(connection.tool(served, _free_name(served.name, name, taken)))
+        state.tools = [*state.tools, *tools]
+        return state
+
+    return solve
+
+
+def _free_name(tool: str, server: str, taken: set[str]) -> str:
+    """Many servers offer a `search` or a `fetch`. The later one gets its server's name in front."""
+    name = tool if tool not in taken else re.sub(r"[^A-Za-z0-9_-]", "_", f"{server}_{tool}")
+    if name in taken:
+        raise InputError(f"Two tools would be named {name!r}. Rename the MCP server {server!r}.")
+    taken.add(name)
+    return name

@@ -1,0 +1,34 @@
+"""Runs both real tasks on the demo site."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from inspect_ai import eval
+from inspect_ai.log import EvalLog
+
+from inspect_widesearch.demo.agent import rule_based_agent
+from inspect_widesearch.demo.judge import rule_based_judge
+from inspect_widesearch.demo.problems import write_datasets
+from inspect_widesearch.demo.site import serve
+
+
+def run_demo(log_dir: str) -> list[EvalLog]:
+    logs = []
+    with serve() as site, TemporaryDirectory() as folder:
+        plain, sealed = write_datasets(Path(folder), site)
+        for name, options, epochs in [
+            ("wide_search", {"data": str(plain)}, 2),
+            ("ko_wide_search", {"data": str(sealed), "semantic": True}, 1),
+        ]:
+            logs += eval(
+                f"inspect_widesearch/{name}",
+                task_args=options | {"sandbox": "local", "prompts": "builtin", "judge_cache": False},
+                model=rule_based_agent(),
+                model_roles={"grader": rule_based_judge()},
+                epochs=epochs,
+                log_dir=log_dir,
+                display="none",
+                # The local sandbox's warning is for real models. This one runs a single, fixed command.
+                log_level="error",
+            )
+    return logs

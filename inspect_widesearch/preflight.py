@@ -1,0 +1,52 @@
+"""Finds everything that a run lacks, before a token is spent."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import click
+
+from inspect_widesearch.errors import InputError
+
+T = TypeVar("T")
+
+
+class Preflight:
+    """Collects the errors of several checks, so that the user can mend them all at once."""
+
+    def __init__(self) -> None:
+        self.missing: list[str] = []
+
+    def check(self, check: Callable[[], T]) -> T | None:
+        try:
+            return check()
+        except InputError as error:
+            self.missing.append(str(error))
+            return None
+
+    def finish(self) -> None:
+        if self.missing:
+            items = (text.replace("\n", "\n  ") for text in dict.fromkeys(self.missing))
+            raise InputError("The run cannot start:\n" + "\n".join(f"- {item}" for item in items))
+
+
+def preflight(*checks: Callable[[], object]) -> None:
+    """Run every check, and raise one InputError that lists all their errors."""
+    found = Preflight()
+    for check in checks:
+        found.check(check)
+    found.finish()
+
+
+def require_count(option: str, value: object) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or value < 1:
+        raise InputError(f"{option} must be a whole number of at least 1, not {value!r}.")
+
+
+def require_switch(option: str, value: object) -> None:
+    if not isinstance(value, int):
+        raise InputError(f"{option} must be true or false, not {value!r}.")
+
+
+def on_command_line() -> bool:
+    """Whether `inspect` or `widesearch` is running this, with every option already known."""
+    return click.get_current_context(silent=True) is not None
