@@ -9,8 +9,8 @@ from inspect_widesearch.grading.result import Cell, ErrorClass
 
 _CRITERION = (
     "The cells are from the column {label!r}. The answer is right if it says what the gold says in another "
-    "transliteration, or at a finer or coarser granularity. It is wrong if it names another entity or another "
-    "value, or if it adds detail that is invented."
+    "transliteration, or at a finer or coarser granularity. It is wrong if it names another entity or "
+    "another value, or if it adds detail that is invented."
 )
 
 

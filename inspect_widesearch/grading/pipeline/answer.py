@@ -64,7 +64,8 @@ def _why_none(placed: list[tuple[Table, Places]], problem: Problem) -> str:
         return "No table: the reply holds none outside its reasoning."
     table, places = max(evident, key=lambda found: len(found[1]))
     lacking = ", ".join(problem.columns[k].label for k in problem.key_indexes if k not in places)
-    return f"No table has the key column {lacking}. The nearest header is {excerpt(' | '.join(table.header), 300)}."
+    header = excerpt(" | ".join(table.header), 300)
+    return f"No table has the key column {lacking}. The nearest header is {header}."
 
 
 def _table_notes(parts: list[tuple[Table, Places]], found: int, problem: Problem) -> list[str]:

@@ -33,7 +33,7 @@ class Matching:
         return self.gold.rules.compare(None if row.cells[c] is None else answer, gold, field, row.header[c])
 
     async def align(self, judge: Judge) -> None:
-        """Pair the open rows through the judge. A key that loses its gold row to another gets one more try."""
+        """Pair the open rows through the judge. A key that loses to another gets one more try."""
         waiting = list(self._open)
         for _ in range(2):
             free = self._free(range(len(self.gold.rows)))
@@ -56,7 +56,7 @@ class Matching:
             waiting = [key for key in waiting if key in claimed and key not in winners]
 
     def pair_alike(self, likeness: Callable[[str, str, Field], float]) -> None:
-        """Pair the open rows by rule, the most alike first. A likeness of 0 in any key cell rules a pair out."""
+        """Pair the open rows by rule, the most alike first. A key cell with a likeness of 0 bars a pair."""
         gold = self.gold
         free = [
             (g, [gold.text(gold.rows[g].cells, k) for k in gold.key_indexes])

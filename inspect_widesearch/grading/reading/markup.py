@@ -23,7 +23,7 @@ _AUTOLINK = re.compile(r"<(https?://[^<>\s]++)>")
 _BREAK = re.compile(r"</?(?:br|p|div|li|ul|ol)\s*+/?>", re.I)
 _TAG = re.compile(r"</?(?:b|i|u|em|strong|code|span|small|mark|sub|font|nobr)(?:\s++\w++=[^<>]*+)?>", re.I)
 _STRUCK = re.compile(r"~~([^~]++)~~")
-_UNDERSCORES = re.compile(r"(?<![\w/])(_{1,3})([^\W_](?:[^_]|_(?=[^\W_]))*+|[^\w\s][^_]*+)\1(?!\w)")
+_UNDERSCORES = re.compile(r"(?<![\w/])(_{1,3})(?! )((?:[^_]|(?<=[^\W_])_(?=[^\W_]))++)\1(?!\w)")
 _STARS = re.compile(r"(?<=\d)( ?\* ?)(?=\d)|[*`]")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 
@@ -42,7 +42,8 @@ _RAISED = "¹²³⁰⁴-⁹"
 _POWER_OF_TEN = re.compile(rf"(?<=\d) ?[×x*] ?10(⁻?[{_RAISED}]{{1,2}})")
 _SQUARED_UNIT = re.compile(r"(?<![A-Za-z])([kcmd]?m|ft|mi|in)([²³])")
 _FOOTNOTE = re.compile(
-    r"\[(?:\^[\w-]{1,20}|\d{1,3}(?:[,–-] ?\d{1,3}){0,9}|[a-z]|(?i:note|nb|ref|source|注|註|주) ?\d{1,3}|citation needed)\]"
+    r"\[(?:\^[\w-]{1,20}|\d{1,3}(?:[,–-] ?\d{1,3}){0,9}|[a-z]"
+    r"|(?i:note|nb|ref|source|注|註|주) ?\d{1,3}|citation needed)\]"
     r"|【\d{1,3}(?:[:†][^【】]{0,80})?】|\ue200[^\ue200\ue201]*+\ue201|(?i:<sup>[^<>]*+</sup>)|[†‡]|※$"
     rf"|⁽[{_RAISED}]++⁾|(?<=\d)[{_RAISED}①-⑳]++|(?<![{_RAISED}])[{_RAISED}]++(?:,[{_RAISED}]++){{0,9}}(?![A-Za-z])|[ᵃ-ᶻ]$"
 )

@@ -11,13 +11,14 @@ _DASH = "[-‐‒–—―−]"
 _CURRENCY = r"(?:[A-Z]{0,3}[$£€¥₩₹₽]|USD|EUR|GBP|CNY|RMB|HKD|JPY|KRW|人民币)"
 
 _DIGITS = re.compile(
-    r"(?<!\d)(?<![a-z](?=[23](?![\d.,]))(?<=m))"  # The 2 of km2 is part of the unit.
+    r"(?<!\d)(?!(?<=m)[23](?!\d|[.,]\d))"  # The 2 of km2 is part of the unit.
     r"(?:\d{1,3}(?: \d{3})+(?![\d,])|\d{4}(?=,\d{4}(?!\d))|\d+(?:,\d{3,}|,\d\d(?=,\d))*|(?<![\w.])(?=\.\d))"
     r"(?:\.\d+)?(?:[eE][-+]?\d\d?(?!\w))?"
 )
 # A dash that joins a word to a number, or that has a space on each side, is not a sign.
 _MINUS = re.compile(
-    rf"(?:(?:^|[:(≈~约약]|{_CURRENCY}) ?{_DASH} ?|(?<![A-Za-z\d]){_DASH}(?! )|− ?|负|負|(?i:minus|negative) |마이너스 ?)"
+    rf"(?:(?:^|[:(≈~约약]|{_CURRENCY}) ?{_DASH} ?|(?<![A-Za-z\d]){_DASH}(?! )|− ?"
+    r"|负|負|(?i:minus|negative) |마이너스 ?)"
     rf"(?:{_CURRENCY} ?)?$"
 )
 _IN_ACCOUNTS = re.compile(rf"{_CURRENCY}? ?\({_CURRENCY}?[\d,.]+%?\)\D*")

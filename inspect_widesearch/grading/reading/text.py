@@ -13,7 +13,7 @@ _LOOK_ALIKES = str.maketrans(
     | dict.fromkeys("・•‧⋅∙", "·")
     | {"〜": "~", "×": "*"}
 )
-_ABSENT = re.compile(rf"|n/?a|n\.a\.?|nan|none|null|[-{DASHES} ]+|/|无|無", re.IGNORECASE)
+_ABSENT = re.compile(rf"|(?:n[/.]?a|nan|none|null|无|無)[.。]?|[-{DASHES} ]+|/", re.IGNORECASE)
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _ONE_NUMBER = re.compile(
     r"(?P<before>[^\d.]*+)(?P<whole>0|[1-9]\d*+|(?=\.\d))(?:\.(?P<fraction>\d*+))?(?P<after>\D*+)"

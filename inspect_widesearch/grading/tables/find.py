@@ -34,7 +34,9 @@ def find_tables(reply: str, item_name: str = "name", max_rows: int = MAX_ROWS) -
     """The tables in the order in which they were written, without their blank or placeholder rows."""
     text = _without_reasoning(reply.replace("\r\n", "\n").replace("\r", "\n"))
     tables, count = [], 0
-    for table in chain(markdown_tables(text), json_tables(text, item_name, max_rows), csv_tables(text)):
+    for table in chain(
+        markdown_tables(text, max_rows), json_tables(text, item_name, max_rows), csv_tables(text)
+    ):
         count += len(table.rows) or 1
         check_size(count, max_rows, "rows")
         check_size(len(table.header), MAX_COLUMNS, "columns")

@@ -39,7 +39,7 @@ def json_tables(reply: str, item_name: str, max_rows: int) -> Iterator[Table]:
 
 
 def _json_runs(text: str) -> list[tuple[int, list[Any]]]:
-    """The JSON values in the text, neighbours together: JSON Lines, or the rows of a list that was cut off."""
+    """The JSON values in the text, neighbours together: JSON Lines, or a list that was cut off."""
     runs: list[tuple[int, list[Any]]] = []
     position, failures = 0, 0
     while failures < _MAX_FAILURES and (found := _JSON_START.search(text, position)):

@@ -1,0 +1,86 @@
+"""Picks out the lines of a reply that hold a pipe, and splits them into cells."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+PIPES = "|｜│"
+ASCII_PIPE = re.compile(r"(?<!\\)\|")
+ANY_PIPE = re.compile(rf"(?<!\\)[{PIPES}]")
+SPACED_PIPE = re.compile(rf"(?<!\S)[{PIPES}]|(?<!\\)[{PIPES}](?!\S)")
+
+_HAS_PIPE = re.compile(f"[{PIPES}]")
+_ESCAPED_PIPE = re.compile(rf"\\([{PIPES}])")
+_RULE = re.compile(rf"(?=[^-–—－─=]*+[-–—－─=])[-–—－─=:：+\s{PIPES}]++")
+# A fence, a quotation's `>` or the brace of the prompt's template may share a line with the table.
+_BEFORE_ROW = re.compile(
+    rf"(?:[^{PIPES}`]*+```(?i:markdown|md)?|\s*+>(?:\s?>)*+(?=\s|[{PIPES}]))?"
+    rf"[\s\ufeff\u200b]*+(?:\{{\s*+(?=[{PIPES}]))?"
+)
+_MAX_LINES_IN_ROW = 50
+
+
+class Line(NamedTuple):
+    start: int
+    text: str
+    gap: str
+    """What parts it from the pipe line before: `none`, `blank` lines or other `text`."""
+    is_rule: bool
+
+    @property
+    def opens(self) -> bool:
+        """Whether it begins with an outer pipe."""
+        return self.text[0] in PIPES
+
+
+def pipe_lines(reply: str) -> Iterator[Line]:
+    texts = reply.split("\n")
+    start, gap, index = 0, "text", 0
+    outer_pipes = True
+    while index < len(texts):
+        end = _end_of_row(texts, index) if outer_pipes or gap != "none" else index + 1
+        raw = "\n".join(texts[index:end])
+        if _HAS_PIPE.search(raw):
+            text = _trim(raw)
+            line = Line(start, text, "text" if raw.lstrip().startswith("```") else gap, _is_rule(text))
+            yield line
+            outer_pipes = line.opens if line.is_rule else outer_pipes
+            gap = "text" if raw.rstrip().endswith("```") else "none"
+        elif gap != "text":
+            gap = "text" if raw.strip() else "blank"
+        start, index = start + len(raw) + 1, end
+
+
+def pieces(text: str, delimiter: re.Pattern[str]) -> list[str]:
+    found = list(map(str.strip, delimiter.split(text)))
+    return [_ESCAPED_PIPE.sub(r"\1", piece) for piece in found] if "\\" in text else found
+
+
+def cells(text: str, delimiter: re.Pattern[str]) -> list[str]:
+    """The pieces, less the empty ones beyond the outer pipes."""
+    found = pieces(text, delimiter)
+    return found[not found[0] : len(found) - (not found[-1])]
+
+
+def _is_rule(text: str) -> bool:
+    return _RULE.fullmatch(text) is not None
+
+
+def _end_of_row(texts: list[str], index: int) -> int:
+    """The index after a row's last line. A line break inside a cell leaves the row open."""
+    first = texts[index].strip()
+    if first and first[0] in PIPES and first[-1] not in PIPES + "`" and not _is_rule(first):
+        for end in range(index + 1, min(len(texts), index + _MAX_LINES_IN_ROW)):
+            text = texts[end].strip()
+            if text.startswith("```") or (len(text) > 1 and text[0] in PIPES):
+                break
+            if text and text[-1] in PIPES:
+                return end + 1
+    return index + 1
+
+
+def _trim(line: str) -> str:
+    before = _BEFORE_ROW.match(line)
+    text = line[before.end() if before else 0 :].rstrip().removesuffix("```").rstrip()
+    unbraced = text.removesuffix("}").rstrip()
+    return unbraced if unbraced[-1] in PIPES else text
