@@ -16,7 +16,7 @@ from inspect_widesearch.problem import Problem
 def _names_a_file(text: str) -> str:
     if not re.fullmatch(r'[^\s.\x00/\\:*?"<>|][^\x00-\x1f/\\:*?"<>|]{0,99}', text):
         raise ValueError(
-            'an id names a file, so give it 1 to 100 characters, no leading dot and none of / \\ : * ? " < > |'
+            'an id names a file, so it needs 1 to 100 characters, no leading dot, none of / \\ : * ? " < > |'
         )
     return text
 

@@ -56,6 +56,10 @@ class Evaluation(BaseModel):
                 raise ValueError(f"give the required column `{name}` an entry in `eval_pipeline`")
         return self
 
+    @property
+    def numbers(self) -> list[str]:
+        return [name for name in self.required if self.eval_pipeline[name].metric == ["number_near"]]
+
     def columns(self, labels: Sequence[str], formats: Mapping[str, str | None]) -> tuple[Column, ...]:
         columns = []
         for label in labels:

@@ -82,7 +82,7 @@ class Table:
 
 
 def read_table(path: Path, names: Sequence[str]) -> Table:
-    """The table whose header has all of `names`. Titles, empty rows and repeats of the header are left out."""
+    """The table whose header has all of `names`. Titles, empty rows and repeated headers are left out."""
     text = read_text(path)
     delimiter, start, header = _find_header(path, text, names)
     rows = {}

@@ -5,12 +5,11 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from inspect_widesearch.datasets.folder import is_sealed, read_folder
+from inspect_widesearch.datasets.hubs import HUBS, REPOSITORIES, Benchmark, download, read_download
+from inspect_widesearch.errors import InputError
 from inspect_widesearch.problem import Problem
-
-Benchmark = Literal["wide_search", "ko_wide_search"]
 
 
 @dataclass(frozen=True)
@@ -29,9 +28,20 @@ def load_dataset(data: str | os.PathLike[str], benchmark: Benchmark | None = Non
         data: `modelscope`, `huggingface`, or a folder in either layout.
         benchmark: Whose repository to take from a hub; WideSearch's by default.
     """
-    folder = Path(data).expanduser()
-    problems = {entry.problem.id: entry.problem for entry in read_folder(folder)}
-    return Dataset(problems, fingerprint(problems.values()), str(folder), is_sealed(folder))
+    if isinstance(data, str) and data in HUBS:
+        benchmark = benchmark or "wide_search"
+        folder = download(data, benchmark)
+        location = f"{data}:{REPOSITORIES[benchmark][data]}"
+        try:
+            entries = read_download(folder, benchmark)
+        except InputError as error:
+            raise InputError(f"{error}\nDelete {folder} to download it again.") from None
+    else:
+        folder = Path(data).expanduser()
+        location = str(folder)
+        entries = read_folder(folder)
+    problems = {entry.problem.id: entry.problem for entry in entries}
+    return Dataset(problems, fingerprint(problems.values()), location, is_sealed(folder))
 
 
 def load_problems(data: str | os.PathLike[str]) -> dict[str, Problem]:

@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from inspect_widesearch.datasets.entry import Entry, Language, TaskId, read_entries
 from inspect_widesearch.datasets.evaluation import Evaluation, evaluation_of
-from inspect_widesearch.datasets.files import read_table, validated, write_table
+from inspect_widesearch.datasets.files import validated, write_table
+from inspect_widesearch.datasets.gold import read_gold
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.problem import Problem
 
@@ -34,17 +35,18 @@ def read_plain(folder: Path) -> Iterator[Entry | InputError]:
 
 def _entry(folder: Path, fields: dict[str, Any]) -> Entry:
     record = validated(Record, fields)
-    required = record.evaluation.required
+    evaluation = record.evaluation
+    for name in evaluation.numbers:
+        if evaluation.eval_pipeline[name].criterion is None:
+            raise InputError(f"the column `{name}` has no criterion. Give it a tolerance, such as 0.05.")
     path = folder / GOLD / f"{record.instance_id}.csv"
-    table = read_table(path, required).select(required)
-    if not table.rows:
-        raise InputError(f"{path} has no rows under its header. Add the gold.")
+    table = read_gold(path, evaluation.required, evaluation.numbers)
     problem = Problem(
         id=record.instance_id,
         question=record.query,
         language=record.language,
-        columns=record.evaluation.columns(table.header, formats={}),
-        key=tuple(record.evaluation.unique_columns),
+        columns=evaluation.columns(table.header, formats={}),
+        key=tuple(evaluation.unique_columns),
         gold=tuple(table.rows.values()),
     )
     return Entry(problem, path, tuple(table.rows))

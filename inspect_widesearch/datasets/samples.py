@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from inspect_ai.dataset import MemoryDataset, Sample
 
-from inspect_widesearch.datasets.load import Benchmark, load_dataset
+from inspect_widesearch.datasets.hubs import Benchmark
+from inspect_widesearch.datasets.load import load_dataset
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.problem import Problem
 

@@ -81,8 +81,8 @@ def _entry(path: Path, fields: dict[str, Any]) -> Entry:
     version = fields.get("format_version", FORMAT_VERSION)
     if version != FORMAT_VERSION:
         raise InputError(
-            f"field `format_version` is {version!r}, and this release reads {FORMAT_VERSION}. "
-            "Upgrade inspect-widesearch."
+            f"field `format_version` is {version!r}, and this release reads {FORMAT_VERSION}: "
+            "upgrade inspect-widesearch."
         )
     record = validated(Record, fields)
     question = _decrypt(record.question, record.canary, "question")

@@ -1,0 +1,115 @@
+"""Downloading a benchmark once, from ModelScope or Hugging Face."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock
+
+from inspect_widesearch.datasets import plain, sealed
+from inspect_widesearch.datasets.entry import Entry
+from inspect_widesearch.datasets.folder import read_folder
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.paths import cache_dir
+
+Benchmark = Literal["wide_search", "ko_wide_search"]
+
+REPOSITORIES: dict[Benchmark, dict[str, str]] = {
+    "wide_search": {
+        "modelscope": "bytedance-community/WideSearch",
+        "huggingface": "ByteDance-Seed/WideSearch",
+    },
+    "ko_wide_search": {"huggingface": "Minbyul/Ko-widesearch"},
+}
+TASK_FILES: dict[Benchmark, tuple[str, ...]] = {"wide_search": (plain.TASKS,), "ko_wide_search": sealed.FILES}
+ANSWER_SECONDS = 15
+
+
+def _endpoint(variable: str) -> str | None:
+    """Each client reads its variable once, which may be before Inspect has loaded a .env file."""
+    return os.environ.get(variable, "").rstrip("/") or None
+
+
+def _from_modelscope(repository: str, folder: Path) -> None:
+    from modelscope.hub.snapshot_download import snapshot_download  # Takes seconds to import.
+
+    # No file pattern: with one, the client drops the files at the root.
+    snapshot_download(
+        repository,
+        repo_type="dataset",
+        endpoint=_endpoint("MODELSCOPE_ENDPOINT"),
+        local_dir=str(folder),
+        cache_dir=str(folder.parent),
+        max_workers=8,
+    )
+
+
+def _from_huggingface(repository: str, folder: Path) -> None:
+    from huggingface_hub import HfApi
+
+    hub = HfApi(endpoint=_endpoint("HF_ENDPOINT"))
+    # Left to ask this itself, snapshot_download waits for ever on a silent hub, and answers a
+    # refused connection with whatever part of the files is already in the folder.
+    commit = hub.dataset_info(repository, timeout=ANSWER_SECONDS).sha
+    hub.snapshot_download(
+        repository,
+        repo_type="dataset",
+        revision=commit,
+        local_dir=folder,
+        cache_dir=folder.parent,
+        allow_patterns=[plain.TASKS, f"{plain.GOLD}/*", *sealed.FILES],
+    )
+
+
+HUBS: dict[str, Callable[[str, Path], None]] = {
+    "modelscope": _from_modelscope,
+    "huggingface": _from_huggingface,
+}
+
+
+def download(hub: str, benchmark: Benchmark) -> Path:
+    """The folder with the benchmark's files. The hub is asked only if no earlier run got all of them."""
+    repositories = REPOSITORIES[benchmark]
+    others = "".join(f"`-T data={name}`, or " for name in repositories if name != hub)
+    instead = f"use {others}`-T data=FOLDER` with a local copy"
+    if hub not in repositories:
+        raise InputError(f"{benchmark} is not published on {hub}: {instead}.")
+    folder = cache_dir() / "datasets" / hub / benchmark
+    if folder.is_dir():
+        return folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder.with_suffix(".lock")).acquire()
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to {folder.parent} ({error.strerror}). Set WIDESEARCH_CACHE_DIR to another folder."
+        ) from error
+    with lock:
+        if not folder.is_dir():
+            # Files gather under another name, so the folder exists only when it is whole. The
+            # next attempt keeps those that arrived.
+            partial = folder.with_suffix(".partial")
+            failed = f"Could not get {repositories[hub]} from {hub}. Run again"
+            try:
+                HUBS[hub](repositories[hub], partial)
+            except Exception as error:  # The clients' errors share no narrower class.
+                cause = str(error) or type(error).__name__
+                raise InputError(f"{failed} to continue, or {instead}.\nCause: {cause}") from error
+            try:
+                read_download(partial, benchmark)
+            except InputError as error:
+                # Hugging Face's client keeps its listing in there, and would trust a short one for ever.
+                shutil.rmtree(partial, ignore_errors=True)
+                raise InputError(f"{failed}, or {instead}.\nCause: {error}") from None
+            partial.rename(folder)
+    return folder
+
+
+def read_download(folder: Path, benchmark: Benchmark) -> list[Entry]:
+    # Both clients take an empty or short listing for the whole repository.
+    for name in TASK_FILES[benchmark]:
+        if not (folder / name).exists():
+            raise InputError(f"The download lacks {name}.")
+    return read_folder(folder)
