@@ -65,8 +65,11 @@ async def match(judge: Judge, columns: Iterable[tuple[str, Iterable[Pair]]]) -> 
             seen.update((criterion, pair) for pair in new)
             requests.append((new, criterion))
     replies = await together([partial(judge.match, *request) for request in requests])
-    return {
-        (criterion, pair): bool(right)
-        for (pairs, criterion), reply in zip(requests, replies, strict=True)
-        for pair, right in zip(pairs, reply, strict=True)
-    }
+    verdicts: dict[tuple[str, Pair], bool] = {}
+    for (asked, criterion), reply in zip(requests, replies, strict=True):
+        if len(reply) != len(asked):
+            raise ValueError(
+                f"The judge gave {len(reply)} verdicts for {len(asked)} pairs. It must give one each."
+            )
+        verdicts |= {(criterion, pair): bool(right) for pair, right in zip(asked, reply, strict=True)}
+    return verdicts

@@ -26,6 +26,11 @@ def max_rows(problem: Problem) -> int:
     return max(MAX_ROWS, _MAX_ROWS_PER_GOLD_ROW * len(problem.gold))
 
 
+def max_joined_rows(problem: Problem) -> int:
+    """Under `official`, where any number of spellings of one key join its row and each is compared."""
+    return 500 + 3 * len(problem.gold)
+
+
 def excerpt(text: str, length: int = 120) -> str:
     """Text from the answer, quoted and short enough for a note."""
     return repr(text if len(text) <= length else text[:length] + "…")

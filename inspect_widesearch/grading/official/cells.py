@@ -14,10 +14,10 @@ _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)%?")
 _ADDRESS = re.compile(r"https?://[a-z!$-_]+")
 
 
-def preprocess(text: str, column: Column) -> str:
+def preprocess(texts: list[str], column: Column) -> list[str]:
     for step in column.preprocess:
-        text = _STEPS[step](text)
-    return text
+        texts = list(map(_STEPS[step], texts))
+    return texts
 
 
 def compare(answer: str, gold: str, column: Column) -> tuple[bool, str]:
@@ -67,6 +67,8 @@ def _number(text: str) -> float | None:
 
 
 def _date_near(answer: str, gold: str, column: Column) -> tuple[bool, str]:
+    if answer == gold:
+        return True, "equal"
     ours, theirs = parse_date(answer), parse_date(gold)
     if ours is None or theirs is None:
         # Kept for parity: any two cells without a date match.

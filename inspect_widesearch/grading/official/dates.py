@@ -8,13 +8,24 @@ from functools import lru_cache
 TODAY = datetime(2025, 8, 11)
 """The day from which dateparser completes a partial date."""
 
-_MAX_LENGTH = 200
-_YEAR_FIRST = re.compile(r"(19\d\d|20\d\d)([-/])(\d\d?)\2(\d\d?)", re.ASCII)
+_MAX_LENGTH = 100
+_MONTHS = "January February March April May June July August September October November December".split()
+_BY_NAME = {name: number for number, month in enumerate(_MONTHS, 1) for name in (month, month[:3])}
+_YEAR = r"(?P<year>(?:19|20)[0-9]{2})"
+_PLAIN = [
+    re.compile(rf" *{form} *")
+    for form in (
+        rf"{_YEAR}(?P<mark>[-/])(?P<month>[0-9]{{1,2}})(?P=mark)(?P<day>[0-9]{{1,2}})",
+        rf"{_YEAR}-(?P<month>[0-9]{{2}})",
+        rf"(?P<month>{'|'.join(_BY_NAME)}) (?P<day>[0-9]{{1,2}}), ?{_YEAR}",
+        rf"(?:-, )?{_YEAR}",
+    )
+]
 
 
 @lru_cache(maxsize=65_536)
 def parse_date(text: str) -> datetime | None:
-    # dateparser's time grows faster than the length of its input, and no date is this long.
+    # No date is this long, and dateparser's time grows with the length.
     if len(text) > _MAX_LENGTH:
         return None
     return plain_date(text) or ask_dateparser(text)
@@ -22,9 +33,17 @@ def parse_date(text: str) -> datetime | None:
 
 def plain_date(text: str) -> datetime | None:
     """The commonest forms, read exactly as dateparser reads them at a small part of its cost."""
-    with suppress(ValueError):
-        if found := _YEAR_FIRST.fullmatch(text):
-            return datetime(int(found[1]), int(found[3]), int(found[4]))
+    if text == "nan":
+        # Kept for parity: a missing cell's text is a word in one of dateparser's languages. Finding that
+        # out loads them all, which takes seconds.
+        return datetime(2025, 8, 1)
+    for form in _PLAIN:
+        if found := form.fullmatch(text):
+            parts = found.groupdict()
+            # Kept for parity: a bare year takes today's month.
+            month = parts.get("month", str(TODAY.month))
+            with suppress(ValueError):
+                return datetime(int(parts["year"]), int(_BY_NAME.get(month, month)), int(parts.get("day", 1)))
     return None
 
 

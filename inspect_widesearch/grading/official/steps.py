@@ -3,17 +3,21 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.columns import metric_types
 from inspect_widesearch.grading.judge import Judge
-from inspect_widesearch.grading.limits import UnreadableError, excerpt
+from inspect_widesearch.grading.limits import UnreadableError, check_size, excerpt, max_joined_rows
 from inspect_widesearch.grading.metrics import unanswered, widesearch_metrics
 from inspect_widesearch.grading.official.cells import compare, preprocess
 from inspect_widesearch.grading.official.table import Answer, Series, read_answer, read_gold
 from inspect_widesearch.grading.result import Cell, Grade
-from inspect_widesearch.problem import Problem
+from inspect_widesearch.problem import Column, Problem
+
+_Outcome = tuple[bool, Literal["rule", "judge"], str]
+_SAME_KEY: _Outcome = (True, "rule", "same key")
+_ALIGNED_KEY: _Outcome = (True, "judge", "aligned key")
 
 
 class _Row(NamedTuple):
@@ -106,48 +110,64 @@ def _join(
     problem: Problem, answer: list[_Row], gold: list[_Row], aligned: dict[int, dict[str, str]]
 ) -> list[tuple[int, int]]:
     """Indexes of the (answer, gold) rows with equal keys, many to many."""
+    ours, theirs = [], []
+    for k, moves in aligned.items():
+        ours.append(preprocess([moves.get(row.text[k], row.text[k]) for row in answer], problem.columns[k]))
+        theirs.append(preprocess([row.text[k] for row in gold], problem.columns[k]))
     by_key = defaultdict(list)
-    for a, row in enumerate(answer):
-        values = ((k, moves.get(row.text[k], row.text[k])) for k, moves in aligned.items())
-        by_key[tuple(preprocess(value, problem.columns[k]) for k, value in values)].append(a)
-    return [
-        (a, g)
-        for g, row in enumerate(gold)
-        for a in by_key.get(tuple(preprocess(row.text[k], problem.columns[k]) for k in aligned), ())
-    ]
+    for a, key in enumerate(zip(*ours, strict=True)):
+        by_key[key].append(a)
+    joined = [(a, g) for g, key in enumerate(zip(*theirs, strict=True)) for a in by_key.get(key, ())]
+    check_size(len(joined), max_joined_rows(problem), "rows with a key of the gold")
+    return joined
 
 
 async def _compare(
     problem: Problem, rows: list[tuple[_Row, _Row]], aligned: dict[int, dict[str, str]], judge: Judge
 ) -> list[list[Cell]]:
-    pairs = [
-        [(preprocess(answer.text[c], column), preprocess(gold.text[c], column)) for answer, gold in rows]
-        for c, column in enumerate(problem.columns)
-    ]
-    criteria = {
-        c: str(column.criterion or "")
-        for c, column in enumerate(problem.columns)
-        if column.metric == "llm_judge" and c not in aligned
-    }
-    verdicts = await asking.match(judge, [(criterion, pairs[c]) for c, criterion in criteria.items()])
-
-    def cell(c: int, pair: asking.Pair, answer: str, gold: str) -> Cell:
-        judged = False
+    pairs = [_pairs(rows, c, column) for c, column in enumerate(problem.columns)]
+    outcomes: dict[int, dict[asking.Pair, _Outcome]] = {}
+    criteria = {}
+    for c, column in enumerate(problem.columns):
         if c in aligned:
-            judged = pair[0] != pair[1]
-            right, why = True, "aligned key" if judged else "same key"
-        elif c not in criteria:
-            right, why = compare(*pair, problem.columns[c])
-        elif judged := (criteria[c], pair) in verdicts:
-            right = verdicts[criteria[c], pair]
-            why = "judged the same" if right else "judged different"
+            outcomes[c] = {pair: _SAME_KEY if pair[0] == pair[1] else _ALIGNED_KEY for pair in pairs[c]}
+        elif column.metric == "llm_judge":
+            criteria[c] = str(column.criterion or "")
         else:
-            right, why = (True, "equal") if pair[0] == pair[1] else (False, "too long to judge")
-        if right:
-            return Cell(answer, gold, "right", "judge" if judged else "rule", why)
-        return Cell(answer, gold, "wrong" if answer else "blank", "judge" if judged else "rule", why)
+            outcomes[c] = {pair: _by_rule(pair, column) for pair in dict.fromkeys(pairs[c])}
+    verdicts = await asking.match(judge, [(criterion, pairs[c]) for c, criterion in criteria.items()])
+    for c, criterion in criteria.items():
+        outcomes[c] = {pair: _by_judge(pair, verdicts.get((criterion, pair))) for pair in pairs[c]}
 
+    matched: list[list[Cell]] = [[] for _ in rows]
+    for c, column_pairs in enumerate(pairs):
+        for cells, (answer, gold), pair in zip(matched, rows, column_pairs, strict=True):
+            right, by, why = outcomes[c][pair]
+            written = answer.written[c]
+            cells.append(
+                Cell(written, gold.written[c], "right" if right else "wrong" if written else "blank", by, why)
+            )
+    return matched
+
+
+def _pairs(rows: list[tuple[_Row, _Row]], c: int, column: Column) -> list[asking.Pair]:
+    """The column's preprocessed (answer, gold) cells."""
+    ours, theirs = [answer.text[c] for answer, _ in rows], [gold.text[c] for _, gold in rows]
+    if column.metric != "date_near":
+        return list(zip(preprocess(ours, column), preprocess(theirs, column), strict=True))
+    # Identical cells match whether or not they are dates, so dateparser is spared them.
     return [
-        list(map(cell, range(len(pairs)), row_pairs, answer.written, gold.written))
-        for (answer, gold), row_pairs in zip(rows, zip(*pairs, strict=True), strict=True)
+        (a, g) if a == g else (preprocess([a], column)[0], preprocess([g], column)[0])
+        for a, g in zip(ours, theirs, strict=True)
     ]
+
+
+def _by_rule(pair: asking.Pair, column: Column) -> _Outcome:
+    right, why = compare(*pair, column)
+    return right, "rule", why
+
+
+def _by_judge(pair: asking.Pair, verdict: bool | None) -> _Outcome:
+    if verdict is None:
+        return (True, "rule", "equal") if pair[0] == pair[1] else (False, "rule", "too long to judge")
+    return verdict, "judge", "judged the same" if verdict else "judged different"

@@ -18,15 +18,16 @@ class Series(NamedTuple):
     """A column as pandas read it, beside its cells as they were written."""
 
     name: str
-    dtype: str
+    kind: str
+    """NumPy's letter for its type: `i` is int64 and `f` is float64."""
     values: list[Any]
     written: list[str]
 
     def text(self, other: "Series") -> list[str]:
         """The cells as pandas 2 writes them, once set against the `other` side's column."""
-        if (self.dtype, other.dtype) == ("int64", "float64"):
+        if (self.kind, other.kind) == ("i", "f"):
             return [str(float(value)) for value in self.values]
-        return [str(value) for value in self.values]
+        return list(map(str, self.values))
 
 
 class Answer(NamedTuple):
@@ -41,11 +42,8 @@ def read_gold(problem: Problem) -> list[Series]:
     text = io.StringIO()
     names = [column.name for column in problem.columns]
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows([names, *problem.gold])
-    frame = _read_csv(text.getvalue())
-    return [
-        Series(name, series.dtype.name, series.tolist(), [row[index] for row in problem.gold])
-        for index, (name, (_, series)) in enumerate(zip(names, frame.items(), strict=True))
-    ]
+    columns = _read_csv(text.getvalue(), ",")
+    return [series._replace(written=[row[c] for row in problem.gold]) for c, series in enumerate(columns)]
 
 
 def read_answer(reply: str, problem: Problem) -> Answer:
@@ -57,22 +55,21 @@ def read_answer(reply: str, problem: Problem) -> Answer:
         raise UnreadableError(f"No table: {where} holds no row.", source, *notes)
     check_size(len(lines) - 1, max_rows(problem), "rows")
     check_size(max(line.count("|") for line in lines) - 1, MAX_COLUMNS, "columns")
-    text = "\n".join(lines)
     try:
-        frame = _read_csv(text, sep="|")
-        written = _read_csv(text, sep="|", dtype=object, na_filter=False).to_numpy().T.tolist()
+        columns = _read_csv("\n".join(lines), "|")
     except (ValueError, OverflowError, IndexError) as error:
         raise UnreadableError(_parse_failure(error, lines), source, *notes) from error
     if len(lines) > 1 and lines[1].count("|") > lines[0].count("|"):
+        # Kept for parity: pandas then takes the leading cells of every row for an index.
         notes.append(
-            f"The first row has more cells than the header, which shifts every column: {excerpt(lines[1])}."
+            f"The first row has more cells than the header, which shifts the columns: {excerpt(lines[1])}."
         )
-    columns = [
-        Series(column_name(name), series.dtype.name, series.tolist(), cells)
-        for (name, series), cells in zip(frame.items(), written, strict=True)
-        if not name.startswith("Unnamed")
+    named = [
+        s._replace(name=column_name(s.name))
+        for s in _as_written(columns, lines)
+        if not s.name.startswith("Unnamed")
     ]
-    return Answer(columns, source, notes)
+    return Answer(named, source, notes)
 
 
 def _find_block(reply: str) -> tuple[str, str, str]:
@@ -93,10 +90,27 @@ def _table_lines(block: str) -> list[str]:
     return ["|".join(map(str.strip, line.split("|"))) for line in lines if "|" in line and line.strip("|-: ")]
 
 
-def _read_csv(text: str, **options: Any) -> Any:
+def _read_csv(text: str, separator: str) -> list[Series]:
     import pandas  # Slow to import, and no other rule set needs it.
 
-    return pandas.read_csv(io.StringIO(text), low_memory=False, **options)
+    frame = pandas.read_csv(io.StringIO(text), sep=separator, low_memory=False)
+    columns = zip(frame.columns, frame.dtypes, frame.to_numpy(dtype=object).T.tolist(), strict=True)
+    return [Series(name, dtype.kind, values, []) for name, dtype, values in columns]
+
+
+def _as_written(columns: list[Series], lines: list[str]) -> list[Series]:
+    """Adds the text that a person should be shown: `N/A` and `16`, where pandas has `nan` and `16.0`."""
+    try:
+        rows = list(csv.reader(lines, delimiter="|"))[1:]
+    except csv.Error:
+        rows = []
+    if not rows or len(rows) != len(columns[0].values):
+        return [series._replace(written=series.text(series)) for series in columns]
+    shift = max(0, len(rows[0]) - len(columns))
+    return [
+        series._replace(written=[row[c] if c < len(row) else "" for row in rows])
+        for c, series in enumerate(columns, shift)
+    ]
 
 
 def _parse_failure(error: Exception, lines: list[str]) -> str:

@@ -1,13 +1,20 @@
 """Pairs answer rows with gold rows, one to one: equal keys first, then keys that are only alike."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import lru_cache, partial
 from math import prod
 
 from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.judge import Judge
 from inspect_widesearch.grading.pipeline.gold import Field, Gold, Key, Row, Ruling, group
 from inspect_widesearch.grading.reading.markup import clean
+
+
+@lru_cache(maxsize=65_536)
+def _ruling(table: Gold, c: int, answer: str | None, gold: str, header: str) -> Ruling:
+    """Memoised, since the epochs of one problem mostly give the same cells."""
+    ours, theirs = table.fields[c].texts(answer or "", gold)
+    return table.rules.compare(None if answer is None else ours, theirs, table.fields[c], header)
 
 
 class Matching:
@@ -28,9 +35,8 @@ class Matching:
                 self._open[key] = rows
 
     def ruling(self, a: int, g: int, c: int) -> Ruling:
-        row, field = self.answer[a], self.gold.fields[c]
-        answer, gold = field.texts(row.cells[c] or "", self.gold.rows[g].cells[c] or "")
-        return self.gold.rules.compare(None if row.cells[c] is None else answer, gold, field, row.header[c])
+        row = self.answer[a]
+        return _ruling(self.gold, c, row.cells[c], self.gold.rows[g].cells[c] or "", row.header[c])
 
     async def align(self, judge: Judge) -> None:
         """Pair the open rows through the judge. A key that loses to another gets one more try."""

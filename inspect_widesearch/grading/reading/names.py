@@ -10,7 +10,7 @@ from inspect_widesearch.grading.reading.text import plain_marks, without_separat
 # A dash is a sign before a number (-5) or after a grade (A-). Elsewhere it is punctuation.
 _SIGN_OR_POINT = r"(?<!\w)-(?=\.?\d)|(?<=[a-z\d])-(?![\w-]| \w)|(?<![^\W\d])\.(?=\d)|(?<=[a-z])#"
 _MARK = re.compile(rf"({_SIGN_OR_POINT})|[\W_]")
-_NUMBER = re.compile(r"(-?)0*(\d+(?:\.\d+)*)")
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)*")
 # 도 needs a stem of two syllables, or 독도 and 인도 would lose half their name.
 _SUFFIX = re.compile(r"(?<=.)(?:특별자치[시도]|특별시|광역시)|(?<=[가-힣]{2})도(?!\S)")
 
@@ -21,7 +21,7 @@ class Name(NamedTuple):
     stem: str
     """Also without administrative suffixes."""
     words: frozenset[str]
-    numbers: tuple[tuple[str, str], ...]
+    numbers: tuple[str, ...]
 
 
 @lru_cache(maxsize=65_536)

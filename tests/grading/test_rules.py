@@ -1,0 +1,152 @@
+"""What holds for every rule set: the interface, the use of the judge and the limits."""
+
+import anyio
+import pytest
+from support.grading import (
+    HEADER,
+    LAKES,
+    ROWS,
+    FixedJudge,
+    cell_of,
+    column,
+    fenced,
+    graded,
+    problem,
+    reply,
+    table,
+)
+
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.grading import RULES, Grade, Survey, grade, has_table
+from inspect_widesearch.grading.limits import MAX_CHARACTERS, MAX_COLUMNS, MAX_JUDGED_CHARACTERS, MAX_ROWS
+
+every_rule_set = pytest.mark.parametrize("rules", RULES)
+NOTES = problem(
+    ["Key", column("A", "llm_judge", "first"), column("B", "llm_judge", "second")],
+    [["a", "cat", "dog"], ["b", "cat", "dog"], ["c", "cat", "dog"]],
+)
+
+
+def test_an_unknown_rule_set_is_refused_with_the_choices():
+    with pytest.raises(InputError, match="official, corrected, ko"):
+        graded(LAKES, "", "strict")
+
+
+@pytest.mark.parametrize("rules", [name for name, rule_set in RULES.items() if rule_set.needs_judge])
+def test_a_missing_judge_is_refused(rules):
+    with pytest.raises(InputError, match="need a judge"):
+        anyio.run(lambda: grade(LAKES, "", rules=rules))
+
+
+@every_rule_set
+def test_a_grade_has_the_declared_metrics_and_survives_storage(rules):
+    result = graded(LAKES, reply(LAKES, [*ROWS[1:], ["Nowhere\ud800", "1", "x"]]), rules, FixedJudge())
+    assert tuple(result.metrics) == RULES[rules].metrics + RULES[rules].judged_metrics
+    assert RULES[rules].headline in result.metrics
+    assert (result.columns, result.key, result.types[:2]) == (HEADER, [0], ["name", "number"])
+    assert (result.missing, result.extra) == ([ROWS[0]], [["Nowhere?", "1", "x"]])
+    assert Grade.from_json(result.to_json().encode().decode()) == result
+
+
+@every_rule_set
+def test_the_judge_is_asked_only_about_distinct_strings_that_differ(rules):
+    judge = FixedJudge()
+    graded(
+        NOTES, reply(NOTES, [["a", "lion", "dog"], ["b", "lion", "dog"], ["c", "cat", "dog"]]), rules, judge
+    )
+    assert ([pairs for pairs, _ in judge.matches], judge.alignments) == ([[("lion", "cat")]], [])
+
+
+@pytest.mark.parametrize("rules", ["official", "corrected"])
+def test_two_columns_with_one_criterion_share_a_verdict(rules):
+    task = problem(
+        ["Key", column("A", "llm_judge", "same"), column("B", "llm_judge", "same")], [["a", "cat", "cat"]]
+    )
+    judge = FixedJudge(accepted=[("feline", "cat")])
+    assert graded(task, reply(task, [["a", "feline", "feline"]]), rules, judge).metrics["success_rate"] == 1
+    assert len(judge.matches) == 1
+
+
+@every_rule_set
+def test_a_judges_error_is_raised_as_itself_and_cancels_the_other_requests(rules):
+    class Failing(FixedJudge):
+        cancelled = False
+
+        async def match(self, pairs, criterion):
+            if pairs == [("wolf", "dog")]:
+                raise ValueError("the reply was cut off")
+            try:
+                with anyio.fail_after(30):  # Reached only if the columns are asked one after another.
+                    await anyio.sleep_forever()
+            except anyio.get_cancelled_exc_class():
+                self.cancelled = True
+                raise
+
+    judge = Failing()
+    with pytest.raises(ValueError, match="cut off"):
+        graded(NOTES, reply(NOTES, [["a", "lion", "wolf"]]), rules, judge)
+    assert judge.cancelled
+
+
+@every_rule_set
+def test_too_few_verdicts_are_an_error_and_not_wrong_cells(rules):
+    class Short(FixedJudge):
+        async def match(self, pairs, criterion):
+            return [True]
+
+    with pytest.raises(ValueError, match="1 verdicts for 2 pairs"):
+        graded(NOTES, reply(NOTES, [["a", "lion", "dog"], ["b", "tiger", "dog"]]), rules, Short())
+
+
+OVERSIZED = {
+    "characters": lambda: reply(LAKES, ROWS) + "x" * MAX_CHARACTERS,
+    "rows": lambda: reply(LAKES, [[f"k{n}", "1", "x"] for n in range(MAX_ROWS + 1)]),
+    "columns": lambda: fenced(table([f"c{n}" for n in range(MAX_COLUMNS + 1)], ROWS)),
+}
+
+
+@every_rule_set
+@pytest.mark.parametrize("what", OVERSIZED)
+def test_an_oversized_answer_is_a_small_zero_that_says_why(what, rules):
+    judge = FixedJudge()
+    result = graded(LAKES, OVERSIZED[what](), rules, judge)
+    assert set(result.metrics.values()) == {0}
+    assert "too large" in result.notes[0] and what in result.notes[0]
+    assert (judge.alignments, judge.matches, result.parsed) == ([], [], False)
+    assert len(result.to_json()) < 2_000
+
+
+def test_an_oversized_table_is_still_a_table():
+    assert has_table(OVERSIZED["rows"]())
+
+
+@every_rule_set
+def test_the_row_limit_grows_with_the_gold(rules):
+    task = problem(["Key"], [[f"k{n}"] for n in range(MAX_ROWS + 1)])
+    assert graded(task, reply(task, task.gold), rules).metrics["success_rate"] == 1
+
+
+def test_a_flood_of_spellings_of_one_key_is_not_compared():
+    judge = FixedJudge()
+    result = graded(
+        NOTES, reply(NOTES, [["a" + "*" * n, f"v{n}", "dog"] for n in range(600)]), "official", judge
+    )
+    assert "too large" in result.notes[0]
+    assert judge.matches == []
+
+
+@every_rule_set
+def test_an_overlong_cell_is_wrong_without_reaching_the_judge(rules):
+    judge = FixedJudge()
+    cell = cell_of(column("V", "llm_judge"), "cat", "x" * (MAX_JUDGED_CHARACTERS + 1), rules, judge)
+    assert (cell.verdict, judge.matches) == ("wrong", [])
+
+
+def test_a_survey_says_how_the_gold_is_read():
+    task = problem(
+        ["Key", column("Size", "number_near"), column("Day", "date_near")],
+        [["Bern", "1.5万", "soon"], ["**bern**", "N/A", "2020"], ["Chur", "3 or 4", "/"]],
+    )
+    types = ["name", "number", "date"]
+    assert RULES["corrected"].survey(task) == Survey(types, [(1, 1), (2, 2)], [(0, 2), (2, 1)], [[0, 1]])
+    assert RULES["ko"].survey(task) == Survey(types, [(2, 2)], [(0, 2), (1, 1), (2, 1)], [[0, 1]])
