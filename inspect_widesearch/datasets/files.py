@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -68,6 +68,8 @@ class Table:
     rows: dict[int, tuple[str, ...]]
     """By the number that a spreadsheet shows beside the row."""
     delimiter: str
+    left_out: tuple[str, ...] = ()
+    """The labels of the columns that `select` did not take."""
 
     def select(self, names: Sequence[str]) -> "Table":
         """The named columns, in that order, without the rows that are empty in all of them."""
@@ -78,15 +80,17 @@ class Table:
             tuple(self.header[i] for i in indexes),
             {number: row for number, row in rows.items() if not _blank(row)},
             self.delimiter,
+            tuple(label for i, label in enumerate(self.header) if i not in indexes and label.strip()),
         )
 
 
-def read_table(path: Path, names: Sequence[str]) -> Table:
+def read_table(path: Path, names: Sequence[str], unescape: Callable[[str], str] = str) -> Table:
     """The table whose header has all of `names`. Titles, empty rows and repeated headers are left out."""
     text = read_text(path)
-    delimiter, start, header = _find_header(path, text, names)
+    delimiter, start, header = _find_header(path, text, names, unescape)
     rows = {}
-    for number, row in _records(path, text, delimiter):
+    for number, record in _records(path, text, delimiter):
+        row = list(map(unescape, record))
         if number <= start or _blank(row) or row == header:
             continue
         if len(row) < len(header) or not _blank(row[len(header) :]):
@@ -120,12 +124,15 @@ def _records(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[
         ) from None
 
 
-def _find_header(path: Path, text: str, names: Sequence[str]) -> tuple[str, int, list[str]]:
+def _find_header(
+    path: Path, text: str, names: Sequence[str], unescape: Callable[[str], str]
+) -> tuple[str, int, list[str]]:
     nearest: list[str] = []
     for delimiter in DELIMITERS:
         # A title holds few rows, and a short sample keeps a wrong delimiter from outgrowing csv's cell limit.
         reader = csv.reader(io.StringIO(text[: csv.field_size_limit()], newline=""), delimiter=delimiter)
-        for number, row in enumerate(reader, 1):
+        for number, record in enumerate(reader, 1):
+            row = list(map(unescape, record))
             found = [column_name(label) for label in row]
             if repeated := [name for name in names if found.count(name) > 1 and set(names) <= set(found)]:
                 raise InputError(f"{path}, row {number}: two columns are named `{repeated[0]}`. Delete one.")

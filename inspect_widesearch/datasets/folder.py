@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from inspect_widesearch.datasets import plain, sealed
 from inspect_widesearch.datasets.entry import Entry
@@ -53,3 +54,17 @@ def read_folder(folder: Path) -> list[Entry]:
             lines.append(f"`widesearch check {folder}` lists all {len(faults)} faults.")
         raise InputError("\n".join(lines))
     return entries
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder} ({error.strerror}). Choose another folder.") from None
+
+
+def require_room_to_seal(folder: Path) -> None:
+    if (folder / plain.TASKS).exists():
+        raise InputError(f"{folder} holds tasks in WideSearch's layout. Choose another folder.")
+    make_folder(folder)

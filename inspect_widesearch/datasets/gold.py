@@ -1,7 +1,7 @@
 """A gold table in a CSV file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from inspect_widesearch.datasets.files import Table, read_table
@@ -12,9 +12,11 @@ _EITHER_WAY = re.compile(r"\D*[1-9]\d{0,2}([.,]\d{3}|\.\d{3}[.,][\d.,]+)\D*")
 _DECIMAL_POINT = re.compile(r"\D*[\d,]+\.(\d{1,2}|\d{4,})\D*|\D*\d+,\d{3}[.,][\d.,]+\D*")
 
 
-def read_gold(path: Path, names: Sequence[str], numbers: Sequence[str]) -> Table:
+def read_gold(
+    path: Path, names: Sequence[str], numbers: Sequence[str], unescape: Callable[[str], str] = str
+) -> Table:
     """The columns `names` as raw text. Those in `numbers` will be read as numbers."""
-    table = read_table(path, names).select(names)
+    table = read_table(path, names, unescape).select(names)
     if not table.rows:
         raise InputError(f"{path} has no rows under its header. Add the gold.")
     if table.delimiter == ";":

@@ -1,0 +1,1 @@
+"""Checks, builds and seals tasks of a user's own."""

@@ -1,0 +1,89 @@
+"""From topics to a sealed set."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import anyio
+
+from inspect_widesearch.authoring.gates import Accepted, Rejected, Thresholds, decide, nearest, shingles
+from inspect_widesearch.authoring.rounds import Replies
+from inspect_widesearch.authoring.steps import ROLES, Step
+from inspect_widesearch.authoring.topics import Topic
+from inspect_widesearch.datasets import write_sealed
+from inspect_widesearch.datasets.entry import Entry
+from inspect_widesearch.datasets.folder import is_sealed, read_folder, require_room_to_seal
+from inspect_widesearch.errors import InputError
+
+Outcome = Accepted | Rejected | Step
+"""A step stands for a topic that is not finished."""
+
+
+@dataclass(frozen=True)
+class Build:
+    topics: Sequence[Topic]
+    replies: Replies
+    thresholds: Thresholds
+    known: Mapping[str, str]
+    """Questions that a new one must not overlap, by name."""
+    out: Path
+    overwrite: bool
+
+    def run(self) -> dict[Topic, Outcome]:
+        """Ask for the replies that the logs lack, and write the accepted tasks."""
+        require_room_to_seal(self.out)
+        outcomes = self._outcomes()
+        self._tasks_to_keep(outcomes)
+        if any(isinstance(outcome, Step) for outcome in outcomes.values()):
+            self.replies.crew.require_ready()
+        for kind in ROLES:
+            if steps := [o for o in outcomes.values() if isinstance(o, Step) and o.kind == kind]:
+                self.replies.ask(kind, steps)
+                outcomes = self._outcomes()
+        # Again, since the folder may have been changed during the hours in between.
+        kept = self._tasks_to_keep(outcomes)
+        accepted = [outcome for outcome in outcomes.values() if isinstance(outcome, Accepted)]
+        if accepted:
+            canary = kept[0].problem.canary if kept else None
+            write_sealed(
+                self.out,
+                [replace(task.problem, canary=canary) for task in accepted],
+                {task.problem.id: task.details for task in accepted},
+            )
+        return outcomes
+
+    def _outcomes(self) -> dict[Topic, Outcome]:
+        outcomes = {topic: anyio.run(decide, topic, self.replies, self.thresholds) for topic in self.topics}
+        others = {name: shingles(question) for name, question in self.known.items()}
+        # Of two alike, the one already released stays, and otherwise the earlier.
+        released = {entry.problem.id for entry in self._released()}
+        for topic in sorted(self.topics, key=lambda topic: topic.id not in released):
+            if isinstance(task := outcomes[topic], Accepted):
+                overlap, other = nearest(task.problem.question, others)
+                if other and overlap >= self.thresholds.overlap:
+                    outcomes[topic] = Rejected("new", f"the question overlaps {other} by {overlap:.2f}")
+                else:
+                    others[topic.id] = shingles(task.problem.question)
+                    outcomes[topic] = replace(task, details=self._signed(task.details))
+        return outcomes
+
+    def _signed(self, details: Mapping[str, Any]) -> dict[str, Any]:
+        marks = {"labels": ["model-built", "model-verified"]}
+        return {**details, "provenance": marks | dict(self.replies.crew.models) | details["provenance"]}
+
+    def _released(self) -> list[Entry]:
+        return read_folder(self.out) if is_sealed(self.out) and not self.overwrite else []
+
+    def _tasks_to_keep(self, outcomes: Mapping[Topic, Outcome]) -> list[Entry]:
+        """The folder's tasks. A build may add to them, but only `overwrite` lets it change or drop one."""
+        ours = {o.problem.id: (o.problem, o.details) for o in outcomes.values() if isinstance(o, Accepted)}
+        released = self._released()
+        for entry in released:
+            if ours.get(entry.problem.id) != (replace(entry.problem, canary=None), entry.details):
+                raise InputError(
+                    f"{self.out} holds the task {entry.problem.id}, which this build would change or drop: "
+                    "it was edited, or came from other topics, models, thresholds or logs. Choose another "
+                    "--out, or pass --overwrite."
+                )
+        return released

@@ -1,0 +1,119 @@
+"""Finds what is wrong with a gold table that loads."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from inspect_widesearch.authoring.tables import labels, markdown_table
+from inspect_widesearch.datasets.entry import Entry
+from inspect_widesearch.datasets.gold import DECIMAL_COMMA
+from inspect_widesearch.grading import RULES, Grade, Survey, grade
+from inspect_widesearch.problem import Problem
+
+_NOUNS = {"number": "one number or range", "date": "a date", "url": "an address"}
+_DAY_OR_MONTH_FIRST = re.compile(r"0?(\d|1[0-2])[-/]0?(?!\1[-/])(\d|1[0-2])[-/](\d\d){1,2}")
+_SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|DIV/0!|NUM!|N/A|#{2,})|Err:5\d\d|\d(\.\d+)?E\+\d\d")
+
+
+class _SameTextJudge:
+    """Asked only about text that is not identical. Accepts what a table's one line per row has changed."""
+
+    async def align(self, values: Sequence[str], reference: Sequence[str]) -> Mapping[str, str]:
+        known = {_bare(value): value for value in reference}
+        return {value: known[_bare(value)] for value in values if _bare(value) in known}
+
+    async def match(self, pairs: Sequence[tuple[str, str]], criterion: str) -> Sequence[bool]:
+        return [_bare(answer) == _bare(gold) for answer, gold in pairs]
+
+
+async def check_entry(entry: Entry, rules: str) -> list[str]:
+    """Each finding, with its file and row."""
+    where = (
+        f"{entry.file}" if entry.file.stem == entry.problem.id else f"{entry.file}, task {entry.problem.id}"
+    )
+    return [f"{where}: {finding}" for finding in await check_problem(entry.problem, rules, entry.row_numbers)]
+
+
+async def check_problem(problem: Problem, rules: str, row_numbers: Sequence[int]) -> list[str]:
+    survey = RULES[rules].survey(problem)
+    findings = [
+        *_columns(problem, rules),
+        *_keys(problem, survey, row_numbers),
+        *_cells(problem, survey, row_numbers),
+    ]
+    judge = _SameTextJudge() if RULES[rules].needs_judge else None
+    result = await grade(problem, markdown_table(labels(problem), problem.gold), judge, rules=rules)
+    if result.metrics["success_rate"] < 1:
+        findings.append(
+            f"the gold, given as the answer, has a row F1 of {result.metrics['row_f1']:.3f} under the "
+            f"{rules} rules, not 1. {next(_causes(problem, result, row_numbers), '')} "
+            "Look for a pipe, a line break or a quotation mark in a cell."
+        )
+    return findings
+
+
+def _causes(problem: Problem, result: Grade, row_numbers: Sequence[int]) -> Iterator[str]:
+    numbers = dict(zip(problem.gold, row_numbers, strict=True))
+    if not result.parsed:
+        yield from result.notes
+    for row in result.missing:
+        yield f"Row {numbers.get(tuple(row), '?')} is not found."
+    for cells in result.matched:
+        for column, cell in zip(problem.columns, cells, strict=True):
+            if cell.verdict in ("wrong", "blank"):
+                number = numbers.get(tuple(cell.gold for cell in cells), "?")
+                yield f"Row {number} is {cell.verdict} in `{_short(column.label)}`."
+
+
+def _columns(problem: Problem, rules: str) -> Iterator[str]:
+    for column in problem.columns:
+        guided = isinstance(column.criterion, str) and column.criterion.strip()
+        if RULES[rules].needs_judge and column.metric == "llm_judge" and not guided:
+            yield f"the column `{column.label}` has no criterion. Tell the judge what counts as right."
+
+
+def _keys(problem: Problem, survey: Survey, row_numbers: Sequence[int]) -> Iterator[str]:
+    for r, row in enumerate(problem.gold):
+        for c in problem.key_indexes:
+            if row[c].strip() in ("", "/"):
+                yield f"row {row_numbers[r]} has no `{problem.columns[c].label}`, its key. Fill it in."
+    for rows in survey.same_key:
+        key = " | ".join(problem.gold[rows[0]][c] for c in problem.key_indexes)
+        yield (
+            f"rows {', '.join(str(row_numbers[r]) for r in rows)} repeat the key `{_short(key)}`. "
+            "Keep one, or choose a key that tells them apart."
+        )
+
+
+def _cells(problem: Problem, survey: Survey, row_numbers: Sequence[int]) -> Iterator[str]:
+    """One finding for each column and fault, since a column is often wrong in every row."""
+    unreadable = set(survey.unreadable)
+    for c, (column, kind) in enumerate(zip(problem.columns, survey.types, strict=True)):
+        faults: dict[str, list[int]] = {}
+        for r, row in enumerate(problem.gold):
+            if fault := _fault(row[c].strip(), kind, (r, c) in unreadable):
+                faults.setdefault(fault, []).append(r)
+        for fault, rows in faults.items():
+            numbers = ", ".join(str(row_numbers[r]) for r in rows)
+            example = _short(problem.gold[rows[0]][c])
+            yield f"row{'s' * (len(rows) > 1)} {numbers} of `{_short(column.label)}`: `{example}` {fault}"
+
+
+def _fault(cell: str, kind: str, unreadable: bool) -> str | None:
+    if _SPREADSHEET_ERROR.fullmatch(cell):
+        return "looks like a spreadsheet's doing. Put back the value that was there."
+    if kind == "number" and DECIMAL_COMMA.fullmatch(cell):
+        return "seems to have a decimal comma. Write a point."
+    if kind == "date" and _DAY_OR_MONTH_FIRST.fullmatch(cell):
+        return "could have the day or the month first. Write YYYY-MM-DD."
+    if unreadable:
+        return f'is not {_NOUNS[kind]}. Correct it, write "/" for no value, or make the column text.'
+    return None
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"[\s\\|]", "", text)
+
+
+def _short(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= 60 else line[:59] + "…"

@@ -1,0 +1,106 @@
+"""What the builder hands in, and the problem that it stands for."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, StringConstraints
+
+from inspect_widesearch.authoring.check import check_problem
+from inspect_widesearch.authoring.tables import labels, markdown_table
+from inspect_widesearch.authoring.topics import Topic
+from inspect_widesearch.datasets.entry import Word
+from inspect_widesearch.datasets.files import parse_object, validated
+from inspect_widesearch.datasets.sealed import CellText
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.problem import Column, Problem, column_name
+
+_FORMATS = r"^(name|location|text|url|int|float(:\d+)?|date(:YYYY(-MM(-DD)?)?)?|enum:.+)$"
+_SAME = "Right if it gives the same entity or value as the target, in any wording."
+# The ko rules go by a column's format. These let the other rule sets grade the same task.
+_STEPS: dict[str, tuple[str, tuple[str, ...], float | str | None]] = {
+    "int": ("number_near", ("extract_number",), 0.05),
+    "float": ("number_near", ("extract_number",), 0.05),
+    "date": ("date_near", ("norm_date",), None),
+    "url": ("url_match", ("norm_str",), None),
+    "enum": ("exact_match", ("norm_str",), None),
+}
+
+
+class DraftColumn(BaseModel):
+    name: Word
+    format: str = Field(pattern=_FORMATS)
+    sources: list[Annotated[str, StringConstraints(pattern=r"^https?://\S+$")]] = Field(min_length=1)
+
+    def column(self, is_key: bool) -> Column:
+        kind = self.format.partition(":")[0]
+        metric, preprocess, criterion = _STEPS.get(kind, ("llm_judge", ("norm_str",), _SAME))
+        if is_key and metric == "number_near":
+            criterion = 0.0
+        return Column(column_name(self.name), self.name, metric, preprocess, criterion, self.format)
+
+
+class Draft(BaseModel):
+    question: Word
+    as_of: date
+    columns: list[DraftColumn]
+    rows: list[list[CellText]] = Field(min_length=2)
+    exclusions: list[str] = []
+
+    def problem(self, topic: Topic) -> Problem:
+        columns = tuple(c.column(is_key=i < topic.key_columns) for i, c in enumerate(self.columns))
+        return Problem(
+            id=topic.id,
+            question=with_header(self.question, [column.label for column in columns]),
+            language=topic.language,
+            columns=columns,
+            key=tuple(column.name for column in columns[: topic.key_columns]),
+            gold=tuple(tuple(cell.strip() for cell in row) for row in self.rows),
+            category=topic.category or None,
+        )
+
+    def sourcing(self, problem: Problem) -> str:
+        """`cross_source` if some column of the problem needs a page besides those that list the set."""
+        listing = {url for column in self.columns[: len(problem.key)] for url in column.sources}
+        return "exhaustive_only" if listing.issuperset(self.sources(problem)) else "cross_source"
+
+    def sources(self, problem: Problem) -> list[str]:
+        kept = [column for column in self.columns if column.name in labels(problem)]
+        return list(dict.fromkeys(url for column in kept for url in column.sources))
+
+
+class Declined(BaseModel):
+    """The builder's way out, without which it would invent a set."""
+
+    impossible: Word
+
+
+def with_header(question: str, header: list[str]) -> str:
+    """The header is ours to add, so that it always agrees with the gold. It needs no language."""
+    return f"{question.strip()}\n\n{markdown_table(header)}"
+
+
+def read_draft(reply: str) -> Draft | Declined:
+    # Models often put a fence or a sentence around the object.
+    text = reply[max(reply.find("{"), 0) : reply.rfind("}") + 1]
+    fields: dict[str, Any] = parse_object(text, parse_float=Decimal, strict=False)
+    return validated(Declined, fields) if fields.get("impossible") else validated(Draft, fields)
+
+
+async def require_draft(topic: Topic, reply: str) -> None:
+    """Raises an InputError that tells the builder what to correct."""
+    draft = read_draft(reply)
+    if isinstance(draft, Declined):
+        return
+    if (
+        len({column_name(c.name) for c in draft.columns}) != topic.columns
+        or len(draft.columns) != topic.columns
+    ):
+        raise InputError(f"`columns` must have exactly {topic.columns} entries, each with a name of its own.")
+    for number, row in enumerate(draft.rows, 1):
+        if len(row) != topic.columns or not all(map(str.strip, row)):
+            raise InputError(
+                f'row {number} must have {topic.columns} cells, with "/" where there is no value.'
+            )
+    if findings := await check_problem(draft.problem(topic), "ko", range(1, len(draft.rows) + 1)):
+        raise InputError("\n".join(findings))

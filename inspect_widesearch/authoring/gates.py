@@ -1,0 +1,145 @@
+"""Decides a topic's fate from the models' replies. No model is called here."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from inspect_widesearch.authoring import steps
+from inspect_widesearch.authoring.draft import Declined, read_draft, with_header
+from inspect_widesearch.authoring.steps import Step
+from inspect_widesearch.authoring.tables import labels, without_columns
+from inspect_widesearch.authoring.topics import Topic
+from inspect_widesearch.grading import RULES, grade
+from inspect_widesearch.problem import Problem
+
+SHINGLE = 5
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    memory: float = 0.5
+    membership: float = 0.7
+    agreement: float = 0.6
+    overlap: float = 0.6
+
+
+@dataclass(frozen=True)
+class Accepted:
+    problem: Problem
+    details: dict[str, Any]
+    dropped: dict[str, float]
+    """The agreement on each column that was dropped."""
+
+
+@dataclass(frozen=True)
+class Rejected:
+    gate: Literal["builder", "memory", "complete", "confirmed", "new"]
+    why: str
+
+
+async def decide(
+    topic: Topic, reply: Callable[[Step], str | None], limits: Thresholds
+) -> Accepted | Rejected | Step:
+    """The outcome of the first three gates, or the step whose reply they need next."""
+    if (written := reply(step := steps.draft(topic))) is None:
+        return step
+    draft = read_draft(written)
+    if isinstance(draft, Declined):
+        return Rejected("builder", draft.impossible)
+    problem = draft.problem(topic)
+
+    if (remembered := reply(step := steps.recall(topic, problem))) is None:
+        return step
+    if (recall := await _recall(problem, remembered)) >= limits.memory:
+        return Rejected("memory", f"a closed-book answer had {recall:.0%} of the cells")
+
+    if (listed := reply(step := steps.members(topic, problem))) is None:
+        return step
+    found = await grade(problem, listed, rules="ko")
+    if (membership := found.metrics["membership_f1"]) < limits.membership - 1e-9:
+        return Rejected(
+            "complete",
+            f"membership F1 is {membership:.2f}: the verifier missed {len(found.missing)} of the builder's "
+            f"{found.gold_rows} rows and found {len(found.extra)} others",
+        )
+
+    if (looked_up := reply(step := steps.cells(topic, problem))) is None:
+        return step
+    counts = await _right_cells(problem, looked_up)
+    agreement = {label: _share(*counts[label]) for label in labels(problem)[topic.key_columns :]}
+    dropped = {label: share for label, share in agreement.items() if share < limits.agreement}
+    if len(dropped) == len(agreement):
+        return Rejected("confirmed", f"only the key is left; the verifier agreed on {percentages(dropped)}")
+    if dropped:
+        problem = without_columns(problem, dropped)
+        # What was dropped may have been all that the closed-book answer did not know.
+        if (recall := await _recall(problem, remembered)) >= limits.memory:
+            return Rejected(
+                "memory", f"a closed-book answer had {recall:.0%} of the confirmed columns' cells"
+            )
+        if (
+            question := reply(step := steps.rewrite(topic, draft.question, labels(problem), [*dropped]))
+        ) is None:
+            return step
+        problem = replace(problem, question=with_header(question, labels(problem)))
+
+    # Provenance is not encrypted, so it names no column.
+    measured = {
+        "closed_book_recall": round(recall, 3),
+        "membership_f1": round(membership, 3),
+        "lowest_agreement": round(
+            min(share for label, share in agreement.items() if label not in dropped), 3
+        ),
+        "columns_dropped": len(dropped),
+    }
+    details = {
+        "sources": draft.sources(problem),
+        "exclusions": draft.exclusions,
+        "as_of": draft.as_of.isoformat(),
+        "provenance": measured,
+    }
+    return Accepted(replace(problem, tier=_tier(problem), sourcing=draft.sourcing(problem)), details, dropped)
+
+
+def nearest(question: str, others: Mapping[str, frozenset[str]]) -> tuple[float, str]:
+    """The greatest Jaccard overlap with any of `others`, which are shingles by name, and that one's name."""
+    ours = shingles(question)
+    return max(
+        ((len(ours & theirs) / len(ours | theirs), name) for name, theirs in others.items()), default=(0, "")
+    )
+
+
+def shingles(question: str) -> frozenset[str]:
+    """Runs of characters, which unlike words need no spaces between them and so suit any language."""
+    text = "".join(filter(str.isalnum, question.casefold()))
+    return frozenset(text[i : i + SHINGLE] for i in range(max(1, len(text) - SHINGLE + 1)))
+
+
+def percentages(shares: Mapping[str, float]) -> str:
+    return ", ".join(f"{share:.0%} of `{label}`" for label, share in shares.items())
+
+
+async def _right_cells(problem: Problem, reply: str) -> dict[str, tuple[int, int]]:
+    """For each column, the reply's right cells and the gold's cells. A row not found has none right."""
+    matched = (await grade(problem, reply, rules="ko")).matched
+    absent = [column for _, column in RULES["ko"].survey(problem).absent]
+    return {
+        label: (sum(row[c].verdict == "right" for row in matched), len(problem.gold) - absent.count(c))
+        for c, label in enumerate(labels(problem))
+    }
+
+
+async def _recall(problem: Problem, reply: str) -> float:
+    right, cells = map(sum, zip(*(await _right_cells(problem, reply)).values(), strict=True))
+    return _share(right, cells)
+
+
+def _share(right: int, cells: int) -> float:
+    return right / cells if cells else 0.0
+
+
+def _tier(problem: Problem) -> str:
+    """Ko-WideSearch's tiers have a median of 3, 5 and 7 columns. Easy has one key column, and hard two."""
+    if len(problem.key) == 1:
+        return "easy" if len(problem.columns) <= 4 else "medium"
+    return "hard" if len(problem.columns) >= 6 else "medium"

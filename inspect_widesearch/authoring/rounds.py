@@ -1,0 +1,124 @@
+"""Runs steps as Inspect evals, and reads the replies that earlier runs have logged.
+
+Each step is a sample, and so has a sandbox of its own: the verifier cannot find the builder's files.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from zipfile import BadZipFile
+
+from inspect_ai import Task, eval
+from inspect_ai.dataset import Sample
+from inspect_ai.log import EvalSample, read_eval_log
+from inspect_ai.model import GenerateConfig, get_model
+
+from inspect_widesearch.agent import Workspace, require_native_search
+from inspect_widesearch.authoring.steps import ROLES, WITH_TOOLS, Kind, Role, Step
+from inspect_widesearch.authoring.worker import REPLY, build_step
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.preflight import preflight
+from inspect_widesearch.scoring import MAX_RETRIES
+
+
+@dataclass(frozen=True)
+class Crew:
+    """Who does the steps, with what, and within which limits. The limits are for each step."""
+
+    models: Mapping[Role, str]
+    workspace: Workspace
+    max_steps: int
+    token_limit: int | None = None
+    time_limit: int | None = None
+    max_samples: int | None = None
+
+    def key(self, step: Step) -> str:
+        return step.key(self.models[ROLES[step.kind]])
+
+    def require_ready(self) -> None:
+        checks = [partial(_require_model, role, name) for role, name in self.models.items()]
+        if self.workspace.search == "native":
+            checks += [partial(require_native_search, name) for name in self.models.values()]
+        preflight(*checks, *self.workspace.checks())
+
+
+class Replies:
+    """Every usable reply in a folder of logs, and why a step of this run has none."""
+
+    def __init__(self, crew: Crew, log_dir: Path) -> None:
+        self.crew, self.log_dir = crew, log_dir
+        self.failures: dict[Step, str] = {}
+        self.unreadable: list[Path] = []
+        self._texts: dict[str, str] = {}
+        # Names start with the time, so the first reply to a request is the one that stays.
+        for path in sorted(log_dir.glob("*_build-*.eval")):
+            try:
+                self._keep(_samples(path))
+            except (BadZipFile, KeyError, ValueError):
+                self.unreadable.append(path)
+
+    def __call__(self, step: Step) -> str | None:
+        return self._texts.get(self.crew.key(step))
+
+    def ask(self, kind: Kind, steps: Sequence[Step]) -> None:
+        """Run steps of one kind as one eval."""
+        crew, tools = self.crew, kind in WITH_TOOLS
+        task = Task(
+            name=f"build_{kind}",
+            dataset=list(map(self._sample, steps)),
+            setup=crew.workspace.setup() if tools else None,
+            solver=build_step(kind, crew.max_steps),
+            sandbox=crew.workspace.sandbox_spec() if tools else None,
+            config=GenerateConfig(max_retries=MAX_RETRIES),
+            token_limit=crew.token_limit,
+            time_limit=crew.time_limit,
+            fail_on_error=False,
+        )
+        logs = eval(
+            task,
+            model=crew.models[ROLES[kind]],
+            model_roles={str(role): name for role, name in crew.models.items()},
+            max_samples=crew.max_samples,
+            log_dir=str(self.log_dir),
+            log_format="eval",
+            # Each reply reaches the disk at once, so that even a killed run keeps it.
+            log_buffer=1,
+        )
+        if not logs or logs[0].status == "cancelled":
+            raise KeyboardInterrupt
+        (log,) = logs
+        samples = _samples(Path(log.location))
+        self._keep(samples)
+        causes = {sample.id: _cause(sample) for sample in samples}
+        for step in steps:
+            if self(step) is None:
+                self.failures[step] = (
+                    log.error.message if log.error else causes.get(step.topic.id, "it was not run")
+                )
+
+    def _sample(self, step: Step) -> Sample:
+        metadata = {"key": self.crew.key(step), "topic": step.topic.model_dump(), "header": list(step.header)}
+        return Sample(step.request, id=step.topic.id, metadata=metadata)
+
+    def _keep(self, samples: Sequence[EvalSample]) -> None:
+        for sample in samples:
+            if REPLY in sample.store:
+                self._texts.setdefault(sample.metadata["key"], sample.store[REPLY])
+
+
+def _samples(path: Path) -> list[EvalSample]:
+    return read_eval_log(path, exclude_fields={"messages", "events", "attachments"}).samples or []
+
+
+def _cause(sample: EvalSample) -> str:
+    if sample.limit:
+        return f"it reached the {sample.limit.type} limit"
+    return sample.error.message if sample.error else "it gave no reply"
+
+
+def _require_model(role: Role, name: str) -> None:
+    try:
+        get_model(name, memoize=False)
+    except Exception as error:  # Inspect's error for a missing key is not a public class.
+        raise InputError(f"The {role} {name} cannot be used: {error}") from None

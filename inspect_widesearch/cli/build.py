@@ -1,0 +1,165 @@
+"""`widesearch build`."""
+
+import os
+import shlex
+from collections import Counter
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+from dotenv import find_dotenv, load_dotenv
+
+from inspect_widesearch.agent import Workspace
+from inspect_widesearch.authoring.build import Build, Outcome
+from inspect_widesearch.authoring.gates import Accepted, Rejected, Thresholds, percentages
+from inspect_widesearch.authoring.rounds import Crew, Replies
+from inspect_widesearch.authoring.steps import ROLES, Step
+from inspect_widesearch.authoring.topics import Topic, read_topics
+from inspect_widesearch.datasets import load_dataset
+from inspect_widesearch.datasets.folder import make_folder
+from inspect_widesearch.errors import InputError
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+COUNT = click.IntRange(min=1)
+
+
+def _threshold(name: str, help: str) -> Callable[[Any], Any]:
+    return click.option(
+        f"--{name}", type=click.FloatRange(0, 1), default=getattr(Thresholds, name), help=help
+    )
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("topics", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--out", required=True, type=FOLDER, help="The sealed set's folder.")
+@click.option("--builder", required=True, metavar="MODEL", help="Writes the tasks.")
+@click.option("--verifier", metavar="MODEL", help="Checks them. Use another model.  [default: the builder]")
+@click.option(
+    "--against",
+    multiple=True,
+    metavar="DATA",
+    help="A dataset that the questions must not overlap: a folder, or modelscope or huggingface for "
+    "WideSearch, or huggingface:ko_wide_search. Repeat for more.",
+)
+@_threshold("memory", "Reject a task if a closed-book answer has this share of its cells.")
+@_threshold("membership", "The membership F1 that the verifier must reach.")
+@_threshold("agreement", "Drop a column on which the verifier agrees less.")
+@_threshold("overlap", "Reject a question that overlaps another this much.")
+@click.option("--max-steps", type=COUNT, default=50, help="Model calls for each piece of research.")
+@click.option("--token-limit", type=COUNT, help="Tokens for each piece of research.")
+@click.option("--time-limit", type=COUNT, help="Seconds for each piece of research.")
+@click.option("--max-samples", type=COUNT, help="Topics to work on at once.")
+@click.option("--sandbox", default=Workspace.sandbox, help="docker, k8s, or local, which protects nothing.")
+@click.option("--image", help="A prebuilt image for the sandbox.")
+@click.option(
+    "--command-timeout", type=COUNT, default=Workspace.command_timeout, help="Seconds for a tool call."
+)
+@click.option("--fetch/--no-fetch", default=True, help="Offer the fetch tool.")
+@click.option("--search", help="Add web search: tavily, exa, google or native.")
+@click.option("--mcp", metavar="FILE", help="An mcpServers JSON file, whose servers' tools are added.")
+@click.option("--log-dir", type=FOLDER, help="The logs, from which a build resumes.  [default: logs/build]")
+@click.option("--overwrite", is_flag=True, help="Replace the sealed set in --out, and not only add to it.")
+def build(
+    topics: Path,
+    out: Path,
+    builder: str,
+    verifier: str | None,
+    against: tuple[str, ...],
+    max_steps: int,
+    token_limit: int | None,
+    time_limit: int | None,
+    max_samples: int | None,
+    log_dir: Path | None,
+    overwrite: bool,
+    **options: Any,
+) -> None:
+    """Have one model write tasks and another verify them, and seal those that pass.
+
+    TOPICS is a CSV file with the header topic,columns,key_columns,language and optionally category. Run the
+    same command again to continue. The exit status is 1 if a topic is unfinished or none was accepted.
+    """
+    # The keys are where `inspect eval` finds them.
+    load_dotenv(find_dotenv(usecwd=True))
+    log_dir = log_dir or Path(os.environ.get("INSPECT_LOG_DIR") or "logs", "build")
+    if log_dir.resolve().is_relative_to(out.resolve()):
+        raise InputError(
+            f"The logs hold the gold in plain text. Choose an --out that does not hold {log_dir}."
+        )
+    verifier = verifier or builder
+    if verifier == builder:
+        _warn(
+            "The verifier is the builder, and will tend to repeat its mistakes. Name another with --verifier."
+        )
+    thresholds = Thresholds(**{name: options.pop(name) for name in vars(Thresholds())})
+    crew = Crew(
+        {"builder": builder, "verifier": verifier},
+        Workspace(**options),
+        max_steps,
+        token_limit,
+        time_limit,
+        max_samples,
+    )
+    wanted, known = read_topics(topics), _questions(against, out)
+    make_folder(log_dir)
+    replies = Replies(crew, log_dir)
+    for path in replies.unreadable:
+        _warn(f"{path} cannot be read, so the work in it is done again.")
+    try:
+        outcomes = Build(wanted, replies, thresholds, known, out, overwrite).run()
+    except KeyboardInterrupt:
+        click.echo("Interrupted. Run the same command again to continue.", err=True)
+        raise
+    _summarise(outcomes, replies, out)
+
+
+def _questions(datasets: tuple[str, ...], out: Path) -> dict[str, str]:
+    questions: dict[str, str] = {}
+    for data in datasets:
+        if Path(data).resolve() == out.resolve():
+            raise InputError(f"--against {data} is the set being built, which is always checked. Drop it.")
+        is_ko = data == "huggingface:ko_wide_search"
+        dataset = load_dataset("huggingface", "ko_wide_search") if is_ko else load_dataset(data)
+        questions |= {f"{p.id} of {data}": p.question for p in dataset.problems.values()}
+    return questions
+
+
+def _summarise(outcomes: Mapping[Topic, Outcome], replies: Replies, out: Path) -> None:
+    counts: Counter[str] = Counter()
+    click.echo()
+    for topic, outcome in outcomes.items():
+        verdict, why = _describe(outcome, replies)
+        counts[verdict] += 1
+        click.echo(f"{topic.id}  {' '.join(topic.topic.split())}\n  {verdict}: {' '.join(why.split())}")
+    click.echo("\n" + ", ".join(f"{count} {verdict}" for verdict, count in sorted(counts.items())) + ".")
+    click.echo(f"The logs in {replies.log_dir} hold the gold in plain text: do not publish them.")
+    if counts["accepted"]:
+        data = shlex.quote(str(out))
+        click.echo(f"To run the sealed set: inspect eval inspect_widesearch/ko_wide_search -T data={data}")
+    if any(isinstance(outcome, Step) for outcome in outcomes.values()):
+        raise click.ClickException("Some topics are unfinished. Run the same command again to continue.")
+    if not counts["accepted"]:
+        raise click.ClickException(f"No task was accepted, so nothing was written to {out}.")
+
+
+def _describe(outcome: Outcome, replies: Replies) -> tuple[str, str]:
+    if isinstance(outcome, Accepted):
+        problem = outcome.problem
+        shape = (
+            f"{len(problem.gold)} rows, {len(problem.columns)} columns, {problem.tier}, {problem.sourcing}"
+        )
+        dropped = f"; dropped for agreement on only {percentages(outcome.dropped)}" if outcome.dropped else ""
+        return "accepted", shape + dropped
+    if isinstance(outcome, Rejected):
+        verdict = (
+            "declined by the builder" if outcome.gate == "builder" else f"rejected by the {outcome.gate} gate"
+        )
+        return verdict, outcome.why
+    return (
+        "unfinished",
+        f"the {ROLES[outcome.kind]}'s {outcome.kind} step failed: {replies.failures[outcome][:300]}",
+    )
+
+
+def _warn(text: str) -> None:
+    click.echo(f"Warning: {text}", err=True)

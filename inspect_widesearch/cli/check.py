@@ -1,0 +1,39 @@
+"""`widesearch check`."""
+
+from pathlib import Path
+
+import anyio
+import click
+
+from inspect_widesearch.authoring.check import check_entry
+from inspect_widesearch.datasets.folder import is_sealed, scan
+from inspect_widesearch.grading import RULES
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "--rules",
+    type=click.Choice(list(RULES)),
+    help="The rules that the tasks will be graded by.  [default: ko for a sealed set, else official]",
+)
+def check(folder: Path, rules: str | None) -> None:
+    """Find the faults in a folder of tasks, in either layout.
+
+    No model is called. The exit status is 1 if anything is found.
+    """
+    rules = rules or ("ko" if is_sealed(folder) else "official")
+    entries, faults = scan(folder)
+    for fault in faults:
+        click.echo(f"error: {fault}")
+    flawed = 0
+    for entry in entries:
+        findings = anyio.run(check_entry, entry, rules)
+        flawed += bool(findings)
+        for finding in findings:
+            click.echo(f"warning: {finding}")
+    click.echo(f"Tasks read: {len(entries)}. With warnings under the {rules} rules: {flawed}.")
+    if faults:
+        click.echo(f"Errors, which stop the folder from loading: {len(faults)}.")
+    if faults or flawed:
+        raise SystemExit(1)
