@@ -10,6 +10,7 @@ from inspect_widesearch.grading import RULES, Grade, Survey, grade
 from inspect_widesearch.problem import Problem
 
 _NOUNS = {"number": "one number or range", "date": "a date", "url": "an address"}
+_TOTALS = ("total", "grand total", "sum", "合计", "总计", "합계", "총계")
 _DAY_OR_MONTH_FIRST = re.compile(r"0?(\d|1[0-2])[-/]0?(?!\1[-/])(\d|1[0-2])[-/](\d\d){1,2}")
 _SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|DIV/0!|NUM!|N/A|#{2,})|Err:5\d\d|\d(\.\d+)?E\+\d\d")
 
@@ -76,6 +77,8 @@ def _keys(problem: Problem, survey: Survey, row_numbers: Sequence[int]) -> Itera
         for c in problem.key_indexes:
             if row[c].strip() in ("", "/"):
                 yield f"row {row_numbers[r]} has no `{problem.columns[c].label}`, its key. Fill it in."
+    if problem.gold[-1][0].strip(" :：").lower() in _TOTALS:
+        yield f"row {row_numbers[-1]} looks like a total, and answers would have to give it too. Delete it."
     for rows in survey.same_key:
         key = " | ".join(problem.gold[rows[0]][c] for c in problem.key_indexes)
         yield (

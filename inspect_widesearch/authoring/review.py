@@ -96,11 +96,12 @@ def _entry(question_file: Path, gold_file: Path, settings_file: Path) -> Entry:
         evaluation = _evaluation(settings)
     except InputError as error:
         raise InputError(f"{settings_file}: {error}") from None
-    question = read_text(question_file).replace("\r\n", "\n").removesuffix("\n")
+    question = re.sub(r"\r\n?", "\n", read_text(question_file)).removesuffix("\n")
     if not question.strip():
         raise InputError(f"{question_file} is empty. Write the question in it.")
     header = [column.name for column in settings.columns]
-    table = read_gold(gold_file, evaluation.required, evaluation.numbers, _from_text)
+    written = {column_name(label): column_name(_as_text(label)) for label in header}
+    table = read_gold(gold_file, list(written.values()), [written[name] for name in evaluation.numbers])
     if table.left_out:
         raise InputError(
             f"{gold_file}: the column `{table.left_out[0]}` is not among the `columns` of "
@@ -110,7 +111,7 @@ def _entry(question_file: Path, gold_file: Path, settings_file: Path) -> Entry:
         question=question,
         columns=evaluation.columns(header, {column_name(c.name): c.format for c in settings.columns}),
         key=tuple(settings.key),
-        gold=tuple(table.rows.values()),
+        gold=tuple(tuple(map(_from_text, row)) for row in table.rows.values()),
         **settings.model_dump(include={"id", "language", "tier", "category", "sourcing", "canary"}),
     )
     details = settings.model_dump(include={"as_of", "sources", "exclusions", "provenance"})
@@ -131,4 +132,4 @@ def _as_text(cell: str) -> str:
 
 
 def _from_text(cell: str) -> str:
-    return cell.removeprefix("'")
+    return cell.lstrip().removeprefix("'")

@@ -15,7 +15,7 @@ REQUIRED = ("topic", "columns", "key_columns", "language")
 
 
 class Topic(BaseModel):
-    model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
+    model_config = ConfigDict(frozen=True)
 
     topic: Word
     columns: int = Field(ge=2, le=30)
@@ -40,7 +40,9 @@ def read_topics(path: Path) -> list[Topic]:
     topics = []
     for number, row in table.rows.items():
         try:
-            topic = validated(Topic, dict(zip(names, row, strict=True)))
+            topic = validated(
+                Topic, {name: " ".join(cell.split()) for name, cell in zip(names, row, strict=True)}
+            )
         except InputError as error:
             raise InputError(f"{path}, row {number}: {error}") from None
         if topic.columns <= topic.key_columns:

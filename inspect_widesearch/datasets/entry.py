@@ -21,9 +21,16 @@ def _names_a_file(text: str) -> str:
     return text
 
 
+def _language_code(text: str) -> str:
+    """The code picks the system prompt and the scope of the scores, so `English` must not pass."""
+    if not re.fullmatch(r"[a-z]{2,3}([-_][a-z0-9]{2,8})*", text.lower()):
+        raise ValueError("give a language's code, such as en, zh or pt-br")
+    return text.lower()
+
+
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 TaskId = Annotated[Word, AfterValidator(_names_a_file)]
-Language = Annotated[Word, AfterValidator(str.lower)]
+Language = Annotated[Word, AfterValidator(_language_code)]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -84,13 +84,12 @@ class Table:
         )
 
 
-def read_table(path: Path, names: Sequence[str], unescape: Callable[[str], str] = str) -> Table:
+def read_table(path: Path, names: Sequence[str]) -> Table:
     """The table whose header has all of `names`. Titles, empty rows and repeated headers are left out."""
     text = read_text(path)
-    delimiter, start, header = _find_header(path, text, names, unescape)
+    delimiter, start, header = _find_header(path, text, names)
     rows = {}
-    for number, record in _records(path, text, delimiter):
-        row = list(map(unescape, record))
+    for number, row in _records(path, text, delimiter):
         if number <= start or _blank(row) or row == header:
             continue
         if len(row) < len(header) or not _blank(row[len(header) :]):
@@ -124,15 +123,12 @@ def _records(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[
         ) from None
 
 
-def _find_header(
-    path: Path, text: str, names: Sequence[str], unescape: Callable[[str], str]
-) -> tuple[str, int, list[str]]:
+def _find_header(path: Path, text: str, names: Sequence[str]) -> tuple[str, int, list[str]]:
     nearest: list[str] = []
     for delimiter in DELIMITERS:
         # A title holds few rows, and a short sample keeps a wrong delimiter from outgrowing csv's cell limit.
         reader = csv.reader(io.StringIO(text[: csv.field_size_limit()], newline=""), delimiter=delimiter)
-        for number, record in enumerate(reader, 1):
-            row = list(map(unescape, record))
+        for number, row in enumerate(reader, 1):
             found = [column_name(label) for label in row]
             if repeated := [name for name in names if found.count(name) > 1 and set(names) <= set(found)]:
                 raise InputError(f"{path}, row {number}: two columns are named `{repeated[0]}`. Delete one.")

@@ -1,7 +1,7 @@
 """A gold table in a CSV file."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from inspect_widesearch.datasets.files import Table, read_table
@@ -12,11 +12,9 @@ _EITHER_WAY = re.compile(r"\D*[1-9]\d{0,2}([.,]\d{3}|\.\d{3}[.,][\d.,]+)\D*")
 _DECIMAL_POINT = re.compile(r"\D*[\d,]+\.(\d{1,2}|\d{4,})\D*|\D*\d+,\d{3}[.,][\d.,]+\D*")
 
 
-def read_gold(
-    path: Path, names: Sequence[str], numbers: Sequence[str], unescape: Callable[[str], str] = str
-) -> Table:
+def read_gold(path: Path, names: Sequence[str], numbers: Sequence[str]) -> Table:
     """The columns `names` as raw text. Those in `numbers` will be read as numbers."""
-    table = read_table(path, names, unescape).select(names)
+    table = read_table(path, names).select(names)
     if not table.rows:
         raise InputError(f"{path} has no rows under its header. Add the gold.")
     if table.delimiter == ";":
@@ -26,7 +24,8 @@ def read_gold(
 
 def _refuse_decimal_commas(path: Path, numbers: Table) -> None:
     """A spreadsheet writes semicolons where the decimal mark is a comma, and grading reads 41,5 as 415."""
-    cells = [(number, cell) for number, row in numbers.rows.items() for cell in row]
+    # After an apostrophe a cell is text to the spreadsheet, which has then left it as it was.
+    cells = [(number, cell) for number, row in numbers.rows.items() for cell in row if cell[:1] != "'"]
     has_points = any(_DECIMAL_POINT.fullmatch(cell) for _, cell in cells)
     for number, cell in cells:
         if DECIMAL_COMMA.fullmatch(cell) or (_EITHER_WAY.fullmatch(cell) and not has_points):

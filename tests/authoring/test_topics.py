@@ -28,6 +28,7 @@ def test_topics_typed_in_a_spreadsheet_are_the_same_topics(tmp_path):
         (HEADER + "Mills,wide,1,en\n", "row 2: field `columns`"),
         (HEADER + "Mills,4,3,en\n", "row 2: field `key_columns`"),
         (HEADER + "Mills,4,1,\n", "row 2: field `language`"),
+        (HEADER + "Mills,4,1,English\n", "row 2: field `language`: give a language's code"),
         (HEADER + "Mills,2,2,en\n", "row 2: `columns` includes the key"),
         (HEADER + "Mills,4,1,en\nMills,4,1,en\n", "row 3 repeats row 2"),
     ],

@@ -27,6 +27,8 @@ def test_sound_sets_pass_in_both_layouts(tmp_path):
     [
         ("PETREL ,12,2001-01-01", "rows 3, 5 repeat the key `Petrel`"),
         (",12,2001-01-01", "row 5 has no `Ferry`"),
+        ("Total,41,", "row 5 looks like a total"),
+        ("Tern,12,35887", "row 5 of `Launched`: `35887` is not a date"),
         ("Tern,long,2001-01-01", "row 5 of `Length m`: `long` is not one number"),
         ('Tern,"12,5",2001-01-01', "row 5 of `Length m`: `12,5` seems to have a decimal comma"),
         ("Tern,1.2E+11,2001-01-01", "row 5 of `Length m`: `1.2E+11` looks like a spreadsheet's doing"),

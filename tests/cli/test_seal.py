@@ -81,6 +81,16 @@ def test_edits_to_the_question_the_gold_and_the_tier_are_sealed():
     assert [path.name for path in Path("set").iterdir()] == ["easy.jsonl"]
 
 
+def test_a_table_saved_again_with_semicolons_is_the_same_table():
+    path = Path("review/libraries.csv")
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        path.write_text("\n".join(";".join(row) for row in list(csv.reader(file))), "utf-8")
+    assert run("seal review --out again").exit_code == 0
+    assert load_problems("again")["libraries"] == LIBRARIES
+    edit("libraries.csv", "45000", "45,000")
+    assert "row 3: `45,000` may be written for a decimal comma" in run("seal review --out third").stderr
+
+
 def test_a_doubtful_edit_is_sealed_with_a_warning():
     edit("libraries.csv", "'2001-03-05", "3/5/2001")
     result = run("seal review --out again")
