@@ -1,0 +1,92 @@
+"""Why a score is what it is. As in the headline, trials are averaged within a task, then over tasks."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, get_args
+
+import pandas as pd
+
+from inspect_widesearch.analysis.frames import LOSSES, SECOND_PASS
+from inspect_widesearch.analysis.runs import Run
+from inspect_widesearch.analysis.statistics import best_of
+from inspect_widesearch.grading import CellType
+from inspect_widesearch.scoring.metrics import TIERS
+
+EFFORT_GROUPS = 5
+
+Scored = Sequence[tuple[Run, pd.DataFrame]]
+"""Each run that has a scored trial, with those trials."""
+
+
+def per_task(trials: pd.DataFrame, column: str) -> "pd.Series[float]":
+    return trials.groupby("task")[column].mean().dropna()
+
+
+def in_order(labels: "pd.Series[Any]") -> list[str]:
+    """Tiers from easy to hard, anything else by the alphabet."""
+    return sorted(labels.dropna().unique(), key=lambda s: (TIERS.index(s) if s in TIERS else len(TIERS), s))
+
+
+def losses(scored: Scored) -> pd.DataFrame:
+    columns = {
+        "score": "score",
+        **{name: f"lost_{name}" for name in LOSSES},
+        "membership_f1": "membership",
+        "row_f1": "row_f1",
+    }
+    rows = [[run.name, *(per_task(trials, c).mean() for c in columns.values())] for run, trials in scored]
+    return pd.DataFrame(rows, columns=["run", *columns])
+
+
+def breakdowns(scored: Scored) -> pd.DataFrame:
+    rows = [
+        (run.name, by, group, values.mean(), len(values))
+        for run, trials in scored
+        for by, group, values in _groups(run, trials)
+        if len(values)
+    ]
+    return pd.DataFrame(rows, columns=["run", "by", "group", "value", "tasks"])
+
+
+def _groups(run: Run, trials: pd.DataFrame) -> Iterator[tuple[str, str, "pd.Series[float]"]]:
+    for kind in get_args(CellType):
+        yield "cell_type", kind, per_task(trials, f"right_{kind}")
+    sizes = {"set_size": run.benchmark.set_sizes, "table_width": (3, 5, 7), "key_width": (1, 2)}
+    for by, tops in sizes.items():
+        for low, high in zip((0, *tops), tops, strict=False):
+            label = str(high) if high == low + 1 else f"{low + 1}–{high}"
+            yield by, label, per_task(trials[trials[by].between(low + 1, high)], "score")
+        yield by, f"over {tops[-1]}", per_task(trials[trials[by] > tops[-1]], "score")
+    for by in ("language", "tier", "category", "sourcing"):
+        for label in in_order(trials[by]):
+            yield by, label, per_task(trials[trials[by] == label], "score")
+
+
+def effort(scored: Scored) -> pd.DataFrame:
+    rows = []
+    for run, trials in scored:
+        for measure in ("tool_calls", "tokens"):
+            known = trials.dropna(subset=measure)
+            # Trials of equal effort share a rank, and so a group.
+            groups = (known[measure].rank(method="min") - 1) * EFFORT_GROUPS // len(known)
+            for _, group in known.groupby(groups):
+                rows.append((run.name, measure, group[measure].median(), group["score"].mean(), len(group)))
+    return pd.DataFrame(rows, columns=["run", "measure", "median", "value", "trials"])
+
+
+def at_k(scored: Scored) -> pd.DataFrame:
+    rows = []
+    for run, trials in scored:
+        for metric in dict.fromkeys(("success_rate", "row_f1", run.benchmark.headline)):
+            tasks = trials.groupby("task")[metric].agg(list)
+            for k in range(1, run.epochs + 1):
+                rows.append((run.name, metric, k, sum(best_of(values, k) for values in tasks) / len(tasks)))
+    return pd.DataFrame(rows, columns=["run", "metric", "k", "value"])
+
+
+def second_pass(scored: Scored) -> pd.DataFrame:
+    rows = [
+        (run.name, *(int(trials[f"second_pass_{name}"].sum()) for name in SECOND_PASS))
+        for run, trials in scored
+        if "judged_row_f1" in trials and trials["judged_row_f1"].notna().any()
+    ]
+    return pd.DataFrame(rows, columns=["run", *SECOND_PASS])

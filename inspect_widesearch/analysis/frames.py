@@ -1,0 +1,170 @@
+"""Runs as frames: a row for each run, for each trial and for each cell."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, get_args
+
+import pandas as pd
+
+from inspect_widesearch.analysis.runs import Run
+from inspect_widesearch.analysis.trial import Trial
+from inspect_widesearch.grading import CellType, ErrorClass, Grade
+
+LOSSES = ("no_table", "missing_rows", "extra_rows", "blank_cells", "wrong_cells")
+SECOND_PASS = ("rescued", *get_args(ErrorClass), "unclassified")
+
+TRIAL_COLUMNS = (
+    *("run", "task", "epoch", "status", "language", "tier", "category", "sourcing"),
+    *("set_size", "table_width", "key_width", "stop", "leak", "steps", "tool_calls", "tokens", "seconds"),
+    *("cost", "score", "membership"),
+)
+DETAIL_COLUMNS = (
+    *(f"lost_{name}" for name in LOSSES),
+    *(f"right_{name}" for name in get_args(CellType)),
+    *(f"second_pass_{name}" for name in SECOND_PASS),
+)
+CELL_COLUMNS = (
+    *("run", "task", "epoch", "row", "column", "type", "key"),
+    *("answer", "gold", "verdict", "by", "why", "second_pass"),
+)
+
+
+def run_frame(runs: Sequence[Run], trials: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for run in runs:
+        own = trials[trials["run"] == run.name]
+        scored = own[own["status"] == "scored"]
+        rows.append(
+            {
+                "run": run.name,
+                "benchmark": run.benchmark.name,
+                "model": run.header.eval.model,
+                "signature": " + ".join(map(str, run.signatures)),
+                "epochs": run.epochs,
+                "scored_tasks": len(run.scored_tasks),
+                "expected_tasks": run.expected_tasks,
+                "scored_trials": len(scored),
+                "expected_trials": run.expected_tasks * run.epochs,
+                "coverage": len(scored) / (run.expected_tasks * run.epochs),
+                "leak_share": scored["leak"].mean(),
+                "tokens_per_trial": scored["tokens"].mean(),
+                "cost_per_trial": scored["cost"].mean(),
+                "logs": [log.header.location.rpartition("/")[2] for log in run.logs],
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def trial_frame(runs: Sequence[Run]) -> pd.DataFrame:
+    """With the working columns, `DETAIL_COLUMNS`."""
+    metrics = dict.fromkeys(name for run in runs for trial in run.trials for name in trial.metrics)
+    frame = pd.DataFrame(
+        [_trial_row(run, trial) for run in runs for trial in run.trials],
+        columns=[*TRIAL_COLUMNS, *metrics, *DETAIL_COLUMNS],
+    )
+    return frame.astype(dict.fromkeys(("leak", "steps", "tool_calls", "tokens", "seconds", "score"), float))
+
+
+def _trial_row(run: Run, trial: Trial) -> dict[str, Any]:
+    problem, record = trial.problem, trial.record
+    row: dict[str, Any] = {
+        "run": run.name,
+        "task": problem.id,
+        "epoch": trial.epoch,
+        "status": trial.status,
+        **{name: getattr(problem, name) for name in ("language", "tier", "category", "sourcing")},
+        "set_size": len(problem.gold),
+        "table_width": len(problem.columns),
+        "key_width": len(problem.key),
+        "cost": trial.cost,
+        **trial.metrics,
+    }
+    if record:
+        row |= {"stop": record.stop, "leak": None if record.leaks is None else bool(record.leaks)}
+    if record and (effort := record.effort):
+        row |= {
+            "steps": effort.steps,
+            "tool_calls": sum(effort.tool_calls.values()),
+            "tokens": effort.agent_tokens,
+            "seconds": effort.seconds,
+        }
+    if grade := trial.grade():
+        lost = _losses(grade, by_row=run.benchmark.headline == "row_f1")
+        row |= {
+            "score": trial.metrics.get(run.benchmark.headline, math.nan),
+            "membership": trial.metrics.get("membership_f1", _membership(grade)),
+            **{f"lost_{name}": lost.get(name, 0.0) for name in LOSSES},
+            **_cell_counts(grade),
+        }
+    return row
+
+
+def _membership(grade: Grade) -> float:
+    """Row F1, were every matched row right."""
+    answered, found = grade.answer_rows - len(grade.extra), grade.gold_rows - len(grade.missing)
+    if not grade.matched or answered <= 0 or found <= 0:
+        return 0.0
+    return 2 / (grade.answer_rows / answered + grade.gold_rows / found)
+
+
+def _losses(grade: Grade, by_row: bool) -> dict[str, float]:
+    """Shares that add up to 1 − F1, since F1 is twice what is right over the rows of both tables."""
+    rows = grade.answer_rows + grade.gold_rows
+    if not grade.parsed or not rows:
+        return {"no_table": 1.0}
+    blank = wrong = 0.0
+    for row in grade.matched:
+        verdicts = [cell.verdict for cell in row]
+        blanks, wrongs = verdicts.count("blank"), verdicts.count("wrong")
+        # Row F1 loses the whole row to its bad cells, item F1 only their part of it.
+        if cells := blanks + wrongs if by_row else len(row):
+            blank += blanks / cells
+            wrong += wrongs / cells
+    return {
+        "missing_rows": (grade.gold_rows - len(grade.matched)) / rows,
+        "extra_rows": (grade.answer_rows - len(grade.matched)) / rows,
+        "blank_cells": 2 * blank / rows,
+        "wrong_cells": 2 * wrong / rows,
+    }
+
+
+def _cell_counts(grade: Grade) -> dict[str, float]:
+    """The share right of each type of cell, keys aside, and what the second pass made of the rest."""
+    right: Counter[str] = Counter()
+    counted: Counter[str] = Counter()
+    again: Counter[str | None] = Counter()
+    for index, column in enumerate(zip(*grade.matched, strict=True)):
+        if index not in grade.key:
+            verdicts = [cell.verdict for cell in column]
+            right[grade.types[index]] += verdicts.count("right")
+            counted[grade.types[index]] += len(verdicts) - verdicts.count("absent")
+            again.update(cell.second_pass for cell in column if cell.second_pass)
+    return {
+        **{f"right_{kind}": right[kind] / cells for kind, cells in counted.items() if cells},
+        **{f"second_pass_{name}": again[name] for name in SECOND_PASS},
+    }
+
+
+def cell_frame(runs: Sequence[Run]) -> pd.DataFrame:
+    return pd.DataFrame(
+        (
+            (run.name, trial.problem.id, trial.epoch, *cell)
+            for run in runs
+            for trial in run.trials
+            if (grade := trial.grade())
+            for cell in _cells(grade)
+        ),
+        columns=list(CELL_COLUMNS),
+    )
+
+
+def _cells(grade: Grade) -> Iterator[tuple[Any, ...]]:
+    rows: list[Sequence[tuple[Any, ...]]] = [
+        *grade.matched,
+        *([(None, gold, "missing", None, None, None) for gold in row] for row in grade.missing),
+        *([(answer, None, "extra", None, None, None) for answer in row] for row in grade.extra),
+    ]
+    for number, row in enumerate(rows, 1):
+        for index, cell in enumerate(row):
+            yield number, grade.columns[index], grade.types[index], index in grade.key, *cell

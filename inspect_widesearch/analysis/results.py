@@ -1,0 +1,112 @@
+"""Everything that a set of logs shows, as frames."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import pandas as pd
+from inspect_ai.log import EvalLog
+
+from inspect_widesearch.analysis import diagnostics, frames, stale, summary
+from inspect_widesearch.analysis.benchmarks import BENCHMARKS
+from inspect_widesearch.analysis.caveats import caveats
+from inspect_widesearch.analysis.logs import Source, read_logs
+from inspect_widesearch.analysis.runs import Run, gather
+
+
+class Results:
+    """The runs in some logs. Made by `read_results`; each frame is computed when it is first used.
+
+    Scores are fractions. Every frame lists the runs by benchmark, the best first. A run's `score` is its
+    benchmark's headline: item F1 for WideSearch, row F1 for Ko-WideSearch.
+    """
+
+    def __init__(self, runs: Sequence[Run], skipped: Sequence[str] = ()) -> None:
+        self._trials = frames.trial_frame(runs)
+        means = self._trials.groupby(["run", "task"])["score"].mean().groupby("run").mean().fillna(-1)
+        self._runs = sorted(
+            runs, key=lambda run: (list(BENCHMARKS).index(run.benchmark.name), -means[run.name])
+        )
+        scored = self._trials[self._trials["status"] == "scored"]
+        self._scored = [(run, own) for run in self._runs if len(own := scored[scored["run"] == run.name])]
+        self.warnings: list[str] = [*caveats(self._runs), *skipped]
+        """Partial coverage, signatures that differ, and logs that were left out."""
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """A row for each run: signature, coverage, share of leak-flagged trials, tokens and cost."""
+        return frames.run_frame(self._runs, self._trials)
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row for each run, scope, metric and statistic, with its 95% interval."""
+        return summary.summary(self._scored)
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """A row for each two runs: the difference in score on their common tasks, with its 95% interval."""
+        return summary.differences(self._scored)
+
+    @cached_property
+    def moves(self) -> pd.DataFrame:
+        """For each two runs, the tasks on which they differ most."""
+        return summary.moves(self._scored)
+
+    @cached_property
+    def losses(self) -> pd.DataFrame:
+        """A row for each run: its score and five kinds of loss, which add up to 1; membership and row F1."""
+        return diagnostics.losses(self._scored)
+
+    @cached_property
+    def breakdowns(self) -> pd.DataFrame:
+        """The score by each kind of task, and the share of cells that are right by cell type."""
+        return diagnostics.breakdowns(self._scored)
+
+    @cached_property
+    def effort(self) -> pd.DataFrame:
+        """The mean score of each fifth of a run's trials, by tool calls and by tokens."""
+        return diagnostics.effort(self._scored)
+
+    @cached_property
+    def at_k(self) -> pd.DataFrame:
+        """Pass@k and Max@k for each k up to the run's epochs."""
+        return diagnostics.at_k(self._scored)
+
+    @cached_property
+    def second_pass(self) -> pd.DataFrame:
+        """A row for each run with a second pass: the cells it rescued, and the rest by class of error."""
+        return diagnostics.second_pass(self._scored)
+
+    @cached_property
+    def stale_gold(self) -> pd.DataFrame:
+        """Gold cells that several runs contradict with the same value."""
+        return stale.stale_gold(self._runs)
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """A row for each trial in the logs, scored or not."""
+        rank = {run.name: number for number, run in enumerate(self._runs)}
+        public = self._trials.drop(columns=[*frames.DETAIL_COLUMNS, "membership"])
+        return public.sort_values("run", key=lambda names: names.map(rank), kind="stable", ignore_index=True)
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """A row for each cell of each scored trial, missing and extra rows included."""
+        return frames.cell_frame(self._runs)
+
+
+def read_results(logs: Source | Iterable[Source], *, redact: bool | None = None) -> Results:
+    """Read Inspect logs of WideSearch or Ko-WideSearch, finished or not.
+
+    Args:
+        logs: Log files, folders of them, or the logs that `eval()` returns.
+        redact: Leave out questions, answers and gold. By default, only those of sealed datasets.
+    """
+    sources = [logs] if isinstance(logs, str | os.PathLike | EvalLog) else logs
+    read, skipped = read_logs(sources, redact)
+    return Results(gather(read), skipped)
+
+
+def runs_of(results: Results) -> list[Run]:
+    """The runs behind the frames, for drawing single trials. Not part of the public interface."""
+    return results._runs

@@ -1,0 +1,1 @@
+"""Grading without an agent: answers made elsewhere, and the trials of a log."""

@@ -1,0 +1,43 @@
+"""The report's figures for scripts."""
+
+import json
+from typing import Any
+
+import pandas as pd
+
+from inspect_widesearch.analysis import Results
+from inspect_widesearch.report.words import one_line
+
+JSON_FORMAT = 1
+"""Rises when a field is removed or changes its meaning."""
+
+FRAMES = (
+    *("runs", "summary", "differences", "moves", "losses", "breakdowns"),
+    *("effort", "at_k", "second_pass", "stale_gold", "trials"),
+)
+
+
+def as_json(results: Results) -> str:
+    frames = {name: _records(getattr(results, name)) for name in FRAMES}
+    document = {"format": JSON_FORMAT, "warnings": results.warnings, **frames}
+    # ASCII, so that no model's text reaches a terminal as a control code.
+    return json.dumps(document, indent=1, allow_nan=False) + "\n"
+
+
+def _records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+
+
+def as_csv(results: Results) -> str:
+    """The summary. Each row carries its run's coverage and signature, so that no filter parts them."""
+    runs = results.runs.drop(columns="logs")
+    frame = runs[["run"]].merge(results.summary, how="left").merge(runs, on="run")
+    return frame.astype({"tasks": "Int64"}).map(_inert).to_csv(index=False, lineterminator="\n")
+
+
+def _inert(cell: Any) -> Any:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    if not isinstance(cell, str):
+        return cell
+    text = one_line(cell)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,58 @@
+"""How names and figures are written, in every format."""
+
+import math
+import unicodedata
+
+DASH = "–"
+
+NAMES = {
+    "success_rate": "Success",
+    "parse_rate": "Parse",
+    "judged_column_f1": "Judged column F1",
+    "judged_row_f1": "Judged row F1",
+    "url": "URL",
+}
+
+
+def title(name: str) -> str:
+    return NAMES.get(name) or name.replace("_", " ").capitalize().replace("f1", "F1")
+
+
+def in_sentence(name: str) -> str:
+    return title(name)[0].lower() + title(name)[1:]
+
+
+def percent(value: float, sign: str = "") -> str:
+    return DASH if math.isnan(value) else f"{100 * value:{sign}.1f}"
+
+
+def span(low: float, high: float, sign: str = "") -> str:
+    return DASH if math.isnan(low) else f"{percent(low, sign)} to {percent(high, sign)}"
+
+
+def share(value: float) -> str:
+    """One flagged trial in thousands must not read as none."""
+    return DASH if math.isnan(value) else "<0.1%" if 0 < value < 0.001 else f"{percent(value)}%"
+
+
+def count(value: float) -> str:
+    if math.isnan(value):
+        return DASH
+    for size, letter in ((1e6, "M"), (1e3, "k")):
+        if value >= size * 0.9995:
+            return f"{value / size:.3g}{letter}"
+    return f"{value:.3g}"
+
+
+def dollars(value: float) -> str:
+    return DASH if math.isnan(value) else f"${value:.2f}" if value >= 0.1 else f"${value:.4f}"
+
+
+def one_line(text: str) -> str:
+    """Without the characters that move a terminal's cursor, end a line or reverse the text after them."""
+    return "".join(
+        char.encode("unicode_escape").decode()
+        if unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp")
+        else char
+        for char in text
+    )
