@@ -1,15 +1,18 @@
-"""Time and memory for the largest task and the most date-heavy one, at their size and at ten times their rows.
+"""Time and memory for the largest task and the most date-heavy one, and for ten times their rows.
 
-Each measurement gets a new process. Exits with 1 if ten times the rows cost over 15 times as much.
+Each measurement gets a forked process with empty caches, and a time is the least of five.
+Exits with 1 if ten times the rows cost over 15 times as much.
 """
 
 import asyncio
+import gc
 import multiprocessing
 import sys
 import time
 import tracemalloc
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import product
 
 from inputs import TimedJudge, parser
 
@@ -50,19 +53,16 @@ def answer_to(problem):
     return "```markdown\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows) + "\n```"
 
 
-def measure(shared, task, rules, times, traced):
+def measure(original, shared, rules, times, traced):
     """CPU seconds, or with `traced` the peak of allocated megabytes."""
-    original, judge = load_problems(shared / "data/widesearch")[task], TimedJudge(shared)
-    one_row = enlarged(replace(original, gold=original.gold[:1]), 1)
-    asyncio.run(grade(one_row, answer_to(one_row), judge, rules=rules))  # Pays for the lazy imports.
-    problem = enlarged(original, times)
+    problem, judge = enlarged(original, times), TimedJudge(shared)
     answer = answer_to(problem)
 
     async def run():
-        start = time.process_time() - judge.seconds
+        start = time.process_time()
         result = await grade(problem, answer, judge, rules=rules)
         assert result.metrics["success_rate"] == 1, result.notes
-        return time.process_time() - judge.seconds - start
+        return time.process_time() - start - judge.seconds
 
     if traced:
         tracemalloc.start()
@@ -71,17 +71,25 @@ def measure(shared, task, rules, times, traced):
 
 
 def main(shared):
-    ratios = []
+    problems, ratios = load_problems(shared / "data/widesearch"), []
+    # Fixed costs would blur the ratio: the lazy imports, and the collector's walks over all that is imported.
+    measure(replace(problems[TASKS[0]], gold=problems[TASKS[0]].gold[:1]), shared, "official", 1, False)
+    gc.freeze()
     print(f"{'task':11}{'rules':11}{'CPU s':>8}{'at 10×':>8}{'ratio':>8}{'MB':>8}{'at 10×':>8}{'ratio':>8}")
-    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        for task in TASKS:
-            for rules in ("official", "corrected"):
-                line = f"{task:11}{rules:11}"
-                for traced in (False, True):
-                    small, large = (pool.apply(measure, (shared, task, rules, n, traced)) for n in (1, 10))
-                    ratios.append(large / small)
-                    line += f"{small:8.2f}{large:8.2f}{large / small:8.1f}"
-                print(line, flush=True)
+    with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
+        for task, rules in product(TASKS, ("official", "corrected")):
+            line = f"{task:11}{rules:11}"
+            for traced, repeats in ((False, 5), (True, 1)):
+                small, large = (
+                    min(
+                        pool.apply(measure, (problems[task], shared, rules, times, traced))
+                        for _ in range(repeats)
+                    )
+                    for times in (1, 10)
+                )
+                ratios.append(large / small)
+                line += f"{small:8.3f}{large:8.3f}{large / small:8.1f}"
+            print(line, flush=True)
     return max(ratios) <= LIMIT
 
 

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 CellType = Literal["number", "date", "url", "name", "enum", "text"]
 
 Verdict = Literal["right", "wrong", "blank", "absent"]
-"""`blank` is a wrong cell that the answer left empty. `absent` is a gold cell that no count includes."""
+"""`blank` is a wrong cell that gives no value: empty or, except under `ko`, a marker such as `N/A`.
+`absent` is a gold cell that no count includes."""
 
 ErrorClass = Literal["different_entity", "wrong_region", "wrong_value", "category_mismatch"]
 

@@ -162,3 +162,18 @@ def test_a_well_formed_table_is_read_as_a_markdown_library_reads_it(rows):
     expected = [token.content for token in MarkdownIt().enable("table").parse(text) if token.type == "inline"]
     (found,) = find_tables(text)
     assert [cell for row in [found.header, *found.rows] for cell in row] == expected
+
+
+def test_a_json_item_without_attrs_is_still_a_member():
+    answer = json.dumps({"items": [*ITEMS[:2], {"name": "Ohrid"}, "Siljan"]})
+    metrics = graded(LAKES, answer, "ko").metrics
+    assert (metrics["membership_f1"], metrics["row_f1"]) == (1, 0.5)
+
+
+def test_a_column_called_name_is_the_key_only_if_nothing_else_is():
+    assert graded(LAKES, table(["name", *HEADER[1:]], ROWS), "ko").metrics["success_rate"] == 1
+    judge = FixedJudge({"Water": "Lake", "name": "Country"})
+    assert (
+        graded(LAKES, table(["Water", "Depth", "name"], ROWS), "corrected", judge).metrics["success_rate"]
+        == 1
+    )

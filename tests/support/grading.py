@@ -34,7 +34,7 @@ def reply(task, rows):
 
 
 class FixedJudge:
-    """Aligns by `counterparts` and accepts the pairs in `accepted`, whatever it is shown. Keeps what it was asked."""
+    """Aligns by `counterparts`, whatever it is shown, and accepts `accepted`. Keeps what it was asked."""
 
     def __init__(self, counterparts=(), accepted=()):
         self.counterparts, self.accepted = dict(counterparts), set(accepted)

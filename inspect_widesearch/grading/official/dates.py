@@ -9,8 +9,8 @@ TODAY = datetime(2025, 8, 11)
 """The day from which dateparser completes a partial date."""
 
 _MAX_LENGTH = 100
-_MONTHS = "January February March April May June July August September October November December".split()
-_BY_NAME = {name: number for number, month in enumerate(_MONTHS, 1) for name in (month, month[:3])}
+_MONTHS = "January February March April May June July August September October November December"
+_BY_NAME = {name: number for number, month in enumerate(_MONTHS.split(), 1) for name in (month, month[:3])}
 _YEAR = r"(?P<year>(?:19|20)[0-9]{2})"
 _PLAIN = [
     re.compile(rf" *{form} *")

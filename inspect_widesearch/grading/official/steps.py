@@ -12,6 +12,7 @@ from inspect_widesearch.grading.limits import UnreadableError, check_size, excer
 from inspect_widesearch.grading.metrics import unanswered, widesearch_metrics
 from inspect_widesearch.grading.official.cells import compare, preprocess
 from inspect_widesearch.grading.official.table import Answer, Series, read_answer, read_gold
+from inspect_widesearch.grading.reading.text import is_absent
 from inspect_widesearch.grading.result import Cell, Grade
 from inspect_widesearch.problem import Column, Problem
 
@@ -145,7 +146,13 @@ async def _compare(
             right, by, why = outcomes[c][pair]
             written = answer.written[c]
             cells.append(
-                Cell(written, gold.written[c], "right" if right else "wrong" if written else "blank", by, why)
+                Cell(
+                    written,
+                    gold.written[c],
+                    "right" if right else "blank" if is_absent(written) else "wrong",
+                    by,
+                    why,
+                )
             )
     return matched
 

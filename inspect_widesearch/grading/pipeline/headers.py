@@ -37,6 +37,10 @@ async def place_columns(
                 for header in asked[-_MAX_HEADERS_ASKED:]
             ]
         )
+    # Last of all: `name` is what Ko-WideSearch's answer format calls the first key.
+    for header, found in places.items():
+        if "name" in header and header.index("name") not in found.values():
+            found.setdefault(problem.key_indexes[0], header.index("name"))
     return places
 
 
@@ -57,9 +61,6 @@ def _by_rule(header: Header, problem: Problem) -> Places:
     for forms in ((_folded, _folded), (_letters, _letters), (_stem, _letters), (_letters, _stem)):
         if len(places) < min(len(labels), len(header)):
             place(*forms)
-    # `name` is what Ko-WideSearch's answer format calls the first key.
-    if "name" in names and names.index("name") not in places.values():
-        places.setdefault(problem.key_indexes[0], names.index("name"))
     return places
 
 

@@ -44,9 +44,10 @@ _PATTERNS = [
 ]
 _TIME = re.compile(r"(?<!\d)t?\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[-+]\d\d:?\d\d)?")
 _BEFORE_COMMON_ERA = re.compile(r"\bb\.?c\.?e?\b|公元前|기원전")
-_STILL_GOING = re.compile(r"incumbent|present|in office|ongoing|在任|现任|至今|현재|재임")
+_STILL_GOING = re.compile(r"incumbent|\bpresent\b|in office|ongoing|在任|现任|至今|현재|재임")
 _HAN_DATE = re.compile(r"[〇零一二三四五六七八九十]{1,4}(?=[年月日号])")
 _HAN_DIGITS = str.maketrans("〇零一二三四五六七八九", "00123456789")
+_LANGUAGES = ["en", "de", "es", "fr", "it", "nl", "pt", "ru"]
 # A month's name in another language, or a two-digit year.
 _FOR_DATEPARSER = re.compile(
     r"(?:\d\d?\.? )?(?:de )?[a-zà-ӿ]{3,12}\.?,? (?:de )?\d{4}(?: г\.?)?"
@@ -114,6 +115,7 @@ def _ask_dateparser(text: str) -> tuple[Date, ...]:
 
     found = dateparser.parse(
         text,
+        languages=_LANGUAGES,
         settings={
             "PARSERS": ["absolute-time"],
             "REQUIRE_PARTS": ["year", "month"],

@@ -23,12 +23,13 @@ _UNTAGGED = re.compile(rf"^{_NAME}(?:,{_NAME})++(?:\n[^\n,`]*+,[^\n]*+)++", re.M
 
 
 def json_tables(reply: str, item_name: str, max_rows: int) -> Iterator[Table]:
-    """Lists of objects. The `name` of an item with `attrs` goes under the header `item_name`."""
+    """Lists of objects. Where they have `attrs`, their `name` goes under the header `item_name`."""
     for start, values in _json_runs(_TRAILING_COMMA.sub(" ", reply)):
         lists = [values] if len(values) > 1 else _row_lists(values[0])
         for items in lists:
             check_size(len(items), max_rows, "rows")
-            records = [_record(item, item_name) for item in items if isinstance(item, dict)]
+            named = any(isinstance(item, dict) and "attrs" in item for item in items)
+            records = [_record(item, item_name, named) for item in items]
             header = list(dict.fromkeys(name for record in records for name in record))
             check_size(len(header), MAX_COLUMNS, "columns")
             yield Table(
@@ -75,25 +76,23 @@ def _row_lists(value: Any) -> list[list[Any]]:
     return [rows for rows in value.values() if isinstance(rows, list) and rows and isinstance(rows[0], dict)]
 
 
-def _record(item: dict[str, Any], item_name: str) -> dict[str, str]:
+def _record(item: Any, item_name: str, named: bool) -> dict[str, str]:
+    if not isinstance(item, dict):
+        return {item_name: _text(item)}
     fields = {name: _text(value) for name, value in item.items() if name != "attrs"}
-    attrs = item.get("attrs")
-    if "attrs" in item and "name" in fields:
-        fields = {item_name: fields.pop("name")} | fields
-    if isinstance(attrs, dict):
+    if named:
+        fields = {item_name: fields.pop("name", "")} | fields
+    if isinstance(attrs := item.get("attrs"), dict):
         fields |= {name: _text(value) or fields.get(name, "") for name, value in attrs.items()}
     return {_text(name): value for name, value in fields.items()}
 
 
 def _text(value: Any) -> str:
-    parts = value if isinstance(value, list) else [value]
-    texts = (
-        part if isinstance(part, str) else json.dumps(part, ensure_ascii=False)
-        for part in parts
-        if part is not None
-    )
+    """A list or an object is its plain values, joined."""
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
+    text = ", ".join(str(part) for part in parts if isinstance(part, str | bool))
     # An escape can spell half of a surrogate pair, which no log could store.
-    return ", ".join(texts).strip().encode(errors="replace").decode()
+    return text.strip().encode(errors="replace").decode()
 
 
 def csv_tables(reply: str) -> Iterator[Table]:
