@@ -3,6 +3,7 @@
 Each step is a sample, and so has a sandbox of its own: the verifier cannot find the builder's files.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -52,7 +53,7 @@ class Replies:
         self.unreadable: list[Path] = []
         self._texts: dict[str, str] = {}
         # Names start with the time, so the first reply to a request is the one that stays.
-        for path in sorted(log_dir.glob("*_build-*.eval")):
+        for path in sorted(log_dir.glob("*.eval")):
             try:
                 self._keep(_samples(path))
             except (BadZipFile, KeyError, ValueError):
@@ -121,4 +122,5 @@ def _require_model(role: Role, name: str) -> None:
     try:
         get_model(name, memoize=False)
     except Exception as error:  # Inspect's error for a missing key is not a public class.
-        raise InputError(f"The {role} {name} cannot be used: {error}") from None
+        cause = re.sub(r"\[/?(bold|blue)\]|^ERROR: ", "", str(error)).replace("\n\n", "\n")
+        raise InputError(f"The {role} {name} cannot be used: {cause}") from None

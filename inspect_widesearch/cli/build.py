@@ -108,7 +108,7 @@ def build(
     try:
         outcomes = Build(wanted, replies, thresholds, known, out, overwrite).run()
     except KeyboardInterrupt:
-        click.echo("Interrupted. Run the same command again to continue.", err=True)
+        click.echo("\nInterrupted. Run the same command again to continue.", err=True)
         raise
     _summarise(outcomes, replies, out)
 

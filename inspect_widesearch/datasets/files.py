@@ -43,6 +43,11 @@ def json_lines(path: Path) -> Iterator[tuple[int, str]]:
 def parse_object(text: str, **options: Any) -> dict[str, Any]:
     try:
         value = json.loads(text, **options)
+        json.dumps(value, ensure_ascii=False, default=str).encode()
+    except UnicodeEncodeError:
+        raise InputError(
+            r"an escape such as \ud83d spells half a character. Complete or delete it."
+        ) from None
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON ({error.msg}, at character {error.pos + 1}).") from None
     if not isinstance(value, dict):

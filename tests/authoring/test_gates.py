@@ -85,6 +85,7 @@ async def test_what_is_left_after_dropping_a_column_must_also_be_beyond_memory()
     [
         ("I found nothing.", "not valid JSON"),
         (draft(as_of="recently"), "field `as_of`"),
+        (draft(rows=[*ROWS, ["Oak \ud83d", "4", "1"]]), "half a character"),
         (draft(columns=[]), "exactly 3 entries"),
         (draft().replace('"Output"', '"sails"'), "a name of its own"),
         (draft().replace('"int"', '"number"'), "field `columns.1.format`"),

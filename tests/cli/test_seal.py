@@ -126,8 +126,8 @@ def test_a_task_is_dropped_only_when_all_its_files_are_gone():
     Path("review/medals.csv").unlink()
     Path("review/medals.txt").unlink()
     Path("review/~$libraries.csv").touch()
-    assert run("seal review --out again").exit_code == 0
-    assert list(load_problems("again")) == ["libraries"]
+    assert "Dropped from set: medals." in run("seal review --out set --overwrite").output
+    assert list(load_problems("set")) == ["libraries"]
 
 
 @pytest.mark.parametrize(
