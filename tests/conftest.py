@@ -1,5 +1,8 @@
 import pytest
 from hypothesis import settings
+from support.runs import rivers
+
+from inspect_widesearch.demo.site import serve
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -16,3 +19,15 @@ def isolated(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
+
+
+@pytest.fixture
+def data(tmp_path):
+    """A folder with one small task."""
+    return rivers(tmp_path / "data")
+
+
+@pytest.fixture
+def site():
+    with serve() as address:
+        yield address

@@ -31,21 +31,20 @@ def task_tools() -> ToolSource:
 
 
 def equip_agent(run: EvalSpec) -> None:
-    """If the run's solver is an agent that takes `tools` and was given none, make it again with the task's."""
+    """If the run's solver is an agent that takes `tools` and has none, make it again with the task's."""
     _equipped.set(None)
     arguments = run.solver_args_passed or {}
     if not run.solver or "tools" not in (run.solver_args or {}) or "tools" in arguments:
         return
+    fix = f"{run.solver} has no tools. Create it with tools=[inspect_widesearch.task_tools()]."
     try:
         agent = registry_create("agent", run.solver, **arguments, tools=[task_tools()])
     except LookupError:
-        return
-    # Inspect records a function or an object by its bare name, from which it cannot be made again.
-    lossy = [k for k, v in arguments.items() if isinstance(v, str) and re.fullmatch(r"<?\w+>?", v)]
-    if lossy and not on_command_line():
-        raise InputError(
-            f"{run.solver} has no tools. Create it with tools=[inspect_widesearch.task_tools()]."
-        )
+        return  # It is a solver.
+    except Exception as error:
+        raise InputError(fix) from error
+    if not on_command_line() and any(map(_may_stand_for_an_object, arguments.values())):
+        raise InputError(fix)
     _equipped.set(agent)
 
 
@@ -61,3 +60,10 @@ def lend_tools() -> Solver:
         return state
 
     return solve
+
+
+def _may_stand_for_an_object(argument: object) -> bool:
+    """Inspect records a function by its name and a tuple as a list, and neither can be made again."""
+    return isinstance(argument, list | dict) or (
+        isinstance(argument, str) and bool(re.fullmatch(r"<?\w+>?", argument))
+    )

@@ -1,13 +1,16 @@
 """Inspect's web_search tool, for the providers that a task can name."""
 
+import logging
 import os
 from typing import Any, cast
 
 from inspect_ai.tool import Tool, ToolDef, ToolError, ToolResult, web_search
-from inspect_ai.util import LimitExceededError, suspend_turn_limit
+from inspect_ai.util import LimitExceededError, suspend_turn_limit, warn_once
 
 from inspect_widesearch.agent.results import clean, describe, keep_secret
 from inspect_widesearch.errors import InputError, ToolServiceError
+
+logger = logging.getLogger(__name__)
 
 KEYS = {
     "tavily": ("TAVILY_API_KEY",),
@@ -36,7 +39,6 @@ def require_native_search(model: str) -> None:
 
 
 def search_tool(search: str) -> Tool:
-    # Google's key travels in the URL, which an HTTP error quotes.
     keep_secret(os.environ.get(name, "") for name in KEYS[search])
     # Naming one built-in provider enables them all, and keeps Inspect from falling back on a Google key.
     plain = ToolDef(web_search("openai" if search == "native" else cast(Any, search)))
@@ -47,7 +49,7 @@ def search_tool(search: str) -> Tool:
         try:
             # Google's provider has the model sift its results, which is no step of the agent's.
             with suspend_turn_limit():
-                return clean(await plain.tool(query=query))
+                result = await plain.tool(query=query)
         except (LimitExceededError, ToolError):
             raise
         except Exception as error:
@@ -56,6 +58,13 @@ def search_tool(search: str) -> Tool:
                     "The search service rejected this query. Try a shorter, plainer one."
                 ) from None
             raise ToolServiceError(f"The {search} search failed: {describe(error)}") from None
+        if search == "google" and isinstance(result, str):
+            warn_once(
+                logger,
+                "A Google search found nothing. Inspect reports a refused key or a used-up quota in the same "
+                "way, so check both if this happens often.",
+            )
+        return clean(result)
 
     return ToolDef(
         execute, plain.name, plain.description, plain.parameters, parallel=True, options=plain.options

@@ -1,6 +1,6 @@
 """The agents: the paper's two baselines, and a model on its own."""
 
-from inspect_ai.model import ChatMessageSystem, get_model
+from inspect_ai.model import ChatMessageSystem, GenerateConfig, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool
 from inspect_ai.util import LimitExceededError
@@ -68,7 +68,9 @@ def closed_book() -> Solver:
     """One reply from memory, without tools."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        state.output = await get_model().generate(state.messages)
+        state.output = await get_model().generate(
+            state.messages, config=GenerateConfig(fail_on_refusal=False)
+        )
         state.messages.append(state.output.message)
         state.store.set(STOP, "refused" if state.output.stop_reason == "content_filter" else "plain_text")
         return state

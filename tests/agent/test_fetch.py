@@ -1,0 +1,120 @@
+import re
+import threading
+import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from support.commands import fetch_servers
+from support.models import call, model, script
+from support.runs import RIGHT, run, score_of, tool_results
+
+from inspect_widesearch.agent.fetch import ALLOW_PRIVATE
+from inspect_widesearch.agent.results import MAX_CHARACTERS
+from inspect_widesearch.demo.site import serve
+
+FETCH = {"fetch": True}
+SUBMIT = call("submit", answer=RIGHT)
+
+
+def test_pages_keep_their_links_tables_and_script_and_share_one_process(data):
+    pages = {
+        # Each names a narrower encoding than it uses, as real pages do.
+        "/gbk": ("text/html", '<meta charset="gb2312"><p>朱镕基</p>'.encode("gbk")),
+        "/euc-kr": (
+            "text/html",
+            '<meta http-equiv="Content-Type" content="text/html; charset=euc-kr">똠방'.encode("cp949"),
+        ),
+        "/a/b": (
+            "text/html",
+            b'<script>var x</script><a href="../c_d" title="t">up</a> <a href="http://[">odd</a>',
+        ),
+        "/deep": ("text/html", b"<span>" * 250 + b"bottom"),
+    }
+    paths = [*pages, "/lighthouses/", "/lighthouses/member/0", "/nowhere"]
+    processes = set()
+    with serve(pages) as site:
+
+        def respond(messages, tools):
+            processes.update(fetch_servers())
+            step = len(messages) // 2 - 1
+            return call("fetch", url=site + paths[step]) if step < len(paths) else SUBMIT
+
+        log = run(data, model(respond), options=FETCH)
+    gbk, euc_kr, links, deep, listing, member, nowhere = tool_results(log.samples[0], "fetch")
+    assert "朱镕基" in gbk.text and "똠방" in euc_kr.text and "bottom" in deep.text
+    assert f"[up]({site}/c_d)" in links.text and "var x" not in links.text
+    assert f"[Next page]({site}/lighthouses/?page=2)" in listing.text
+    assert "| First lit | 1851-06-12 |" in member.text
+    assert "404" in nowhere.error.message
+    assert len(processes) == 1
+    assert fetch_servers() == []
+
+
+def test_a_long_page_is_read_to_its_end_in_bounded_parts(data):
+    page = "".join(f"<p>第{n}行</p>" for n in range(6000))
+    with serve({"/long": ("text/html; charset=utf-8", page.encode())}) as site:
+
+        def respond(messages, tools):
+            onward = re.search(r"start_index of (\d+)", messages[-1].text)
+            if messages[-1].role == "tool" and not onward:
+                return SUBMIT
+            return call(
+                "fetch", url=f"{site}/long", max_length=999_999, start_index=int(onward[1]) if onward else 0
+            )
+
+        log = run(data, model(respond), options=FETCH)
+    parts = [result.text for result in tool_results(log.samples[0], "fetch")]
+    assert len(parts) == 3 and max(map(len, parts)) <= MAX_CHARACTERS
+    text = "".join(part.partition(":\n")[2].partition("\n\n<error>")[0] for part in parts)
+    assert re.findall(r"第(\d+)行", text) == [str(n) for n in range(6000)]
+
+
+def test_private_addresses_are_refused_outside_the_demo(data, site, monkeypatch):
+    monkeypatch.delenv(ALLOW_PRIVATE)
+    log = run(data, script(call("fetch", url=site), SUBMIT), options=FETCH)
+    assert "not a public address" in tool_results(log.samples[0])[0].error.message
+
+
+@pytest.fixture
+def endless():
+    """Pages that never finish: `/slow` drips and `/fast` pours, until the reader hangs up."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+            with suppress(OSError):
+                for _ in range(600):
+                    self.wfile.write(b"x" if self.path == "/slow" else b"x" * 1_000_000)
+                    time.sleep(0.1 if self.path == "/slow" else 0)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_page_that_never_finishes_costs_one_call(data, site, endless):
+    steps = [call("fetch", url=url) for url in (f"{endless}/slow", f"{endless}/fast", site)]
+    log = run(data, script(*steps, SUBMIT), options=FETCH | {"command_timeout": 3})
+    slow, fast, after = tool_results(log.samples[0], "fetch")
+    assert "did not finish loading in 3 seconds" in slow.error.message
+    assert "is over 20,000,000 bytes" in fast.error.message
+    assert "almanac" in after.text
+    assert score_of(log.samples[0]).value["success_rate"] == 1
+
+
+def test_a_fetch_server_that_dies_is_started_again_unseen_by_the_model(data, site):
+    def respond(messages, tools):
+        if len(messages) > 2:
+            return SUBMIT
+        (server,) = fetch_servers()
+        server.kill()
+        return call("fetch", url=site)
+
+    (sample,) = run(data, model(respond), options=FETCH).samples
+    assert "almanac" in tool_results(sample)[0].text
+    assert any(event.event == "info" and "fetch server was lost" in event.data for event in sample.events)
+    assert score_of(sample).value["success_rate"] == 1
+    assert fetch_servers() == []
