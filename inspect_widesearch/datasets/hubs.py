@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
+from time import monotonic
 from typing import Literal
 
 from filelock import FileLock
@@ -33,7 +34,22 @@ def _endpoint(variable: str) -> str | None:
 
 
 def _from_modelscope(repository: str, folder: Path) -> None:
-    from modelscope.hub.snapshot_download import snapshot_download  # Takes seconds to import.
+    # These take seconds to import.
+    from modelscope.hub.callback import ProgressCallback
+    from modelscope.hub.snapshot_download import snapshot_download
+
+    class Watch(ProgressCallback):  # type: ignore[misc]
+        """Made as each file starts. Without it, the client gives a dead hub half a minute for every file."""
+
+        last_heard: float | None = None
+
+        def __init__(self, filename: str, file_size: int) -> None:
+            Watch.last_heard = Watch.last_heard or monotonic()
+            if monotonic() - Watch.last_heard > ANSWER_SECONDS:
+                raise ConnectionError("the hub has stopped sending")
+
+        def update(self, size: int) -> None:
+            Watch.last_heard = monotonic()
 
     # No file pattern: with one, the client drops the files at the root.
     snapshot_download(
@@ -42,7 +58,7 @@ def _from_modelscope(repository: str, folder: Path) -> None:
         endpoint=_endpoint("MODELSCOPE_ENDPOINT"),
         local_dir=str(folder),
         cache_dir=str(folder.parent),
-        max_workers=8,
+        progress_callbacks=[Watch],
     )
 
 
@@ -95,7 +111,7 @@ def download(hub: str, benchmark: Benchmark) -> Path:
             try:
                 HUBS[hub](repositories[hub], partial)
             except Exception as error:  # The clients' errors share no narrower class.
-                cause = str(error) or type(error).__name__
+                cause = str(error)[:500] or type(error).__name__
                 raise InputError(f"{failed} to continue, or {instead}.\nCause: {cause}") from error
             try:
                 read_download(partial, benchmark)

@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import count
 
 import pytest
 from support.hubs import serve_hub
@@ -99,6 +100,13 @@ def test_hugging_face_being_busy_is_named_as_the_cause(hub):
     with pytest.raises(InputError, match="Cause: 429 Too Many Requests"):
         load_problems("huggingface")
     assert load_problems("huggingface") == PROBLEMS
+
+
+def test_modelscope_is_asked_for_no_more_files_once_it_has_stopped_sending(hub, monkeypatch):
+    monkeypatch.setattr(hubs, "monotonic", count(1, hubs.ANSWER_SECONDS + 1).__next__)
+    with pytest.raises(InputError, match="Run again to continue"):
+        load_problems("modelscope")
+    assert len(hub.sent) < len(hub.repositories[REPOSITORY["modelscope"]])
 
 
 def test_hugging_face_is_not_waited_for_without_end(hub, monkeypatch):
