@@ -158,15 +158,13 @@ async def _compare(
 
 
 def _pairs(rows: list[tuple[_Row, _Row]], c: int, column: Column) -> list[asking.Pair]:
-    """The column's preprocessed (answer, gold) cells."""
-    ours, theirs = [answer.text[c] for answer, _ in rows], [gold.text[c] for _, gold in rows]
-    if column.metric != "date_near":
-        return list(zip(preprocess(ours, column), preprocess(theirs, column), strict=True))
-    # Identical cells match whether or not they are dates, so dateparser is spared them.
-    return [
-        (a, g) if a == g else (preprocess([a], column)[0], preprocess([g], column)[0])
-        for a, g in zip(ours, theirs, strict=True)
-    ]
+    """The column's (answer, gold) cells, preprocessed where that can matter."""
+    raw = [(answer.text[c], gold.text[c]) for answer, gold in rows]
+    # Identical cells match as they stand, except where `nan` is no number or an address may not parse.
+    always = column.metric in ("number_near", "url_match")
+    texts = list(dict.fromkeys(text for pair in raw if always or pair[0] != pair[1] for text in pair))
+    forms = dict(zip(texts, preprocess(texts, column), strict=True))
+    return [(forms[a], forms[g]) if always or a != g else (a, g) for a, g in raw]
 
 
 def _by_rule(pair: asking.Pair, column: Column) -> _Outcome:

@@ -30,8 +30,8 @@ class Field(NamedTuple):
 
     def texts(self, answer: str, gold: str) -> tuple[str, str]:
         """Both cells without markup. A link is its address if the gold is an address."""
-        gold = clean(gold, self.addresses)
-        return clean(answer, self.addresses or is_address(gold)), gold
+        theirs = clean(gold, self.addresses)
+        return theirs if answer == gold else clean(answer, self.addresses or is_address(theirs)), theirs
 
     def scales(self, header: str) -> tuple[Decimal | None, Decimal | None]:
         """The magnitudes of the answer's and the gold's bare numbers, given the answer's own header."""

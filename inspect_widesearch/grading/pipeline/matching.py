@@ -43,6 +43,8 @@ class Matching:
         waiting = list(self._open)
         for _ in range(2):
             free = self._free(range(len(self.gold.rows)))
+            if not waiting or not free:
+                return
             rows = [self.answer[self._open[key][0]] for key in waiting]
             moves = await asking.together(
                 [

@@ -34,13 +34,16 @@ _LINK = re.compile(
 _SOURCE = rf"(?:{_LINK.pattern}|https?://(?:[^\s()]|\([^\s()]*+\))++)"
 _SOURCE_LABEL = r"(?:(?:sources?|see|via|ref|(?:数据|资料)?来源|参考|出处|출처|참고)[:. ]*+)?"
 _CITATION = re.compile(rf"(?<!\])\( ?{_SOURCE_LABEL}(?:{_SOURCE}[,;、 ]*+)++\)", re.I)
+# A footnote that is also a link: `[[1]](address)`, or `[1](address)` at the end of a cell.
 _NUMBERED_LINK = re.compile(
-    rf"\[(?:\[\^?\d{{1,3}}\]|\^\d{{1,3}})\]{_TARGET}|(?<![$£€¥₩])\[\d\d?\]{_TARGET}(?= ?(?:\[|$))"
+    rf"\[(?:\[\^?\d{{1,3}}\]|\^\d{{1,3}})\]{_TARGET}|(?<![$£€¥₩~≈约약#第-])\[\d\d?\]{_TARGET}(?= ?(?:\[|$))"
 )
 
 _RAISED = "¹²³⁰⁴-⁹"
+_LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _POWER_OF_TEN = re.compile(rf"(?<=\d) ?[×x*] ?10(⁻?[{_RAISED}]{{1,2}})")
 _SQUARED_UNIT = re.compile(r"(?<![A-Za-z])([kcmd]?m|ft|mi|in)([²³])")
+# Bracketed marks, the marks of search tools, daggers, and raised figures that begin no word (¹⁴C).
 _FOOTNOTE = re.compile(
     r"\[(?:\^[\w-]{1,20}|\d{1,3}(?:[,–-] ?\d{1,3}){0,9}|[a-z]"
     r"|(?i:note|nb|ref|source|注|註|주) ?\d{1,3}|citation needed)\]"
@@ -63,9 +66,7 @@ def clean(cell: str, addresses: bool = False) -> str:
 def _without_styles(text: str) -> str:
     text = _BREAK.sub(" ", _TAG.sub("", _ESCAPE.sub(r"\1", text)))
     text = _AUTOLINK.sub(r"\1", _ANCHOR.sub(r"[\2](\1)", text))
-    text = _POWER_OF_TEN.sub(
-        lambda power: "e" + power[1].translate(str.maketrans("⁻¹²³⁰⁴⁵⁶⁷⁸⁹", "-1230456789")), text
-    )
+    text = _POWER_OF_TEN.sub(lambda power: "e" + power[1].translate(_LOWERED), text)
     text = _STARS.sub(lambda star: star[1] or "", text)
     # Text that is struck out beside other text has been withdrawn.
     return _STRUCK.sub("", text).strip() or _STRUCK.sub(r"\1", text)

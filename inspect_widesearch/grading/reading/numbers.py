@@ -68,21 +68,17 @@ def _read_amount(text: str, found: re.Match[str]) -> tuple[Decimal, Decimal | No
         parts.append((value, scale))
         following = _DIGITS.match(text, end + text.startswith(" ", end))
         if not following or not _is_lower_part(text, following, scale, spelled=text[end - 1].isascii()):
-            return (
-                sum((part for part, _ in parts), Decimal(0)),
-                None if parts[0][1] == 1 else parts[0][1],
-                end,
-            )
+            total, largest = sum((part for part, _ in parts), Decimal(0)), parts[0][1]
+            return total, None if largest == 1 else largest, end
         found = following
 
 
 def _is_lower_part(text: str, found: re.Match[str], scale: Decimal, spelled: bool) -> bool:
+    """Whether `found` continues an amount that so far ends in the magnitude `scale`."""
     factors, end = _factors(text, found.end())
     if scale <= 1 or text.startswith(("年", "년"), end):
         return False
-    if not factors:
-        return not spelled and _digits(found) < scale
-    if factors[0] > scale:
+    if not factors or factors[0] > scale:  # As in 5만 4321 and 1万2000亿. English has neither form.
         return not spelled and _digits(found) < scale
     return 1 < factors[0] < scale and _digits(found) * factors[0] < scale
 

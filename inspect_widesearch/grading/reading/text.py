@@ -5,15 +5,14 @@ from functools import lru_cache
 
 from inspect_widesearch.grading.reading.numbers import read_numbers
 
-DASHES = "‐‒–—―−─"
-_LOOK_ALIKES = str.maketrans(
-    dict.fromkeys(DASHES, "-")
-    | dict.fromkeys("‘’ʼ", "'")
-    | dict.fromkeys("“”", '"')
-    | dict.fromkeys("・•‧⋅∙", "·")
-    | {"〜": "~", "×": "*"}
-)
-_ABSENT = re.compile(rf"|(?:n[/.]?a|nan|none|null|无|無)[.。]?|[-{DASHES} ]+|/", re.IGNORECASE)
+_DASHES = "‐‒–—―−─"
+_LOOK_ALIKES = {
+    mark: plain
+    for marks, plain in {_DASHES: "-", "‘’ʼ": "'", "“”": '"', "・•‧⋅∙": "·", "〜": "~", "×": "*"}.items()
+    for mark in marks
+}
+_LOOK_ALIKE = re.compile(f"[{''.join(_LOOK_ALIKES)}]")
+_ABSENT = re.compile(rf"|(?:n[/.]?a|nan|none|null|无|無)[.。]?|[-{_DASHES} ]+|/", re.IGNORECASE)
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _ONE_NUMBER = re.compile(
     r"(?P<before>[^\d.]*+)(?P<whole>0|[1-9]\d*+|(?=\.\d))(?:\.(?P<fraction>\d*+))?(?P<after>\D*+)"
@@ -32,7 +31,7 @@ def is_absent(text: str) -> bool:
 
 def plain_marks(text: str) -> str:
     """One character for each family of dashes, quotation marks and dots."""
-    return text.translate(_LOOK_ALIKES)
+    return _LOOK_ALIKE.sub(lambda mark: _LOOK_ALIKES[mark[0]], text)
 
 
 def fold(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 PIPES = "|｜│"
-ASCII_PIPE = re.compile(r"(?<!\\)\|")
+ASCII_PIPE = re.compile(r"\|(?<!\\\|)")  # With the pipe first, the engine can skip ahead to it.
 ANY_PIPE = re.compile(rf"(?<!\\)[{PIPES}]")
 SPACED_PIPE = re.compile(rf"(?<!\S)[{PIPES}]|(?<!\\)[{PIPES}](?!\S)")
 
