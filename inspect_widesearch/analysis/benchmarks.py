@@ -16,6 +16,7 @@ class Benchmark:
     """The largest set of each group but the last."""
     source: str
     setting: str
+    epochs: int
     published: dict[str, dict[str, float]]
     """Percentages by system, and by `metric/statistic`."""
 
@@ -33,7 +34,8 @@ WIDESEARCH = Benchmark(
     metrics=("success_rate", "row_f1", "item_f1"),
     set_sizes=(15, 30, 100, 300),
     source="arXiv 2508.07999, table 2",
-    setting="all 200 tasks, four trials, search tools, the official rules, judged by gpt-4.1-2025-04-14",
+    setting="all 200 tasks, search tools, the official rules, judged by gpt-4.1-2025-04-14",
+    epochs=4,
     published=_rows(
         "success_rate/avg success_rate/pass row_f1/avg row_f1/max item_f1/avg item_f1/max",
         {
@@ -51,7 +53,8 @@ KO_WIDESEARCH = Benchmark(
     metrics=("membership_f1", "column_f1", "row_f1", "success_rate", "parse_rate"),
     set_sizes=(15, 30),
     source="arXiv 2606.27595",
-    setting="all 228 tasks, one trial and the authors' own scorer",
+    setting="all 228 tasks and the authors' own scorer",
+    epochs=1,
     published=_rows(
         "membership_f1/avg column_f1/avg row_f1/avg success_rate/avg parse_rate/avg",
         {

@@ -7,16 +7,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from inspect_ai.log import EvalLog, EvalSample, list_eval_logs, read_eval_log
+from inspect_ai.log import EvalLog, list_eval_logs, read_eval_log
 
+from inspect_widesearch.analysis.samples import BareSample, BareScore, read_samples
 from inspect_widesearch.analysis.trial import Status, Trial, redact
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.problem import Problem
 from inspect_widesearch.scoring.record import Record
 
 Source = str | os.PathLike[str] | EvalLog
-
-TRANSCRIPT = {"messages", "events", "store", "attachments", "error_retries"}
 
 _problem = lru_cache(maxsize=512)(Problem.from_json)
 
@@ -56,7 +55,7 @@ class _NotReadError(InputError):
 
 def _read(file: str, redacted: bool | None) -> Log:
     try:
-        log = read_eval_log(file, exclude_fields=TRANSCRIPT)
+        log, samples = read_eval_log(file, header_only=True), list(read_samples(file))
     except FileNotFoundError:
         raise _NotReadError(f"{file} is missing. Name a log, or a folder of logs.") from None
     except Exception as error:
@@ -65,7 +64,6 @@ def _read(file: str, redacted: bool | None) -> Log:
             f"{file} is not a readable Inspect log ({type(error).__name__}). Answers made elsewhere go "
             "through `widesearch score` first; for a damaged log, try `inspect log recover`."
         ) from error
-    samples, log.samples, log.reductions = log.samples or [], None, None
     if not samples:
         raise _NotReadError(f"{file} holds no trial (its status is {log.status}).")
     if not all(isinstance(sample.metadata.get("problem"), str) for sample in samples):
@@ -75,28 +73,30 @@ def _read(file: str, redacted: bool | None) -> Log:
     return Log(log, [redact(trial) if hide else trial for trial, hide in zip(trials, hidden, strict=True)])
 
 
-def _trial(sample: EvalSample, model: str) -> Trial:
+def _trial(sample: BareSample, model: str) -> Trial:
     found = ((score, Record.read(score.metadata)) for score in (sample.scores or {}).values())
     # Where a log was scored more than once, the first score is the one that its headline reports.
-    value, record = next(((score.value, record) for score, record in found if record), (None, None))
+    score, record = next(
+        ((score, record) for score, record in found if record), (BareScore(value=None), None)
+    )
     status: Status = "errored" if sample.error else "unscored"
     metrics = {}
     if sample.invalidation:
         status = "invalidated"
-    elif record and record.grade and isinstance(value, dict):
-        status, metrics = "scored", {name: float(figure) for name, figure in value.items()}
+    elif record and record.grade and isinstance(score.value, dict):
+        status, metrics = "scored", {name: float(figure) for name, figure in score.value.items()}
     return Trial(
         problem=_problem(sample.metadata["problem"]),
         epoch=sample.epoch,
         status=status,
         metrics=metrics,
         record=record,
-        answer=hash((model, sample.epoch, sample.output.completion)),
+        answer=hash((model, sample.epoch, score.answer)),
         cost=_cost(sample, model),
     )
 
 
-def _cost(sample: EvalSample, model: str) -> float:
+def _cost(sample: BareSample, model: str) -> float:
     """The agent's cost in dollars, without the judge's, if Inspect knew the model's prices."""
     if model not in sample.model_usage or sample.model_usage[model].total_cost is None:
         return math.nan

@@ -84,7 +84,7 @@ class Run:
         scored = (t.record for log in self.logs for t in log.trials if t.status == "scored")
         return list(dict.fromkeys(record.signature for record in scored if record))
 
-    @property
+    @cached_property
     def benchmark(self) -> Benchmark:
         records = (trial.record for trial in self.trials)
         if signature := next(iter(self.signatures), None) or next((r.signature for r in records if r), None):

@@ -78,7 +78,10 @@ def _read_file(path: Path, run: str, faults: list[str]) -> Iterator[Answer]:
 
 
 def _answer(record: dict[str, Any], path: Path, run: str, place: str) -> Answer:
-    fields = {re.sub(r"[\s-]+", "_", name.strip().lower()): value for name, value in record.items()}
+    names = [re.sub(r"[\s-]+", "_", name.strip().lower()) for name in record]
+    if twice := [name for name in (*REQUIRED, "trial_idx", "run") if names.count(name) > 1]:
+        raise InputError(f"`{twice[0]}` is given twice. Delete one.")
+    fields = dict(zip(names, record.values(), strict=True))
     if lacking := [f"`{name}`" for name in REQUIRED if name not in fields]:
         raise InputError(
             f"there is no {' and no '.join(lacking)}. Each answer needs `instance_id` and `response`."

@@ -22,7 +22,7 @@ from inspect_widesearch.report import charts, words
 from inspect_widesearch.report.grids import pack_tasks
 from inspect_widesearch.report.tables import Board, Record, boards
 
-STALE_SHOWN = 200
+STALE_PER_TASK = 3
 
 
 def write_report(
@@ -68,7 +68,6 @@ def as_page(results: Results) -> str:
         losses=LOSSES,
         few_tasks=FEW_TASKS,
         stale=stale,
-        stale_shown=STALE_SHOWN,
         style=style,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -84,7 +83,7 @@ def _section(board: Board) -> dict[str, Any]:
         moves.setdefault((move["run"], move["against"]), []).append(move)
     pairs = board.records(board.results.differences)
     ends = [abs(pair[end]) for pair in pairs for end in ("difference", "low", "high")]
-    stale_gold = board.results.stale_gold
+    stale_gold = board.results.stale_gold[board.results.stale_gold["task"].isin(tasks)]
     return {
         "board": board,
         "id": board.benchmark.name.lower(),
@@ -97,7 +96,8 @@ def _section(board: Board) -> dict[str, Any]:
         "curves": [*charts.effort(board), *charts.at_k(board)],
         "second_pass": list(charts.second_pass(board)),
         "tasks": tasks,
-        "stale": stale_gold[stale_gold["task"].isin(tasks)].to_dict("records"),
+        "stale": stale_gold.groupby("task").head(STALE_PER_TASK).to_dict("records"),
+        "stale_cells": len(stale_gold),
         "packed": pack_tasks(runs),
     }
 

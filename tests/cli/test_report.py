@@ -1,0 +1,138 @@
+import base64
+import csv
+import gzip
+import io
+import json
+import re
+
+import pytest
+from markdown_it import MarkdownIt
+from support.reports import KOREAN_ROWS, LIBRARIES, SEALED, run, table, widesearch, write_answers, write_data
+
+from inspect_widesearch.analysis import read_results
+from inspect_widesearch.report import write_report
+
+HOSTILE = "=1+1 | <b>*x*</b> [y](z)\n_end_"
+
+
+@pytest.fixture(scope="module")
+def log(tmp_path_factory):
+    return run(tmp_path_factory.mktemp("plain"), epochs=2).location
+
+
+@pytest.fixture(scope="module")
+def sealed(tmp_path_factory):
+    """Two runs that agree on a wrong value, with a draft and an answer that cannot be read."""
+    folder = tmp_path_factory.mktemp("sealed")
+    for prefix in ("초안입니다.\n", table(LIBRARIES, KOREAN_ROWS[:1]) + "\n\n"):
+        replies = {
+            "libraries": prefix + table(LIBRARIES, KOREAN_ROWS),
+            "archives": "| 비밀 | 열 |\n|---|---|\n| 가 | 나 |",
+        }
+        run(
+            folder,
+            lambda p, epoch, replies=replies: replies[p.id],
+            SEALED,
+            epochs=2,
+            scoring={"semantic": True},
+        )
+    return folder / "logs"
+
+
+@pytest.fixture(scope="module")
+def hostile(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hostile")
+    file = write_answers(folder / "a.jsonl", {"instance_id": "archives", "response": "", "run": HOSTILE})
+    widesearch("score", file, "--data", write_data(folder / "data", SEALED), "--log-dir", folder / "logs")
+    return folder / "logs"
+
+
+def all_text(page):
+    html = page.read_text("utf-8")
+    packed = re.findall(r'<script type="application/gzip"[^>]*>(.*?)</script>', html)
+    assert packed
+    return html + "".join(gzip.decompress(base64.b64decode(text)).decode() for text in packed)
+
+
+def secrets(text):
+    return re.findall(r"[가-힣]+|120345|45678\b|987654|canary-of", text)
+
+
+def test_the_papers_table_is_printed_and_the_page_written(log, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = widesearch("report", log).stdout.splitlines()
+    assert lines[:8] == [
+        "WideSearch",
+        "                   Success        Row F1       Item F1       Item F1 Avg",
+        "  Scope  Tasks  Avg@2  Pass@2  Avg@2  Max@2  Avg@2  Max@2   95% interval",
+        "─" * 72,
+        "mockllm/scripted",
+        "  all        4   37.5    50.0   58.3   72.9   70.8   85.4   54.2 to 89.6",
+        "  en         3   50.0    66.7   58.3   75.0   69.4   86.1  50.0 to 100.0",
+        "  zh         1    0.0     0.0   58.3   66.7   75.0   83.3              –",
+    ]
+    assert "望江塔" in all_text(tmp_path / "report.html")
+
+
+def test_json_and_csv_hold_the_same_figures_as_the_frames(log):
+    summary = read_results(log).summary
+    document = json.loads(widesearch("report", log, "--format", "json").stdout)
+    rows = list(csv.DictReader(io.StringIO(widesearch("report", log, "--format", "csv").stdout)))
+    assert document["format"] == 1
+    assert [row["value"] for row in document["summary"]] == summary["value"].tolist()
+    assert [float(row["value"]) for row in rows] == summary["value"].tolist()
+    assert {(row["coverage"], row["signature"]) for row in rows} == {
+        ("1.0", document["runs"][0]["signature"])
+    }
+    assert document["runs"][0]["cost_per_trial"] is None
+
+
+def test_a_name_stays_text_in_markdown(hostile):
+    text = widesearch("report", hostile, "--format", "markdown").stdout
+    html = MarkdownIt().enable("table").render(text)
+    assert r"=1+1 | &lt;b&gt;*x*&lt;/b&gt; [y](z)\n_end_ [partial]</td>" in html
+    assert not re.search("<(b|em|a)[ >]", html)
+
+
+def test_a_name_is_no_formula_in_csv_and_warnings_go_beside_it(hostile):
+    result = widesearch("report", hostile, "--format", "csv")
+    assert {row["run"][:5] for row in csv.DictReader(io.StringIO(result.stdout))} == {"'=1+1"}
+    assert "is partial" in result.stderr
+
+
+def test_a_sealed_datasets_text_is_nowhere_in_the_page(sealed, tmp_path):
+    assert secrets(all_text(write_report(sealed, tmp_path / "page.html"))) == []
+    widesearch("report", sealed, "--no-redact", "-o", tmp_path / "open.html")
+    assert {"가람시의", "솔빛도서관", "헛것도서관", "장서", "987654"} <= set(
+        secrets(all_text(tmp_path / "open.html"))
+    )
+
+
+def test_a_sealed_datasets_text_is_in_no_frame_and_the_figures_are_unchanged(sealed):
+    hidden, shown = read_results(sealed), read_results(sealed, redact=False)
+    assert not shown.stale_gold.empty
+    assert secrets(hidden.cells.to_csv() + hidden.stale_gold.to_csv()) == []
+    assert not re.search(r"\\u[a-d]", widesearch("report", sealed, "--format", "json").stdout)
+    for frame in ("summary", "losses", "breakdowns", "second_pass", "trials"):
+        assert getattr(hidden, frame).equals(getattr(shown, frame))
+
+
+def test_any_dataset_can_be_redacted(log, tmp_path):
+    widesearch("report", log, "--redact", "-o", tmp_path / "page.html")
+    assert not re.search(r"望江塔|Brora|Keeper|List the towers|No One", all_text(tmp_path / "page.html"))
+
+
+def test_the_same_logs_give_the_same_page(log, tmp_path):
+    assert (
+        write_report(log, tmp_path / "a.html").read_bytes()
+        == write_report(log, tmp_path / "b.html").read_bytes()
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("run.eval", "would overwrite a log"), ("a.csv", "--format csv")]
+)
+def test_an_output_that_is_surely_a_slip_is_refused(log, tmp_path, name, message):
+    result = widesearch("report", log, "-o", tmp_path / name)
+    assert message in result.stderr
+    assert not (tmp_path / name).exists()
