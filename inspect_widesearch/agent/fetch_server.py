@@ -1,11 +1,10 @@
-"""Runs the Fetch MCP server with a better page reader. Its source is passed to `python -c` in the sandbox.
+"""`python -m mcp_server_fetch`, with a better page reader. This source is run by `python -c` in the sandbox.
 
 By itself the server needs Node.js to keep links, and then drops navigation and some tables. It also
 ignores a charset in `<meta>`, and waits for ever on a page that never ends.
 """
 
 import asyncio
-import runpy
 import sys
 from contextlib import suppress
 from functools import lru_cache
@@ -16,7 +15,7 @@ import httpx
 from bs4 import BeautifulSoup
 from markdownify import ATX, MarkdownConverter
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp_server_fetch import server
+from mcp_server_fetch import main, server
 from w3lib.encoding import html_to_unicode
 
 MAX_BYTES = 20_000_000
@@ -80,6 +79,8 @@ def extract(page: Page) -> str:
 
 if __name__ == "__main__":
     Client.seconds = float(sys.argv.pop(1))
-    server.make_client = lambda proxy_url: Client(proxy=proxy_url)
+    # Loading the certificates takes longer than many a page, so it is done once.
+    trust = httpx.create_ssl_context()
+    server.make_client = lambda proxy_url: Client(proxy=proxy_url, verify=trust)
     server.extract_content_from_html = extract
-    runpy.run_module("mcp_server_fetch", run_name="__main__")
+    main()

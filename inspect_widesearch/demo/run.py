@@ -16,13 +16,14 @@ def run_demo(log_dir: str) -> list[EvalLog]:
     logs = []
     with serve() as site, TemporaryDirectory() as folder:
         plain, sealed = write_datasets(Path(folder), site)
+        offline = {"sandbox": "local", "prompts": "builtin", "judge_cache": False}
         for name, options, epochs in [
-            ("wide_search", {"data": str(plain)}, 2),
-            ("ko_wide_search", {"data": str(sealed), "semantic": True}, 1),
+            ("wide_search", offline | {"data": str(plain)}, 2),
+            ("ko_wide_search", offline | {"data": str(sealed), "semantic": True}, 1),
         ]:
             logs += eval(
                 f"inspect_widesearch/{name}",
-                task_args=options | {"sandbox": "local", "prompts": "builtin", "judge_cache": False},
+                task_args=options,
                 model=rule_based_agent(),
                 model_roles={"grader": rule_based_judge()},
                 epochs=epochs,

@@ -7,6 +7,7 @@ import threading
 
 import docker
 import pytest
+import yaml
 from inspect_ai import eval, task_with
 from inspect_ai.log import read_eval_log
 from support.commands import eval_command, fetch_servers, start, wait_until
@@ -70,6 +71,20 @@ def test_bash_and_fetch_fill_a_table_from_inside_the_container(
     assert figures(log)["all/success_rate/avg"] == 1
     assert {"bash", "fetch"} <= record_of(log.samples[0]).effort.tool_calls.keys()
     assert containers(engine, in_docker) == fetch_servers() == []
+
+
+def test_the_default_is_the_compose_file_itself(data, engine, in_docker, site):
+    # An engine that was handed its image may have no network to build one with.
+    prebuilt = "WIDESEARCH_TEST_IMAGE" in os.environ
+    if prebuilt:
+        name = yaml.safe_load(COMPOSE_FILE.read_text("utf-8"))["services"]["default"]["image"]
+        engine.images.get(in_docker["image"]).tag(name)
+    agent = script(
+        call("fetch", url=site), call("bash", command="pdftotext -v; iconv -l | grep CP949"), SUBMIT
+    )
+    log = run(data, agent, options=in_docker | {"image": None}, sandbox_prebuilt=prebuilt)
+    page, programs, _ = tool_results(log.samples[0])
+    assert f"({site}/tea/)" in page.text and "pdftotext version" in programs.text and "CP949" in programs.text
 
 
 def test_the_container_sees_neither_the_gold_nor_the_hosts_variables(

@@ -4,7 +4,7 @@ from support.runs import RIGHT, run, score_of, tool_results, whole_text
 SUBMIT = call("submit", answer=RIGHT)
 
 
-def test_a_local_command_runs_as_typed_without_the_hosts_keys(data, monkeypatch):
+def test_workspace_tools_run_a_local_command_as_typed_without_the_hosts_keys(data, monkeypatch):
     monkeypatch.setenv("SOME_API_KEY", "hunter-0123456789")
     log = run(data, script(call("bash", command='env; x=\'a  "b"\'; echo "$x" > f; cat f'), SUBMIT))
     output = tool_results(log.samples[0])[0].text
