@@ -32,11 +32,15 @@ def measure(python, script, *arguments):
     return json.loads(output.splitlines()[-1])
 
 
+def median_run(shared, rules):
+    """The middle one of five: a run this short is at the mercy of whatever else the machine is doing."""
+    runs = [measure(sys.executable, "time_rules.py", shared, f"--rules={rules}") for _ in range(5)]
+    return sorted(runs, key=lambda run: run["seconds"])[2]
+
+
 def main(shared):
     theirs = measure(evalscope_python(), "time_evalscope.py", shared)
-    ours = [
-        measure(sys.executable, "time_rules.py", shared, f"--rules={r}") for r in ("official", "corrected")
-    ]
+    ours = [median_run(shared, rules) for rules in ("official", "corrected")]
     print(f"{'scorer':20}{'CPU s':>8}{'times faster':>14}{'mean item F1':>14}")
     for result in (theirs, *ours):
         ratio = theirs["seconds"] / result["seconds"]
