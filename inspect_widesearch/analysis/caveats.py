@@ -22,6 +22,9 @@ def caveats(runs: Sequence[Run]) -> list[str]:
     found: list[str] = []
     for run in runs:
         found += _coverage(run)
+        efforts = [trial.record.effort for trial in run.trials if trial.metrics and trial.record]
+        if hurt := sum(effort.failed_sub_agents > 0 for effort in efforts if effort):
+            found.append(f"{run.name} lost a sub-agent to an error in {hurt} of its scored trials.")
         if len(run.signatures) > 1:
             found.append(
                 f"{run.name} mixes scores that do not compare ({signature_differences(run.signatures)}). "
@@ -44,7 +47,8 @@ def caveats(runs: Sequence[Run]) -> list[str]:
 def signature_differences(signatures: Sequence[Signature]) -> str:
     """Each field on which the signatures disagree, with its values; empty if they agree."""
     values = {
-        name: dict.fromkeys(str(getattr(s, name)) for s in signatures) for name in Signature.model_fields
+        name: dict.fromkeys(str(getattr(s, name) or "none") for s in signatures)
+        for name in Signature.model_fields
     }
     return "; ".join(f"{name}: {' vs '.join(seen)}" for name, seen in values.items() if len(seen) > 1)
 

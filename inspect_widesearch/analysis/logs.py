@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -86,7 +86,8 @@ def _trial(sample: BareSample, model: str) -> Trial:
     elif record and record.grade and isinstance(score.value, dict):
         status, metrics = "scored", {name: float(figure) for name, figure in score.value.items()}
     return Trial(
-        problem=_problem(sample.metadata["problem"]),
+        # Someone else's task may have renamed its samples, and Inspect counts tasks by those names.
+        problem=replace(_problem(sample.metadata["problem"]), id=str(sample.id)),
         epoch=sample.epoch,
         status=status,
         metrics=metrics,

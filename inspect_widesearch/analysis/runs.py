@@ -78,17 +78,16 @@ class Run:
     def scored_tasks(self) -> set[str]:
         return {trial.problem.id for trial in self.trials if trial.status == "scored"}
 
-    @property
+    @cached_property
     def signatures(self) -> list[Signature]:
         """Of the scored trials: one, unless something changed between attempts."""
-        scored = (t.record for log in self.logs for t in log.trials if t.status == "scored")
+        scored = (trial.record for trial in self.trials if trial.status == "scored")
         return list(dict.fromkeys(record.signature for record in scored if record))
 
     @cached_property
     def benchmark(self) -> Benchmark:
-        records = (trial.record for trial in self.trials)
-        if signature := next(iter(self.signatures), None) or next((r.signature for r in records if r), None):
-            return benchmark_of(signature.rules)
+        if self.signatures:
+            return benchmark_of(self.signatures[0].rules)
         options = [scorer.options or {} for scorer in self.header.eval.scorers or ()]
         return benchmark_of(next((o["rules"] for o in options if o.get("rules") in RULES), "official"))
 
@@ -101,7 +100,7 @@ def gather(logs: Sequence[Log]) -> list[Run]:
     runs: list[Run] = []
     for part in map(Run, attempts.values()):
         if whole := next((run for run in runs if alike(run, part) and not run.started & part.started), None):
-            whole.logs += part.logs
+            runs[runs.index(whole)] = Run(whole.logs + part.logs)
         else:
             runs.append(part)
     _name(runs)

@@ -19,6 +19,7 @@ class BareScore(BaseModel):
 class BareSample(BaseModel):
     """The fields of Inspect's `EvalSample` that a report needs."""
 
+    id: int | str
     epoch: int
     metadata: dict[str, Any] = {}
     scores: dict[str, BareScore] | None = None

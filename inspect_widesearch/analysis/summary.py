@@ -47,15 +47,12 @@ def _rescued(trials: pd.DataFrame) -> float:
 
 
 def differences(scored: Scored) -> pd.DataFrame:
-    rows = [
-        (
-            *(a.name, b.name, a.benchmark.headline, change.mean(), *interval(change), len(change)),
-            *(int((change > 0).sum()), int((change < 0).sum())),
-            signature_differences([*a.signatures, *b.signatures]),
-        )
-        for a, b, paired in _pairs(scored)
-        for change in [paired["difference"]]
-    ]
+    rows = []
+    for a, b, paired in _pairs(scored):
+        change = paired["difference"]
+        counts = len(change), int((change > 0).sum()), int((change < 0).sum())
+        unlike = signature_differences([*a.signatures, *b.signatures])
+        rows.append((a.name, b.name, a.benchmark.headline, change.mean(), *interval(change), *counts, unlike))
     columns = ["run", "against", "metric", "difference", "low", "high", "tasks", "better", "worse"]
     return pd.DataFrame(rows, columns=[*columns, "signature_difference"])
 

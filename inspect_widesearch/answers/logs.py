@@ -132,9 +132,9 @@ def prepare_folder(folder: Path) -> None:
 def save(log: EvalLog, folder: Path) -> Path:
     """Named as Inspect names logs, and never over another."""
     spec = log.eval
-    log.stats.completed_at = now()
+    log.stats.completed_at = log.stats.completed_at or now()
     task = re.sub(r"[\W_]+", "-", spec.task.rpartition("/")[2])
-    stem = f"{spec.created.replace(':', '-')}_{task}_{spec.task_id}"
+    stem = f"{re.sub('[:+]', '-', spec.created)}_{task}_{spec.task_id}"
     path = folder / f"{stem}.eval"
     if path.exists():
         path = folder / f"{stem}-{spec.eval_id[:8]}.eval"

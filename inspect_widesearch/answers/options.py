@@ -79,6 +79,10 @@ def _scorer_options(log: EvalLog | None) -> dict[str, Any]:
 
 def _grader(name: str | None, log: EvalLog | None, rules: str) -> tuple[Model, ModelConfig]:
     logged = (log.eval.model_roles or {}).get("grader") if log else None
+    if name is None and isinstance(logged, ModelConfig) and logged.model.startswith("mockllm/"):
+        raise InputError(
+            f"The log's grader, {logged.model}, was a stand-in that ended with its run. Add --grader MODEL."
+        )
     if isinstance(logged, ModelConfig) and name in (None, logged.model):
         # A grader that is named again keeps its settings, but is looked for where the environment says.
         role = logged if name is None else ModelConfig(model=name, config=logged.config)

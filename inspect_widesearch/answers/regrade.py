@@ -94,7 +94,12 @@ async def _score(log: EvalLog, samples: list[EvalSample], grading: Grading) -> E
     """Inspect's scoring, on a log of its own, so that one trial's failure costs no other."""
     # Inspect would set up every model that the header names, and ask for their keys.
     spec = log.eval.model_copy(
-        update={"model_roles": None, "metrics": None, "config": log.eval.config.model_copy()}
+        update={
+            "model_roles": None,
+            "metrics": None,
+            "headline_metric": None,
+            "config": log.eval.config.model_copy(),
+        }
     )
     return await score_async(
         EvalLog(eval=spec, stats=EvalStats(), samples=samples),

@@ -74,7 +74,7 @@ def score(
         _say("These rules use no judge, so --grader is ignored. Add --semantic for the second pass.")
     outcomes = [_run(job, folder, only_unscored) for job in jobs]
     click.echo("\n" + as_text(read_results([path for path, _ in outcomes]), brief=True))
-    click.echo(f"For the page: widesearch report {shlex.quote(str(folder))}")
+    click.echo(f"For the page: widesearch report {shlex.quote(str(outcomes[0][0].parent))}")
     if unscored := sum(count for _, count in outcomes):
         raise click.ClickException(f"Trials left without a score: {unscored}.")
 
@@ -111,7 +111,7 @@ def _remarks(log: EvalLog) -> Iterator[str]:
     scores = [found[0] for sample in samples if (found := our_score(sample))]
     if empty := sum(isinstance(s.value, dict) and not (s.answer or "").strip() for s in scores):
         yield f"Empty answers, which score zero: {empty}."
-    if failed := next((s for s in scores if not isinstance(s.value, dict)), None):
+    if failed := next((s for s in scores if s.reason == "grader_failed"), None):
         cause = re.search(r"\*\*Cause\*\*\s+`+text\n(.*)", failed.explanation or "")
         yield f"The judge failed. The first cause: {cause[1] if cause else 'see the log'}"
     if any(Problem.from_json(sample.metadata["problem"]).canary for sample in samples[:1]):

@@ -44,7 +44,7 @@ def bars(title: str, caption: str, rows: Iterable[tuple[str, str, float, str]]) 
             [
                 Mark(
                     run,
-                    2 + 85 * min(value, 1),
+                    2 + 78 * min(value, 1),
                     chart.height + 25 + 14 * i,
                     words.percent(value),
                     f"{run}{remark}",
@@ -112,7 +112,7 @@ def breakdowns(board: Board) -> Iterator[Chart]:
             tasks.setdefault(row["group"], set()).add(row["tasks"])
         rows = [
             (
-                f"{row['group']} · {_tasks(tasks[row['group']])}",
+                f"{_group(by, row['group'])} ({_tasks(tasks[row['group']])})",
                 row["run"],
                 row["value"],
                 f", {_tasks({row['tasks']})}",
@@ -120,6 +120,11 @@ def breakdowns(board: Board) -> Iterator[Chart]:
             for row in own
         ]
         yield bars(f"By {words.in_sentence(by)}", captions.get(by, f"{score}."), rows)
+
+
+def _group(by: str, group: str) -> str:
+    unit = {"set_size": "row", "table_width": "column", "key_width": "column"}.get(by)
+    return f"{group} {unit}{'s' * (group != '1')}" if unit else group
 
 
 def _tasks(counts: set[int]) -> str:

@@ -126,3 +126,23 @@ def test_a_folders_other_logs_are_left_out_with_a_warning(whole, tmp_path):
 def test_a_path_without_a_log_is_an_error(tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         read_results(tmp_path / name)
+
+
+def test_samples_that_another_task_renamed_are_counted_by_their_new_names(whole, tmp_path):
+    log = read_eval_log(whole.location)
+    log.eval.metadata, log.eval.dataset.sample_ids = None, [0, 1, 2, 3]
+    for number, sample in enumerate(log.samples):
+        sample.id = number
+    write_eval_log(log, tmp_path / "renamed.eval")
+    assert read_results(tmp_path).runs["coverage"].tolist() == [1]
+
+
+def test_mixed_signatures_and_lost_sub_agents_within_a_run_are_warned_of(whole, tmp_path):
+    log = read_eval_log(whole.location)
+    record = log.samples[0].scores["table_scorer"].metadata
+    record["signature"]["rules_version"] += 1
+    record["effort"]["failed_sub_agents"] = 2
+    write_eval_log(log, tmp_path / "mixed.eval")
+    results = read_results(tmp_path)
+    assert warned(results, "mixes scores that do not compare (rules_version: ")
+    assert warned(results, "lost a sub-agent to an error in 1 of")

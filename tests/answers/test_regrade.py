@@ -28,7 +28,7 @@ def agent_log(tmp_path_factory):
         models.call("bash", command=f"echo {'padding ' * 50} ByteDance-Seed/WideSearch widesearch_gold/"),
         models.call("submit", answer=table(TOWERS, FLAWED_ROWS)),
     )
-    task = wide_search(data=str(write_data(folder / "data", [TOWERS])), **OFFLINE)
+    task = wide_search(data=str(write_data(folder / "data", [TOWERS])), judge_cache=False, **OFFLINE)
     return eval(task, agent, epochs=2, model_roles={"grader": "judge/lenient"}, log_dir=str(folder))[0]
 
 
@@ -37,7 +37,7 @@ def outage(tmp_path, monkeypatch):
     """Only `towers` needs the judge."""
     with monkeypatch.context() as patch:
         patch.setattr(reports.Judge, "down", True)
-        return run(tmp_path, scoring={"judge_cache": False}, limit=3)
+        return run(tmp_path, limit=3)
 
 
 def test_regrading_keeps_the_trial_and_names_the_new_grader(agent_log, tmp_path):
@@ -66,7 +66,7 @@ def test_regrading_keeps_the_trial_and_names_the_new_grader(agent_log, tmp_path)
 def test_a_regraded_log_is_a_run_of_its_own_and_no_second_witness(agent_log, tmp_path):
     _, new = regrade(agent_log, tmp_path)
     results = read_results([agent_log, new])
-    assert results.runs["run"].tolist() == ["mockllm/scripted", "mockllm/scripted (regraded)"]
+    assert set(results.runs["run"]) == {"mockllm/scripted", "mockllm/scripted (regraded)"}
     assert figures(new) == pytest.approx(figures(agent_log), nan_ok=True)
     assert results.stale_gold.empty
 
@@ -97,7 +97,7 @@ def test_only_the_unscored_are_graded_after_an_outage(outage, tmp_path):
 
 
 def test_a_completed_part_replaces_its_original_and_joins_the_other_parts(outage, tmp_path):
-    rest = run(tmp_path, scoring={"judge_cache": False}, sample_id="spires")
+    rest = run(tmp_path, sample_id="spires")
     _, new = regrade(outage, tmp_path, "--only-unscored")
     assert read_results([outage, rest, new]).runs[["scored_trials", "coverage"]].to_numpy().tolist() == [
         [4, 1]
@@ -154,3 +154,9 @@ def test_the_second_pass_runs_on_a_finished_log_and_leaves_the_strict_figures(tm
     )
     assert figures(new)["all/judged_column_f1/avg"] > figures(new)["all/column_f1/avg"]
     assert figures(new)["all/rescued_share/avg"] == 0.5
+
+
+def test_a_stand_in_grader_such_as_the_demos_is_not_brought_back(tmp_path):
+    result, new = regrade(run(tmp_path, model_roles={"grader": models.grader()}), tmp_path)
+    assert new is None
+    assert "was a stand-in that ended with its run. Add --grader MODEL." in result.stderr

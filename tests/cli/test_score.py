@@ -1,10 +1,12 @@
 import json
+import os
 from collections import defaultdict
 from statistics import fmean
 
 import pytest
 from inspect_ai.log import read_eval_log
 from support import reports
+from support.model_server import GRADER, model_server
 from support.reports import (
     KOREAN_ROWS,
     LIBRARIES,
@@ -16,6 +18,7 @@ from support.reports import (
     write_answers,
     write_data,
 )
+from support.runs import whole_text
 from support.shared import DATASET, needs_shared, real_answers
 
 JUDGED = ("--grader", "judge/lenient", "--prompts", "builtin")
@@ -145,3 +148,13 @@ def test_six_real_runs_come_out_of_the_report_with_the_expected_figures(tmp_path
     }
     assert len(found) == 6 * 7
     assert found == pytest.approx({key: fmean(values) for key, values in expected.items()})
+
+
+def test_the_graders_key_is_read_from_dotenv_and_stays_out_of_the_log(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", {k: v for k, v in os.environ.items() if not k.startswith("OPENAI_")})
+    with model_server() as server:
+        (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in server.env.items()))
+        options = ("--data", "data", "--prompts", "builtin", "--grader", f"openai/{GRADER}")
+        assert widesearch("score", answers(tmp_path), *options).exit_code == 0
+    assert {request["temperature"] for request in server.requests[GRADER]} == {0}
+    assert server.env["OPENAI_API_KEY"] not in whole_text(written(tmp_path))

@@ -151,7 +151,8 @@ def run(folder, reply=mixed, problems=PROBLEMS, *, epochs=1, scoring=None, prepa
         dataset=[to_sample(dataset.problems[p.id], dataset.fingerprint) for p in problems],
         solver=[ask(), *prepare],
         scorer=table_scorer(
-            **{"rules": "ko" if dataset.sealed else "official", "prompts": "builtin"} | (scoring or {})
+            **{"rules": "ko" if dataset.sealed else "official", "prompts": "builtin", "judge_cache": False}
+            | (scoring or {})
         ),
         epochs=Epochs(epochs, over_trials()),
         metadata={"problems": [problem.id for problem in problems]},
@@ -161,6 +162,7 @@ def run(folder, reply=mixed, problems=PROBLEMS, *, epochs=1, scoring=None, prepa
         "model_roles": {"grader": "judge/lenient"},
         "log_dir": str(folder / "logs"),
         "log_realtime": False,
+        "display": "none",
     }
     (log,) = eval(task, models.model(respond), **defaults | options)
     return log
