@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import anyio
 from inspect_ai import Task, eval
 from inspect_ai.log import read_eval_log, read_eval_log_samples
 from inspect_ai.model import get_model
@@ -26,12 +27,13 @@ from inspect_widesearch import load_problems, wide_search, wide_search_dataset
 
 @scorer(metrics=[mean()])
 def same_requests(file: str) -> Scorer:
-    """Sends the judge what our scorer sent for the same trial, and grades nothing."""
+    """Sends the judge what our scorer sent for the same trial, all at once, and grades nothing."""
     prompts = json.loads(Path(file).read_text("utf-8"))
 
     async def score(state: TaskState, target: Target) -> Score:
-        for prompt in prompts[f"{state.sample_id}/{state.epoch}"]:
-            await get_model(role="grader", required=True).generate(prompt)
+        async with anyio.create_task_group() as requests:
+            for prompt in prompts[f"{state.sample_id}/{state.epoch}"]:
+                requests.start_soon(get_model(role="grader", required=True).generate, prompt)
         return Score(value=0)
 
     return score

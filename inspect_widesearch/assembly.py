@@ -84,7 +84,7 @@ def assemble(
         dataset=dataset,
         setup=[
             agent.system_prompt(team.agent, prompts),
-            *([workspace.setup(), agent.lend_tools()] if tools else []),
+            *([workspace.setup()] if tools else []),
         ],
         solver=solver,
         sandbox=workspace.sandbox_spec() if tools else None,

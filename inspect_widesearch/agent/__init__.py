@@ -1,6 +1,6 @@
 """Solvers, tools and the sandbox. Nothing here sees the gold."""
 
-from inspect_widesearch.agent.foreign import equip_agent, lend_tools, task_tools
+from inspect_widesearch.agent.foreign import equip_agent, task_tools
 from inspect_widesearch.agent.search import require_native_search
 from inspect_widesearch.agent.solvers import closed_book, multi_agent, single_agent, system_prompt
 from inspect_widesearch.agent.workspace import Workspace
@@ -9,7 +9,6 @@ __all__ = [
     "Workspace",
     "closed_book",
     "equip_agent",
-    "lend_tools",
     "multi_agent",
     "require_native_search",
     "single_agent",

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 
 from inspect_ai.agent import Agent, as_solver
 from inspect_ai.log import EvalSpec
-from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.solver import Generate, TaskState
 from inspect_ai.tool import Tool, ToolSource
 from inspect_ai.util import registry_create
 
@@ -48,18 +48,13 @@ def equip_agent(run: EvalSpec) -> None:
     _equipped.set(agent)
 
 
-@solver
-def lend_tools() -> Solver:
-    """The last step of a task's setup. If `equip_agent` made an agent, it runs in the solver's place."""
-
-    async def solve(state: TaskState, generate: Generate) -> TaskState:
-        _tools.set(list(state.tools))
-        if agent := _equipped.get():
-            state = await as_solver(agent)(state, generate)
-            state.completed = True
-        return state
-
-    return solve
+async def lend_tools(state: TaskState, generate: Generate) -> TaskState:
+    """Ends a task's setup. If `equip_agent` made an agent, it runs here, in the solver's place."""
+    _tools.set(list(state.tools))
+    if agent := _equipped.get():
+        state = await as_solver(agent)(state, generate)
+        state.completed = True
+    return state
 
 
 def _may_stand_for_an_object(argument: object) -> bool:

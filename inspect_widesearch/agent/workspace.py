@@ -7,11 +7,12 @@ from dataclasses import asdict, dataclass
 from functools import partial
 
 from inspect_ai.solver import Generate, Solver, TaskState, solver
-from inspect_ai.tool import ToolDef
+from inspect_ai.tool import Tool, ToolDef
 from inspect_ai.util import SandboxEnvironmentSpec, warn_once
 
 from inspect_widesearch.agent.connection import Connection
 from inspect_widesearch.agent.fetch import fetch_tool
+from inspect_widesearch.agent.foreign import lend_tools
 from inspect_widesearch.agent.mcp_file import read_mcp_file
 from inspect_widesearch.agent.sandbox import require_sandbox, sandbox_spec
 from inspect_widesearch.agent.search import require_search, search_tool
@@ -50,7 +51,7 @@ class Workspace:
         return sandbox_spec(self.sandbox, self.image)
 
     def setup(self) -> Solver:
-        """A step that starts a sample's servers and puts all the tools in `state.tools`."""
+        """A step that starts a sample's servers and puts all the tools in `state.tools`. It comes last."""
         return workspace_tools(**{name: value for name, value in asdict(self).items() if name != "image"})
 
 
@@ -58,6 +59,8 @@ class Workspace:
 def workspace_tools(
     sandbox: str, command_timeout: int, fetch: bool, search: str | None, mcp: str | None
 ) -> Solver:
+    shell = bash_tool(sandbox, command_timeout)
+
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         if sandbox == "local":
             warn_once(
@@ -65,20 +68,26 @@ def workspace_tools(
                 "The local sandbox protects nothing: the model's commands run on this machine as you, "
                 "and can read your files and the gold.",
             )
-        tools = [bash_tool(sandbox, command_timeout)]
+        tools = [shell]
         if fetch:
             tools.append(await fetch_tool(sandbox, command_timeout))
         if search:
             tools.append(search_tool(search))
-        taken = {SUBMIT, "create_sub_agents", *(ToolDef(tool).name for tool in tools)}
-        for name, server in (read_mcp_file(mcp) if mcp else {}).items():
-            connection = Connection(name, server, command_timeout)
-            for served in await connection.open():
-                tools.append(connection.tool(served, _free_name(served.name, name, taken)))
+        if mcp:
+            tools += await _mcp_tools(mcp, command_timeout, {ToolDef(tool).name for tool in tools})
         state.tools = [*state.tools, *tools]
-        return state
+        return await lend_tools(state, generate)
 
     return solve
+
+
+async def _mcp_tools(file: str, timeout: int, names: set[str]) -> list[Tool]:
+    tools, taken = [], names | {SUBMIT, "create_sub_agents"}
+    for name, server in read_mcp_file(file).items():
+        connection = Connection(name, server, timeout)
+        for served in await connection.open():
+            tools.append(connection.tool(served, _free_name(served.name, name, taken)))
+    return tools
 
 
 def _free_name(tool: str, server: str, taken: set[str]) -> str:

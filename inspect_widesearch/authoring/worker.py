@@ -25,7 +25,7 @@ _TIME_IS_UP = "Your steps are used up. Call submit() now, with what you have."
 @solver
 def build_step(kind: Kind, max_steps: int) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        model = get_model(role=ROLES[kind])
+        model = get_model(role=ROLES[kind], required=True)
         if kind == "recall":
             await _from_memory(state, model)
         else:

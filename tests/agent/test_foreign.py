@@ -20,7 +20,7 @@ WORK = call("bash", command="echo found")
         (basic_agent, ["bash", "submit"]),
     ],
 )
-def test_lend_tools_gives_another_solver_the_tasks_prompt_and_tools(data, solver, tools):
+def test_another_solver_gets_the_tasks_prompt_and_tools(data, solver, tools):
     def respond(messages, offered):
         assert [tool.name for tool in offered] == tools
         assert BUILTIN.system_prompt("single", "en") in [message.text for message in messages]

@@ -218,7 +218,7 @@ def test_the_verifier_does_not_meet_the_builders_files(build, monkeypatch):
         ),
     ],
 )
-def test_a_step_without_a_usable_reply_leaves_its_topic_unfinished(
+def test_a_build_step_without_a_usable_reply_leaves_its_topic_unfinished(
     build, monkeypatch, kind, reply, options, cause
 ):
     def instead(asked, request, messages):

@@ -1,6 +1,7 @@
 """Finds every table in a reply, outside its reasoning."""
 
 import re
+from functools import lru_cache
 from itertools import chain
 
 from inspect_widesearch.grading.limits import (
@@ -22,6 +23,8 @@ _REASONING_TAG = re.compile(
 _PLACEHOLDER = re.compile(r"[-–—.…⋯⋮:\s]*+|\{[^{}]*+\}")
 
 
+# The agent's loop and the scorer ask about the same reply in turn.
+@lru_cache(maxsize=32)
 def has_table(text: str) -> bool:
     """Whether a reply holds, outside its reasoning, a table with a header and at least one row."""
     try:

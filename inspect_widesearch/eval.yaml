@@ -1,0 +1,17 @@
+title: "WideSearch and Ko-WideSearch: agents that fill a whole table from the web"
+description: >
+  An agent is asked for every member of a set, and for several facts about each. Its table is graded
+  against the gold, cell by cell. WideSearch has 200 English and Chinese tasks, Ko-WideSearch 228 Korean ones.
+arxiv: https://arxiv.org/abs/2508.07999
+group: Assistants
+contributors: [inspect-widesearch]
+# The number is the tasks' version. It rises when scores stop comparing with earlier ones.
+version: "1-A"
+tasks:
+  - name: wide_search
+    dataset_samples: 200
+  - name: ko_wide_search
+    dataset_samples: 228
+metadata:
+  sandbox: [solver]
+  requires_internet: true
