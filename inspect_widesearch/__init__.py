@@ -1,6 +1,6 @@
 """WideSearch and Ko-WideSearch as Inspect AI tasks.
 
-These names, and those of `inspect_widesearch.analysis`, are the public interface. Other modules may change.
+These names, and those that `analysis` and `report` export, are the public interface. The rest may change.
 """
 
 from inspect_widesearch.agent import closed_book, multi_agent, single_agent, task_tools

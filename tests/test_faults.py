@@ -1,8 +1,10 @@
 """What the log holds after the model's or the judge's service fails, through the real `openai` provider."""
 
 import math
+import threading
 
 import pytest
+from click.testing import CliRunner
 from inspect_ai import eval_retry
 from inspect_ai.log import read_eval_log
 from support.model_server import (
@@ -20,6 +22,7 @@ from support.model_server import (
 )
 from support.runs import REWORDED, figures, record_of, rivers, run, score_of, whole_text
 
+from inspect_widesearch.cli import main
 from inspect_widesearch.scoring.cache import VerdictCache
 from inspect_widesearch.supervision import FAILURES_IN_A_ROW
 
@@ -153,3 +156,20 @@ def test_a_corrupt_cache_is_set_aside_and_the_log_says_so(data, service):
     assert figures(log)["all/success_rate/avg"] == 1
     assert "verdict cache was corrupt" in whole_text(log)
     assert len(list(VerdictCache().path.parent.glob("*.corrupt-*"))) == 1
+
+
+@pytest.mark.parametrize("outage", ["errors", "silence"])
+def test_one_command_grades_what_an_outage_left_without_calling_the_agent(data, service, tmp_path, outage):
+    back = threading.Event()
+    service(judge=lambda request: Failure(500) if outage == "errors" else str(back.wait()))
+    # Scoring gets half of the time limit, and Inspect takes its end for an error of the trial.
+    log = run_online(data, max_retries=0, time_limit=6 if outage == "silence" else None)
+    back.set()
+    assert (log.samples[0].error is not None) == (outage == "silence")
+    server = service()
+    result = CliRunner().invoke(main, ["score", log.location, "--only-unscored", "--log-dir", str(tmp_path)])
+    assert result.exit_code == 0, result.output
+    (graded,) = map(read_eval_log, tmp_path.glob("*.eval"))
+    assert (figures(graded)["all/success_rate/avg"], graded.samples[0].error) == (1, None)
+    assert record_of(graded.samples[0]).effort.steps == 1
+    assert [len(requests) for requests in server.requests.values()] == [0, 1]

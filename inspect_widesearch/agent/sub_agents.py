@@ -14,8 +14,8 @@ from pydantic import BaseModel, Field
 
 from inspect_widesearch.agent.loop import Conversation
 from inspect_widesearch.agent.results import clip, describe
+from inspect_widesearch.concurrency import together
 from inspect_widesearch.errors import ToolServiceError
-from inspect_widesearch.grading.asking import together
 from inspect_widesearch.replies import FAILED_SUB_AGENTS, said
 
 AT_ONCE = 4

@@ -11,12 +11,12 @@ from inspect_ai.model import ModelUsage
 from inspect_widesearch.answers.options import Grading, our_score
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.scoring import headline, over_trials
+from inspect_widesearch.scoring.trial import agent_events, trial_error
+from inspect_widesearch.supervision import FAILURES_IN_A_ROW
 
 logger = logging.getLogger(__name__)
 
 AT_ONCE = 16
-FAILURES_IN_A_ROW = 20
-"""After so many the judge is taken to be down, since each further trial would wait out its retries."""
 
 
 def is_scored(sample: EvalSample) -> bool:
@@ -33,7 +33,7 @@ def to_grade(log: EvalLog, grading: Grading, only_unscored: bool) -> list[EvalSa
             "If their ids are the dataset's, add --data."
         )
     if not only_unscored:
-        return [sample for sample in samples if not sample.error or is_scored(sample)]
+        return [sample for sample in samples if _agent_finished(sample) or is_scored(sample)]
     for sample in filter(is_scored, samples):
         if (found := our_score(sample)) and (old := found[1].signature) != (new := grading.signature(sample)):
             changes = [
@@ -45,7 +45,13 @@ def to_grade(log: EvalLog, grading: Grading, only_unscored: bool) -> list[EvalSa
                 f"{log.location} was graded otherwise ({'; '.join(changes)}), so its scores would be mixed. "
                 "Use the log's own options, or drop --only-unscored to grade every trial again."
             )
-    return [sample for sample in samples if not sample.error and not is_scored(sample)]
+    return [sample for sample in samples if _agent_finished(sample) and not is_scored(sample)]
+
+
+def _agent_finished(sample: EvalSample) -> bool:
+    """A trial that was cancelled or timed out while it waited for the judge still has its answer."""
+    before_scoring = agent_events(sample.events)
+    return not sample.error or (len(before_scoring) < len(sample.events) and not trial_error(before_scoring))
 
 
 def grade_trials(
@@ -59,6 +65,8 @@ def grade_trials(
         # The new log has one scorer. An old score that outlived an interruption would mix two signatures.
         kept = our_score(sample) if id(sample) not in again and is_scored(sample) else None
         sample.scores = {name: kept[0]} if kept else None
+        if id(sample) in again and _agent_finished(sample):
+            sample.error = None
     try:
         anyio.run(_score_all, log, samples, grading, advance)
     finally:
@@ -72,6 +80,7 @@ async def _score_all(
 
     async def work() -> None:
         nonlocal failures
+        # Past that the judge is taken to be down, and each further trial would wait out its retries.
         while failures < FAILURES_IN_A_ROW and (sample := next(queue, None)):
             try:
                 stats = (await _score(log, [sample], grading)).stats

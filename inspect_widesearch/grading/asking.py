@@ -1,38 +1,13 @@
 """Puts questions to a judge: each only once, and independent ones at the same time."""
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
-from typing import TypeVar
 
-import anyio
-
+from inspect_widesearch.concurrency import together
 from inspect_widesearch.grading.judge import Judge
 from inspect_widesearch.grading.limits import MAX_JUDGED_CHARACTERS
 
-T = TypeVar("T")
 Pair = tuple[str, str]
-
-
-async def together(calls: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:
-    """Run the calls concurrently. The first error cancels the rest and is raised as itself."""
-    if len(calls) < 2:
-        return [await call() for call in calls]
-    results: dict[int, T] = {}
-    errors: list[Exception] = []
-
-    async def run(index: int) -> None:
-        try:
-            results[index] = await calls[index]()
-        except Exception as error:
-            errors.append(error)
-            group.cancel_scope.cancel()
-
-    async with anyio.create_task_group() as group:
-        for index in range(len(calls)):
-            group.start_soon(run, index)
-    if errors:
-        raise errors[0]
-    return [results[index] for index in range(len(calls))]
 
 
 async def align(judge: Judge, values: Iterable[str], reference: Iterable[str]) -> dict[str, str]:

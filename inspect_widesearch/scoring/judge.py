@@ -10,8 +10,8 @@ from typing import Any
 from inspect_ai.model import GenerateConfig, Model, ModelOutput
 from inspect_ai.util import warn_once
 
+from inspect_widesearch.concurrency import together
 from inspect_widesearch.grading import ErrorClass
-from inspect_widesearch.grading.asking import together
 from inspect_widesearch.prompts import PromptSet
 from inspect_widesearch.prompts.builtin import CLASSIFY
 from inspect_widesearch.scoring import exchange

@@ -1,9 +1,7 @@
 """The scorer: grades a sample's table, and records the grade with its signature."""
 
 import logging
-from collections.abc import Sequence
 
-from inspect_ai.event import ErrorEvent, Event
 from inspect_ai.log import transcript
 from inspect_ai.model import GenerateConfig, get_model, model_roles
 from inspect_ai.scorer import Score, Scorer, Target, scorer
@@ -16,12 +14,12 @@ from inspect_widesearch.problem import Problem
 from inspect_widesearch.prompts import load_prompts
 from inspect_widesearch.replies import FAILED_SUB_AGENTS, STOP, final_answer
 from inspect_widesearch.scoring.cache import VerdictCache
-from inspect_widesearch.scoring.effort import agent_events, measure_effort
 from inspect_widesearch.scoring.explanation import explain, explain_unscored
 from inspect_widesearch.scoring.judge import JudgeError, ModelJudge
 from inspect_widesearch.scoring.leaks import find_leaks
 from inspect_widesearch.scoring.metrics import summary
 from inspect_widesearch.scoring.record import Record, Signature
+from inspect_widesearch.scoring.trial import agent_events, measure_effort, trial_error
 
 logger = logging.getLogger(__name__)
 
@@ -95,7 +93,7 @@ def table_scorer(
             explanation = explain_unscored(why, cause, record)
             return Score.unscored(reason=reason, answer=answer, explanation=explanation, metadata=finish())
 
-        if cause := _trial_error(events):
+        if cause := trial_error(events):
             return unscored(
                 "trial_failed", "The trial ended in an error. `inspect eval-retry` repeats it.", cause
             )
@@ -119,8 +117,3 @@ def _problem(state: TaskState) -> Problem:
             "or ko_wide_search_dataset(), and keep the samples' metadata."
         )
     return Problem.from_json(state.metadata["problem"])
-
-
-def _trial_error(events: Sequence[Event]) -> str | None:
-    """An error is our side's or a service's. Grading what the agent had by then would blame the model."""
-    return next((event.error.message[-1000:] for event in events if isinstance(event, ErrorEvent)), None)

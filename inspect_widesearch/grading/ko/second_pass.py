@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from inspect_widesearch.concurrency import together
 from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.judge import ErrorClassifier, Judge
 from inspect_widesearch.grading.pipeline.gold import Field
@@ -16,7 +17,7 @@ _CRITERION = (
 
 async def second_pass(matched: list[list[Cell]], fields: list[Field], judge: Judge) -> list[list[Cell]]:
     """The rows, with `second_pass` set on each cell that was judged again."""
-    columns = await asking.together(
+    columns = await together(
         [partial(_column, [row[c] for row in matched], field, judge) for c, field in enumerate(fields)]
     )
     return [list(row) for row in zip(*columns, strict=True)]

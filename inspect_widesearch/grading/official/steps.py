@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
+from inspect_widesearch.concurrency import together
 from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.columns import metric_types
 from inspect_widesearch.grading.judge import Judge
@@ -101,7 +102,7 @@ async def _align_keys(
 ) -> dict[int, dict[str, str]]:
     """For each key column, what replaces a value. Kept for parity: a replacement is never checked."""
     asked = [k for k in problem.key_indexes if problem.columns[k].metric in ("exact_match", "llm_judge")]
-    found = await asking.together(
+    found = await together(
         [partial(asking.align, judge, [r.text[k] for r in answer], [r.text[k] for r in gold]) for k in asked]
     )
     return {k: {} for k in problem.key_indexes} | dict(zip(asked, found, strict=True))

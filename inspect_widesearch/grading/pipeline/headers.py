@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from inspect_widesearch.concurrency import together
 from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.judge import Judge
 from inspect_widesearch.grading.reading.markup import clean
@@ -31,7 +32,7 @@ async def place_columns(
         asked = [
             header for header in filled if len(header) >= best and len(places[header]) < len(problem.columns)
         ]
-        await asking.together(
+        await together(
             [
                 partial(_by_judge, header, places[header], problem, judge)
                 for header in asked[-_MAX_HEADERS_ASKED:]

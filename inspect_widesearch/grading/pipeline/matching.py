@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from math import prod
 
+from inspect_widesearch.concurrency import together
 from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.judge import Judge
 from inspect_widesearch.grading.pipeline.gold import Field, Gold, Key, Row, Ruling, group
@@ -46,7 +47,7 @@ class Matching:
             if not waiting or not free:
                 return
             rows = [self.answer[self._open[key][0]] for key in waiting]
-            moves = await asking.together(
+            moves = await together(
                 [
                     partial(self._align_column, part, rows, free, judge)
                     for part in range(len(self.gold.key_indexes))

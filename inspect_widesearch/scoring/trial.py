@@ -1,9 +1,9 @@
-"""Counts what a trial took, from its transcript, so that any agent is counted alike."""
+"""Reads a trial's transcript for what it took and whether it failed, so that any agent is counted alike."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-from inspect_ai.event import Event, ModelEvent, SpanBeginEvent, ToolEvent
+from inspect_ai.event import ErrorEvent, Event, ModelEvent, SpanBeginEvent, ToolEvent
 from inspect_ai.model import ContentToolUse
 
 from inspect_widesearch.replies import SUBMIT
@@ -18,6 +18,11 @@ def agent_events(events: Sequence[Event]) -> list[Event]:
             break
         kept.append(event)
     return kept
+
+
+def trial_error(events: Sequence[Event]) -> str | None:
+    """An error is our side's or a service's. Grading what the agent had by then would blame the model."""
+    return next((event.error.message[-1000:] for event in events if isinstance(event, ErrorEvent)), None)
 
 
 def measure_effort(events: Sequence[Event], judge_tokens: int, failed_sub_agents: int) -> Effort | None:
