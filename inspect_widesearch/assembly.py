@@ -98,6 +98,7 @@ def assemble(
         score_on_error=True,
         fail_on_error=0.9,
         early_stopping=Supervisor(on_start),
+        viewer=scoring.viewer(rules),
         version=version,
         metadata={"problems": [sample.id for sample in dataset]},
     )

@@ -52,7 +52,7 @@ def test_replayed_real_answers_give_the_reference_scorers_figures(tmp_path):
     means = [fmean(trial["official"]["item_f1"] for trial in each) for each in trials.values()]
     assert found["all/item_f1/stderr"] == pytest.approx(stdev(means) / len(means) ** 0.5)
     assert "protects nothing" in " ".join(output.split())
-    print(output[-3000:])
+    assert output.count("WARNING") == 1
 
 
 def test_a_missing_grader_is_a_short_message_and_a_failing_exit(data, tmp_path):

@@ -86,7 +86,8 @@ def test_rate_limits_server_errors_and_dropped_connections_are_ridden_out(tmp_pa
 def test_a_judge_that_is_down_leaves_answers_unscored_and_kept(data, service, fault):
     service(judge=lambda request: fault)
     log = run_online(data, epochs=2, max_retries=0)
-    assert figures(log) == {"all/trials/scored": 0, "all/trials/unscored": 2}
+    assert (figures(log)["all/trials/scored"], figures(log)["all/trials/unscored"]) == (0, 2)
+    assert math.isnan(figures(log)["all/item_f1/avg"])
     for sample in log.samples:
         score = score_of(sample)
         assert sample.error is None and math.isnan(score.value)

@@ -2,6 +2,7 @@
 
 from inspect_widesearch.scoring.metrics import headline, over_trials, summary
 from inspect_widesearch.scoring.scorer import MAX_RETRIES, require_grader, table_scorer, uses_judge
+from inspect_widesearch.scoring.viewer import viewer
 
 __all__ = [
     "MAX_RETRIES",
@@ -11,4 +12,5 @@ __all__ = [
     "summary",
     "table_scorer",
     "uses_judge",
+    "viewer",
 ]

@@ -20,11 +20,17 @@ def best_statistic(name: str) -> str:
     return "pass" if name == "success_rate" else "max"
 
 
+def is_quoted(name: str) -> bool:
+    """Whether the papers' tables show this metric."""
+    return not name.endswith(("precision", "recall"))
+
+
 def headline(rules: str) -> HeadlineMetric:
     return HeadlineMetric(metric=f"all/{RULES[rules].headline}/avg")
 
 
-@score_reducer
+# Short, because the viewer prints it above every figure. By the prefix, Inspect finds it for an old log.
+@score_reducer(name="inspect_widesearch/n")
 def over_trials() -> ScoreReducer:
     """Reduce a task's epochs to the mean and the best of each metric, for any number of epochs.
 
@@ -59,7 +65,7 @@ def summary() -> Metric:
         tasks = [_figures(score) for score in scores]
         names = _metric_names(tasks)
         scopes = _scopes(scores, tasks)
-        quoted = [name for name in names if not name.endswith(("precision", "recall"))]
+        quoted = list(filter(is_quoted, names))
         # Tiered benchmarks are published for one trial, where the best is the mean again.
         only_mean = TIERS[0] in scopes and all(t.get("trials/scored", 1) <= 1 for t in tasks)
 
@@ -74,7 +80,9 @@ def summary() -> Metric:
                     found[f"{scope}/{name}/{statistic}"] = fmean(values) if values else math.nan
             return found
 
-        figures = aggregates("all", quoted) | _reliability(tasks, names)
+        # With nothing scored yet, the headline must still be there, or Inspect shows a count in its place.
+        figures = aggregates("all", quoted) or {f"all/{r.headline}/avg": math.nan for r in RULES.values()}
+        figures |= _reliability(tasks, names)
         for metrics in (quoted, names):
             for scope in scopes:
                 figures |= aggregates(scope, metrics)

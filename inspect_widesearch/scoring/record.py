@@ -53,13 +53,13 @@ class Record(BaseModel):
 
     format: int = LOG_FORMAT
     signature: Signature
-    grade: str | None = None
-    """`Grade.to_json()`, or None for an unscored trial. As one string, it costs Inspect little to copy."""
     stop: str | None = None
     """How our agent stopped."""
     leaks: list[Leak] | None = None
     """None when the answer came without a transcript to check."""
     effort: Effort | None = None
+    grade: str | None = None
+    """`Grade.to_json()`, or None for an unscored trial. As one string, it costs Inspect little to copy."""
 
     @classmethod
     def read(cls, metadata: Mapping[str, Any] | None) -> "Record | None":

@@ -49,8 +49,10 @@ def test_an_unscored_trial_is_counted_and_is_no_zero():
     assert math.isnan(figures["zh/item_f1/avg"])
 
 
-def test_a_run_with_nothing_scored_has_only_its_counts():
-    assert aggregate((EN, [None])) == {"all/trials/scored": 0, "all/trials/unscored": 1}
+def test_a_run_with_nothing_scored_has_its_counts_and_no_headline_figure():
+    figures = aggregate((EN, [None]))
+    assert (figures["all/trials/scored"], figures["all/trials/unscored"]) == (0, 1)
+    assert math.isnan(figures["all/item_f1/avg"]) and math.isnan(aggregate()["all/row_f1/avg"])
 
 
 def test_tiers_are_the_scopes_of_a_tiered_set():
