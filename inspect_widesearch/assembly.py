@@ -94,6 +94,8 @@ def assemble(
         config=GenerateConfig(max_retries=scoring.MAX_RETRIES),
         # Our agents stop by themselves. This holds any other solver to the same number of steps.
         turn_limit=team.max_steps,
+        # Without one, basic_agent as --solver would stop at 50 messages, which is 24 steps.
+        message_limit=1_000_000,
         # The scorer then sees an errored trial, and counts it as unscored.
         score_on_error=True,
         fail_on_error=0.9,

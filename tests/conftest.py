@@ -1,5 +1,6 @@
 import pytest
 from hypothesis import settings
+from inspect_ai.model._model import _models
 from support.runs import rivers
 
 from inspect_widesearch.demo.site import serve
@@ -14,6 +15,8 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("WIDESEARCH_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("INSPECT_LOG_DIR", str(tmp_path_factory.mktemp("logs")))
     monkeypatch.setenv("INSPECT_DISPLAY", "none")
+    # Inspect remembers a model, with the address of an earlier test's server, under its name.
+    _models.clear()
 
 
 @pytest.fixture

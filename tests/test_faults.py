@@ -2,6 +2,7 @@
 
 import math
 import threading
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
@@ -30,9 +31,8 @@ SUBMIT = calls("submit", answer=REWORDED)
 CLIENT_TRIES = 3
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def server():
-    """One for all the tests, because Inspect remembers a model's address under its name."""
     with model_server() as server:
         yield server
 
@@ -95,8 +95,11 @@ def test_a_judge_that_is_down_leaves_answers_unscored_and_kept(data, service, fa
         assert "--only-unscored" in score.explanation
 
 
-def test_a_judge_that_refuses_a_temperature_is_asked_without_one(data, service):
-    refusal = Failure(400, "Unsupported parameter: 'temperature' is not supported with this model.")
+@pytest.mark.parametrize(
+    "message", ["Unsupported parameter: 'temperature'.", "`temperature` (=0.0) has to be strictly positive"]
+)
+def test_a_judge_that_refuses_a_temperature_is_asked_without_one(data, service, message):
+    refusal = Failure(400, message)
     service(judge=lambda request: refusal if "temperature" in request else judging()(request))
     assert figures(run_online(data))["all/success_rate/avg"] == 1
 
@@ -111,15 +114,28 @@ def test_a_refusal_scores_zero_after_one_request(data, service, refusal):
     assert len(server.requests[AGENT]) == 1
 
 
-def test_an_overflow_ends_in_a_request_without_tools(data, service):
+@pytest.mark.parametrize("overflow", [OVERFLOW, replace(OVERFLOW, code=400)], ids=["OpenAI", "vLLM"])
+def test_an_overflow_ends_in_a_request_without_tools(data, service, overflow):
     def agent(request):
         if not request.get("tools"):
             return REWORDED
-        return OVERFLOW if step_of(request) else calls("bash", command="seq 9000")
+        return overflow if step_of(request) else calls("bash", command="seq 9000")
 
     service(agent)
     log = run_online(data)
     assert (figures(log)["all/item_f1/avg"], record_of(log.samples[0]).stop) == (1, "context_overflow")
+
+
+@pytest.mark.parametrize(
+    ("fault", "limits"), [(Failure(500), {"time_limit": 3}), (Reply(None, finish="error"), {})]
+)
+def test_an_outage_that_ends_a_trial_quietly_is_no_zero_and_is_retried(data, service, fault, limits):
+    service(lambda request: fault)
+    log = run_online(data, **limits)
+    assert "provider was failing" in log.samples[0].error.message and not log.samples[0].scores
+    assert "no answer left to grade" in CliRunner().invoke(main, ["score", log.location]).output
+    service()
+    assert figures(eval_retry(log)[0])["all/success_rate/avg"] == 1
 
 
 def test_one_errored_trial_is_counted_and_a_retry_repeats_only_that_one(tmp_path, service):

@@ -12,7 +12,7 @@ from support.model_server import calls, model_server
 from support.runs import REWORDED, figures
 from support.shared import ROOT
 
-pytestmark = pytest.mark.install
+pytestmark = [pytest.mark.install, pytest.mark.timeout(1800)]
 
 
 def wheel(folder):

@@ -12,6 +12,11 @@ from inspect_widesearch.agent.results import clean, clip, describe, hide_secrets
 from inspect_widesearch.errors import ToolServiceError
 
 START_SECONDS = 180
+PAUSES = (1, 5, 15, 45)
+"""Seconds between tries of a call that gets an HTTP error, such as 429 or 503."""
+
+_HTTP_ERROR = ("Server returned an error response",)
+_LOST = ("Connection closed", "Session terminated", "MCP request failed before completing")
 
 
 @dataclass
@@ -40,7 +45,8 @@ class Connection:
         return ToolDef(execute, name, served.description, served.parameters, parallel=True).as_tool()
 
     async def call(self, name: str, arguments: dict[str, Any]) -> ToolResult:
-        for _ in range(2):
+        pauses, lost = iter(PAUSES), False
+        while True:
             session = await self._live()
             try:
                 with anyio.fail_after(self.timeout):
@@ -49,12 +55,21 @@ class Connection:
                 session.over.set()
                 raise ToolError(f"{name} did not answer in {self.timeout} seconds.") from None
             except Exception as error:
-                if isinstance(error, ToolError) and not _is_lost_connection(error):
+                if _transport_says(error, _HTTP_ERROR):
+                    if (pause := next(pauses, None)) is None:
+                        raise ToolServiceError(
+                            f"The {self.name} MCP server keeps giving HTTP errors."
+                        ) from None
+                    await anyio.sleep(pause)
+                    continue
+                if isinstance(error, ToolError) and not _transport_says(error, _LOST):
                     raise ToolError(clip(hide_secrets(error.message))) from None
                 transcript().info(f"The {self.name} server was lost, and is started again: {describe(error)}")
                 session.over.set()
-        # The server starts, but this call kills it. The agent can try something else.
-        raise ToolError(f"The {self.name} server stopped twice during this call.")
+                if lost:
+                    # The server starts, but this call kills it. The agent can try something else.
+                    raise ToolError(f"The {self.name} server stopped twice during this call.") from None
+                lost = True
 
     async def _live(self) -> _Session:
         if self._session is None or self._session.over.is_set():
@@ -86,8 +101,6 @@ class Connection:
             session.over.set()
 
 
-def _is_lost_connection(error: ToolError) -> bool:
-    """Inspect reports a dead transport as an ordinary tool error, in the SDK's words or in its own."""
-    return error.__cause__ is not None and error.message.startswith(
-        ("Connection closed", "Session terminated", "MCP request failed before completing")
-    )
+def _transport_says(error: Exception, words: tuple[str, ...]) -> bool:
+    """Inspect reports a transport's failure as a tool's own error, but for its cause and its wording."""
+    return isinstance(error, ToolError) and error.__cause__ is not None and error.message.startswith(words)

@@ -34,14 +34,15 @@ def equip_agent(run: EvalSpec) -> None:
     """If the run's solver is an agent that takes `tools` and has none, make it again with the task's."""
     _equipped.set(None)
     arguments = run.solver_args_passed or {}
-    if not run.solver or "tools" not in (run.solver_args or {}) or "tools" in arguments:
+    if not run.solver or "tools" in arguments:
         return
     fix = f"{run.solver} has no tools. Create it with tools=[inspect_widesearch.task_tools()]."
     try:
-        agent = registry_create("agent", run.solver, **arguments, tools=[task_tools()])
-    except LookupError:
-        return  # It is a solver.
+        agent = registry_create("agent", run.solver.rpartition("@")[2], **arguments, tools=[task_tools()])
     except Exception as error:
+        is_solver, takes_no_tools = isinstance(error, LookupError), "argument 'tools'" in str(error)
+        if is_solver or takes_no_tools:
+            return
         raise InputError(fix) from error
     if not on_command_line() and any(map(_may_stand_for_an_object, arguments.values())):
         raise InputError(fix)

@@ -1,5 +1,6 @@
 """Runs Inspect's basic_agent so that it ends when it should, and with whatever answer it has."""
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -12,13 +13,15 @@ from inspect_ai.model import (
     get_model,
     trim_messages,
 )
-from inspect_ai.solver import Generate, TaskState, basic_agent
+from inspect_ai.solver import Generate, Solver, TaskState, basic_agent
 from inspect_ai.tool import Tool
 from inspect_ai.util import collect, suspend_turn_limit
 
 from inspect_widesearch.agent.results import clip
 from inspect_widesearch.grading import has_table
 from inspect_widesearch.replies import SUBMIT
+
+_OVERFLOW = re.compile(r"context[ _](length|window|size)|(prompt|input) is too long", re.I)
 
 _SUBMIT_DESCRIPTION = "End the task. `answer` is your whole final answer, in the format that was asked for."
 _GO_ON = (
@@ -68,10 +71,21 @@ class Conversation(TaskState):
             submit_description=_SUBMIT_DESCRIPTION,
         )
         try:
-            # In a task of its own, or Inspect would take this state for the sample's.
-            await collect(agent(self, generate))
+            stop = await self._work(agent, generate)
+            if stop in ("max_steps", "context_overflow"):
+                await self._last_call(overflowed=stop == "context_overflow")
         except ModelRefusalError:
             return "refused"
+        return stop
+
+    async def _work(self, agent: Solver, generate: Generate) -> str:
+        try:
+            # In a task of its own, or Inspect would take this state for the sample's.
+            await collect(agent(self, generate))
+        except Exception as error:
+            if not _is_overflow(error):
+                raise
+            return "context_overflow"
         stop = self._stop() or "plain_text"
         if self.messages[-1].text == _GO_ON:
             self.messages.pop()
@@ -79,8 +93,6 @@ class Conversation(TaskState):
             # The provider's error stands where a reply would.
             self.messages.pop()
             self.output.completion = ""
-        if stop in ("max_steps", "context_overflow"):
-            await self._last_call(overflowed=stop == "context_overflow")
         return stop
 
     def _stop(self) -> str | None:
@@ -108,13 +120,24 @@ class Conversation(TaskState):
             history = [_shorten(message, share) for message in self.messages]
             if not share:
                 history = await trim_messages(history, preserve=0.3)
-            with suspend_turn_limit():
-                # Inspect leaves the tools out, unless the provider needs them to read the earlier calls.
-                output = await get_model().generate([*history, ask], self.tools, tool_choice="none")
+            try:
+                with suspend_turn_limit():
+                    # Inspect leaves the tools out, unless the provider needs them to read the earlier calls.
+                    output = await get_model().generate([*history, ask], self.tools, tool_choice="none")
+            except Exception as error:
+                if not _is_overflow(error):
+                    raise
+                continue
             if output.stop_reason != "model_length":
                 self.messages.extend([ask, output.message])
                 self.output = output
                 return
+
+
+def _is_overflow(error: Exception) -> bool:
+    """Inspect knows an overflow by OpenAI's error code, which servers such as vLLM do not send."""
+    cause = error.__cause__ or error
+    return getattr(cause, "status_code", None) in (400, 413) and bool(_OVERFLOW.search(str(cause)))
 
 
 def _shorten(message: ChatMessage, share: float) -> ChatMessage:

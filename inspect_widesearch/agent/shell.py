@@ -1,8 +1,9 @@
 """Inspect's bash tool, kept from the host's keys and honest about a lost sandbox."""
 
+import errno
 import shlex
 
-from inspect_ai.tool import Tool, ToolDef, ToolResult, bash
+from inspect_ai.tool import Tool, ToolDef, ToolError, ToolResult, bash
 from inspect_ai.util import SandboxUnavailableError
 
 from inspect_widesearch.errors import ToolServiceError
@@ -26,6 +27,12 @@ def bash_tool(sandbox_type: str, timeout: int) -> Tool:
         except SandboxUnavailableError as error:
             # Inspect would tell the model and go on, and the table of an agent without tools would be scored.
             raise ToolServiceError(f"The sandbox is gone: {error}") from None
+        except UnicodeEncodeError:
+            raise ToolError("The command holds a character that is not valid Unicode.") from None
+        except OSError as error:
+            if error.errno != errno.E2BIG:
+                raise
+            raise ToolError("The command is too long. Split it into several.") from None
         return result
 
     return ToolDef(

@@ -22,6 +22,8 @@ AT_ONCE = 4
 RESPONSE_CHARACTERS = 120_000
 """For all the responses to one call together."""
 
+_FAILED = "[This sub-agent failed, and has no result.]"
+
 
 class SubAgent(BaseModel):
     prompt: str = Field(description="The whole task. The sub-agent sees nothing else.")
@@ -51,7 +53,7 @@ def sub_agents_tool(
             except Exception as error:
                 state.store.set(FAILED_SUB_AGENTS, state.store.get(FAILED_SUB_AGENTS, 0) + 1)
                 transcript().info(f"Sub-agent {request.index} failed: {describe(error)}")
-                return "[This sub-agent failed, and has no result.]"
+                return _FAILED
         last = [message for message in conversation.messages if message.role == "assistant"][-1:]
         words = "\n\n".join(dict.fromkeys(filter(None, reversed(list(said(last))))))
         return words if stop in ("submitted", "plain_text") else f"[Stopped early: {stop}]\n{words}"
@@ -63,6 +65,8 @@ def sub_agents_tool(
         allowed = sub_agents[: most - started]
         started += len(allowed)
         responses = await together([partial(respond, request) for request in allowed])
+        if len(responses) > 1 and set(responses) == {_FAILED}:
+            raise ToolServiceError("Every sub-agent of one call failed, so the provider is taken to be down.")
         responses = _fit(responses, RESPONSE_CHARACTERS)
         responses += [f"[Not started: all {most} sub-agents are used.]"] * (len(sub_agents) - len(allowed))
         results = [

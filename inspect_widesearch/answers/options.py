@@ -95,7 +95,7 @@ def _grader(name: str | None, log: EvalLog | None, rules: str) -> tuple[Model, M
         )
     try:
         config = GenerateConfig(max_retries=MAX_RETRIES).merge(role.config)
-        grader = get_model(role.model, config=config, base_url=role.base_url, **role.args)
+        grader = get_model(role.model, config=config, base_url=role.base_url, memoize=False, **role.args)
     except Exception as error:
         cause = Text.from_markup(str(getattr(error, "message", error))).plain
         raise InputError(

@@ -10,8 +10,9 @@ from inspect_ai.model import ModelUsage
 
 from inspect_widesearch.answers.options import Grading, our_score
 from inspect_widesearch.errors import InputError
+from inspect_widesearch.replies import STOP
 from inspect_widesearch.scoring import headline, over_trials
-from inspect_widesearch.scoring.trial import agent_events, trial_error
+from inspect_widesearch.scoring.trial import agent_events, provider_failure, trial_error
 from inspect_widesearch.supervision import FAILURES_IN_A_ROW
 
 logger = logging.getLogger(__name__)
@@ -51,7 +52,8 @@ def to_grade(log: EvalLog, grading: Grading, only_unscored: bool) -> list[EvalSa
 def _agent_finished(sample: EvalSample) -> bool:
     """A trial that was cancelled or timed out while it waited for the judge still has its answer."""
     before_scoring = agent_events(sample.events)
-    return not sample.error or (len(before_scoring) < len(sample.events) and not trial_error(before_scoring))
+    failed = trial_error(before_scoring) or provider_failure(before_scoring, sample.store.get(STOP))
+    return not sample.error or (len(before_scoring) < len(sample.events) and not failed)
 
 
 def grade_trials(

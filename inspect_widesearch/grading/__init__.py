@@ -4,7 +4,7 @@ from inspect_widesearch.grading.judge import ErrorClassifier, Judge
 from inspect_widesearch.grading.result import Cell, CellType, ErrorClass, Grade, Verdict
 from inspect_widesearch.grading.rules import RULES, RuleSet, grade
 from inspect_widesearch.grading.survey import Survey
-from inspect_widesearch.grading.tables import has_table
+from inspect_widesearch.grading.tables import has_table, looks_like_answer
 
 __all__ = [
     "RULES",
@@ -19,4 +19,5 @@ __all__ = [
     "Verdict",
     "grade",
     "has_table",
+    "looks_like_answer",
 ]

@@ -27,7 +27,8 @@ TRIES = 3
 
 _REMINDER = "\n\nEnd your reply with the complete ```json block, with every string copied exactly."
 _REFUSES_TEMPERATURE = re.compile(
-    r"(unsupported|not support)[^\n]{0,60}temperature|temperature[^\n]{0,60}(not support|deprecated)", re.I
+    r"(unsupported|not support).{0,60}temperature|temperature.{0,60}(not support|deprecated|has to|must be)",
+    re.I,
 )
 
 
@@ -125,7 +126,7 @@ class ModelJudge:
             # Inspect's wrappers quote the whole request; the provider's own error says what went wrong.
             cause = error.__cause__ or error
             if temperature is not None and _REFUSES_TEMPERATURE.search(str(cause)):
-                warn_once(logger, f"{self.model} refuses a temperature, so it judges at its own default.")
+                warn_once(logger, f"{self.model} refuses temperature 0, so it judges at its own default.")
                 self._temperature = None
                 return await self._generate(prompt)
             raise JudgeError(f"{self.model} failed: {type(cause).__name__}: {str(cause)[-500:]}") from error

@@ -24,7 +24,7 @@ _SIGNS = [
         "search",
         # Forks and mirrors keep the name, so any repository named for the benchmark counts.
         rf"(?:{_HOSTS}|jsdelivr\.net|github\.io)(?:{_SLASH}[\w.-]{{0,60}}){{0,4}}?{_SLASH}"
-        r"(?:[\w.-]{0,60}[_.-])?(?<!world[_-])wide[_-]?search"
+        r"(?:(?:[\w.-]{0,60}[_.-])?(?<!world[_-])widesearch|wide[_-]search(?![_-]for))"
         rf"|(?:bytedance-(?:seed|community)|minbyul|minstar){_SLASH}(?:ko-)?widesearch"
         rf"|openrouterteam{_SLASH}search-benchmarks|widesearch-seed\.github\.io",
     ),
@@ -45,7 +45,8 @@ def find_leaks(
         return None
     signs = [(sign, word, re.compile(pattern, re.I)) for sign, word, pattern in _SIGNS + _own_signs(problem)]
     found: dict[str, Leak] = {}
-    for text, where in reversed(texts.items()):
+    for written, where in reversed(texts.items()):
+        text = written.replace("\\_", "_")  # As page readers write an underscore in Markdown.
         lowered = text.lower()
         for sign, word, pattern in signs:
             if sign not in found and word in lowered and (hit := pattern.search(text)):

@@ -46,6 +46,8 @@ def over_trials() -> ScoreReducer:
         records = [record for score in scored if (record := Record.read(score.metadata))]
         if flags := [bool(record.leaks) for record in records if record.leaks is not None]:
             value |= {"trials/checked": len(flags), "trials/flagged": sum(flags)}
+        if hurt := sum(bool(record.effort and record.effort.failed_sub_agents) for record in records):
+            value["trials/lost_a_sub_agent"] = hurt
         if f"{RESCUED_SHARE}/avg" in value:
             grades = [Grade.from_json(record.grade) for record in records if record.grade]
             again = [c.second_pass for g in grades for row in g.matched for c in row if c.second_pass]
@@ -120,7 +122,7 @@ def _reliability(tasks: list[Figures], names: list[str]) -> dict[str, float]:
     for name in {rules.headline for rules in RULES.values() if set(rules.metrics) <= set(names)}:
         values = _values(tasks, f"{name}/avg")
         figures[f"all/{name}/stderr"] = stdev(values) / len(values) ** 0.5 if len(values) > 1 else math.nan
-    for count in ("trials/scored", "trials/unscored"):
+    for count in ("trials/scored", "trials/unscored", "trials/lost_a_sub_agent"):
         if values := _values(tasks, count):
             figures[f"all/{count}"] = sum(values)
     if checked := sum(_values(tasks, "trials/checked")):

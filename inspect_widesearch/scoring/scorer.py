@@ -12,14 +12,21 @@ from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import RULES, grade
 from inspect_widesearch.problem import Problem
 from inspect_widesearch.prompts import load_prompts
-from inspect_widesearch.replies import FAILED_SUB_AGENTS, STOP, final_answer
+from inspect_widesearch.replies import FAILED_SUB_AGENTS, STOP, SUBMIT
+from inspect_widesearch.scoring.answer import choose_answer
 from inspect_widesearch.scoring.cache import VerdictCache
 from inspect_widesearch.scoring.explanation import explain, explain_unscored
 from inspect_widesearch.scoring.judge import JudgeError, ModelJudge
 from inspect_widesearch.scoring.leaks import find_leaks
 from inspect_widesearch.scoring.metrics import summary
 from inspect_widesearch.scoring.record import Record, Signature
-from inspect_widesearch.scoring.trial import agent_events, measure_effort, trial_error
+from inspect_widesearch.scoring.trial import (
+    agent_events,
+    measure_effort,
+    offered_tools,
+    provider_failure,
+    trial_error,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -70,8 +77,8 @@ def table_scorer(
         if prompt_set:
             grader = get_model(role="grader", required=True, config=GenerateConfig(max_retries=MAX_RETRIES))
             judge = ModelJudge(grader, prompt_set, VerdictCache() if judge_cache else None)
-        answer = final_answer(state.output, state.messages)
         events = agent_events(transcript().events)
+        answer = choose_answer(state, events, problem)
         record = Record(
             signature=Signature(
                 rules=rules,
@@ -97,6 +104,11 @@ def table_scorer(
             return unscored(
                 "trial_failed", "The trial ended in an error. `inspect eval-retry` repeats it.", cause
             )
+        if cause := provider_failure(events, record.stop):
+            # As an error, because `inspect eval-retry` repeats only those.
+            raise RuntimeError(f"The trial ended while the model's provider was failing: {cause}")
+        if record.stop is None and state.tools and offered_tools(events) <= {SUBMIT}:
+            warn_once(logger, "The agent was offered none of the task's tools. Give it task_tools().")
         try:
             result = await grade(problem, answer, judge, rules=rules)
         except JudgeError as error:

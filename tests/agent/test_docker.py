@@ -22,7 +22,7 @@ from inspect_widesearch.demo.agent import rule_based_agent
 from inspect_widesearch.demo.problems import write_datasets
 from inspect_widesearch.demo.site import serve
 
-pytestmark = pytest.mark.docker
+pytestmark = [pytest.mark.docker, pytest.mark.timeout(900)]
 
 SUBMIT = call("submit", answer=RIGHT)
 

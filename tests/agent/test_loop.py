@@ -4,6 +4,9 @@ from support.models import call, model, say, script
 from support.runs import HALF, RIGHT, record_of, run, score_of
 
 WORK = call("bash", command="echo found")
+SOURCES = "See above.\n\n| Source | Address |\n|---|---|\n| Almanac | almanac.example |"
+RENAMED = RIGHT.replace("River | Mouth | Km", "River name | Mouth at | Length in km")
+TAIL = "| Corr | Tern Bank | 9 |\n| Dun | Last Reef | 4 |\n| Esk | Sandholm | 2 |\n```"
 
 
 def outcome(log):
@@ -22,6 +25,9 @@ def outcome(log):
         pytest.param([say(RIGHT), call("submit", answer="")], (1, "submitted", 2), id="empty submission"),
         pytest.param([say(HALF), WORK, call("submit", answer=RIGHT)], (1, "submitted", 3), id="draft first"),
         pytest.param([say(RIGHT), call("submit", answer=HALF)], (0.5, "submitted", 2), id="the later table"),
+        pytest.param([say(RIGHT), call("submit", answer=SOURCES)], (1, "submitted", 2), id="sources after"),
+        pytest.param([say(HALF), call("submit", answer=RENAMED)], (1, "submitted", 2), id="other headers"),
+        pytest.param([say(HALF, "max_tokens"), say(TAIL)], (0.5, "plain_text", 2), id="cut off, then a tail"),
         pytest.param([say("Thinking | planning.")], (0, "plain_text", 3), id="never a table"),
         pytest.param([say("I can't help.", "content_filter")], (0, "refused", 1), id="refusal"),
     ],
@@ -107,3 +113,14 @@ def test_closed_book_has_no_tools_and_needs_no_sandbox(data):
     log = run(data, model(respond), options={"agent": "closed_book", "sandbox": "docker"})
     assert outcome(log) == (0.5, "plain_text", 1)
     assert log.eval.sandbox is None
+
+
+@pytest.mark.parametrize("agent", ["single", "closed_book"])
+def test_the_reply_that_crosses_a_token_limit_is_graded(data, agent):
+    reply = call("submit", answer=RIGHT) if agent == "single" else say(RIGHT)
+    assert outcome(run(data, script(reply), options={"agent": agent}, token_limit=5))[0] == 1
+
+
+def test_a_refused_last_request_scores(data):
+    agent = script(say(HALF), say("No.", "content_filter"))
+    assert outcome(run(data, agent, options={"max_steps": 1}, fail_on_refusal=True))[:2] == (0.5, "refused")

@@ -11,6 +11,7 @@ from support.models import call, script
 from support.runs import RIGHT, run, score_of, tool_results, whole_text
 
 from inspect_widesearch import InputError
+from inspect_widesearch.agent import connection
 from inspect_widesearch.agent.mcp_file import read_mcp_file
 from inspect_widesearch.agent.results import MAX_CHARACTERS
 
@@ -71,6 +72,17 @@ def test_stdio_and_http_servers_get_their_keys_and_the_log_and_the_shell_do_not(
     assert "Quota used up for [hidden]" in refused.error.message
     assert len(flood.text) < MAX_CHARACTERS + 100
     assert KEY not in whole_text(log)
+
+
+def test_http_errors_are_waited_out_and_then_leave_the_trial_unscored(data, write, http_server, monkeypatch):
+    monkeypatch.setattr(connection, "PAUSES", (0, 0))
+    reasons = []
+    for failures in (2, 99):
+        file = write(far={"url": http_server, "headers": {"x-fail": failures, "Authorization": "none"}})
+        (sample,) = run(data, script(call("search", query="tea"), SUBMIT), options={"mcp": file}).samples
+        assert not any(result.error for result in tool_results(sample))
+        reasons.append(score_of(sample).reason)
+    assert reasons == [None, "trial_failed"]
 
 
 def test_a_call_that_kills_its_server_costs_one_call(data, write):

@@ -2,7 +2,7 @@ import json
 
 import anyio
 from support.models import call, model
-from support.runs import RIGHT, record_of, run, score_of, tool_results
+from support.runs import RIGHT, figures, record_of, run, score_of, tool_results
 
 from inspect_widesearch.agent.sub_agents import RESPONSE_CHARACTERS
 from inspect_widesearch.demo.agent import rule_based_agent
@@ -78,7 +78,16 @@ def test_a_sub_agent_that_fails_or_runs_out_costs_only_its_own_result(data):
         "work: what I have",
     ]
     assert score_of(log.samples[0]).value["success_rate"] == 1
-    assert record_of(log.samples[0]).effort.failed_sub_agents == 1
+    assert (
+        record_of(log.samples[0]).effort.failed_sub_agents == figures(log)["all/trials/lost_a_sub_agent"] == 1
+    )
+
+
+def test_a_whole_team_that_fails_leaves_the_trial_unscored(data):
+    def sub_agent(*_):
+        raise RuntimeError("the provider is down")
+
+    assert score_of(run(data, team(sub_agent, "ab"), options=MULTI).samples[0]).reason == "trial_failed"
 
 
 def test_multi_agent_caps_sub_agents_for_each_sample(data):

@@ -15,7 +15,7 @@ def test_the_demo_runs_both_benchmarks_and_ends_with_a_report(tmp_path, monkeypa
     assert result.exit_code == 0, result.output
     assert "rule-based stand-ins" in result.output
     assert re.search(r"report.html\nBrowse the logs: .*inspect view --log-dir logs\n$", result.output)
-    assert "望潮门" in (tmp_path / "logs/report.html").read_text("utf-8")
+    assert "demo_ko_regatta" in (tmp_path / "logs/report.html").read_text("utf-8")
     logs = {log.eval.task.split("/")[1]: log for log in map(read_eval_log, list_eval_logs("logs"))}
     assert logs.keys() == {"wide_search", "ko_wide_search"}
     for log in logs.values():

@@ -3,9 +3,11 @@
 import os
 import sys
 
+import uvicorn
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
+from starlette.responses import Response
 
 server = MCPServer("almanac")
 
@@ -41,8 +43,31 @@ def crash() -> str:
     os._exit(1)
 
 
+def unwell(app):
+    """Answers 503 to as many tool calls as the `x-fail` header says."""
+    failed = 0
+
+    async def serve(scope, receive, send):
+        nonlocal failed
+        if scope["type"] != "http":
+            return await app(scope, receive, send)
+        first = [await receive()]
+        if b"tools/call" in first[0].get("body", b"") and failed < int(
+            dict(scope["headers"]).get(b"x-fail", 0)
+        ):
+            failed += 1
+            return await Response(status_code=503)(scope, receive, send)
+
+        async def replay():
+            return first.pop() if first else await receive()
+
+        return await app(scope, replay, send)
+
+    return serve
+
+
 if __name__ == "__main__":
     if sys.argv[1:]:
-        server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[1]))
+        uvicorn.run(unwell(server.streamable_http_app()), host="127.0.0.1", port=int(sys.argv[1]))
     else:
         server.run()

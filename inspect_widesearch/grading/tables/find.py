@@ -14,12 +14,14 @@ from inspect_widesearch.grading.limits import (
 from inspect_widesearch.grading.tables.markdown import markdown_tables
 from inspect_widesearch.grading.tables.records import csv_tables, json_tables
 from inspect_widesearch.grading.tables.table import Table
+from inspect_widesearch.problem import Problem, column_name
 
 _REASONING_TAG = re.compile(
     r"[<◁](?P<closes>/?)(?:\w{1,12}:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad)(?:\s[^<>]*+)?[>▷]"
     r"|\[(?P<ends>/?)THINK\]",
     re.IGNORECASE,
 )
+_RULE = re.compile(r"--:? ?\|")
 _PLACEHOLDER = re.compile(r"[-–—.…⋯⋮:\s]*+|\{[^{}]*+\}")
 
 
@@ -31,6 +33,20 @@ def has_table(text: str) -> bool:
         return any(table.evident and table.rows for table in find_tables(text[:MAX_CHARACTERS]))
     except UnreadableError:
         return True  # Too large to grade, but a table.
+
+
+def looks_like_answer(text: str, problem: Problem) -> bool:
+    """Whether a table in the text names most of the columns, or has a ruled header that is wide enough."""
+    names, ruled = {column.name for column in problem.columns}, bool(_RULE.search(text[:MAX_CHARACTERS]))
+    try:
+        headers = [table.header for table in find_tables(text[:MAX_CHARACTERS]) if table.rows]
+    except UnreadableError:
+        return True
+    return any(
+        2 * len(names & {column_name(cell.strip("*")) for cell in header}) > len(names)
+        or (ruled and len(header) >= len(names))
+        for header in headers
+    )
 
 
 def find_tables(reply: str, item_name: str = "name", max_rows: int = MAX_ROWS) -> list[Table]:

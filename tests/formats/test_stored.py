@@ -1,0 +1,39 @@
+"""Files as the first release of each format wrote them. They must open for ever, so never write them again."""
+
+import shutil
+from pathlib import Path
+
+from inspect_ai import score
+from inspect_ai.log import read_eval_log, recompute_metrics
+
+from inspect_widesearch import table_scorer
+from inspect_widesearch.analysis import read_results
+from inspect_widesearch.datasets import load_dataset
+from inspect_widesearch.paths import cache_dir
+from support.models import grader
+from support.runs import figures, score_of
+
+V1 = Path(__file__).parent / "v1"
+
+
+def test_a_version_1_log_opens_down_to_its_cells():
+    results = read_results(V1 / "run.eval")
+    assert results.summary.query("scope == 'all' and metric == 'item_f1'").value.tolist() == [1 / 3, 1 / 3]
+    assert results.cells.query("verdict == 'wrong'")[["answer", "gold"]].to_numpy().tolist() == [["14", "41"]]
+    log = read_eval_log(V1 / "run.eval")
+    recompute_metrics(log)
+    assert figures(log)["en/item_f1/avg"] == 1 / 3
+
+
+def test_a_version_1_cache_grades_that_log_again_without_the_judge():
+    shutil.copy(V1 / "verdicts-v1.sqlite3", cache_dir())
+    roles = {"grader": grader(lambda prompt: "I am not to be asked.")}
+    log = read_eval_log(V1 / "run.eval")
+    again = score(log, table_scorer(prompts="builtin"), model="none", model_roles=roles, action="overwrite")
+    assert score_of(again.samples[0]).value == score_of(log.samples[0]).value
+
+
+def test_a_version_1_sealed_set_loads_with_its_fingerprint():
+    dataset = load_dataset(V1 / "sealed")
+    assert dataset.fingerprint == "b91315d391c8"
+    assert dataset.problems["demo_ko_regatta"].gold[1] == ("2022", "장거리", "다솜 바람", "11", "/")
