@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import settings
 from inspect_ai.model._model import _models
-from support.runs import rivers
 
 from inspect_widesearch.demo.site import serve
+from support.runs import rivers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -10,13 +10,13 @@ from statistics import fmean, stdev
 import psutil
 import pytest
 from inspect_ai.log import list_eval_logs, read_eval_log
+
+from inspect_widesearch import load_problems
 from support.commands import INSPECT, eval_command, fetch_servers, finish, start, wait_until
 from support.model_server import AGENT, GRADER, calls, judging, model_server, question_of, replaying
 from support.models import block, parity_reply
 from support.runs import REWORDED, RIGHT, figures, rivers, score_of
 from support.shared import DATASET, needs_shared, real_answers
-
-from inspect_widesearch import load_problems
 
 TASKS = int(os.environ.get("WIDESEARCH_TEST_TASKS", 8))
 """How many of the 100 English tasks to replay."""

@@ -8,6 +8,10 @@ import pytest
 from click.testing import CliRunner
 from inspect_ai import eval_retry
 from inspect_ai.log import read_eval_log
+
+from inspect_widesearch.cli import main
+from inspect_widesearch.scoring.cache import VerdictCache
+from inspect_widesearch.supervision import FAILURES_IN_A_ROW
 from support.model_server import (
     AGENT,
     DROP,
@@ -22,10 +26,6 @@ from support.model_server import (
     step_of,
 )
 from support.runs import REWORDED, figures, record_of, rivers, run, score_of, whole_text
-
-from inspect_widesearch.cli import main
-from inspect_widesearch.scoring.cache import VerdictCache
-from inspect_widesearch.supervision import FAILURES_IN_A_ROW
 
 SUBMIT = calls("submit", answer=REWORDED)
 CLIENT_TRIES = 3

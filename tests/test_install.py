@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 from inspect_ai.log import list_eval_logs, read_eval_log
+
 from support.commands import eval_command, finish
 from support.model_server import calls, model_server
 from support.runs import REWORDED, figures

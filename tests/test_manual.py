@@ -5,12 +5,12 @@ import re
 import pytest
 from inspect_ai import eval
 from inspect_ai.solver import SolverSpec
-from support.models import grader, say, script
-from support.runs import HALF, figures, run
-from support.shared import ROOT
 
 from inspect_widesearch.demo.agent import rule_based_agent
 from inspect_widesearch.demo.problems import write_datasets
+from support.models import grader, say, script
+from support.runs import HALF, figures, run
+from support.shared import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

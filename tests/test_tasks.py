@@ -7,15 +7,15 @@ from inspect_ai import Task, eval, eval_set
 from inspect_ai.dataset import Sample
 from inspect_ai.log import headline_metric
 from inspect_ai.scorer import includes
-from support.models import call, grader, model, say, script
-from support.runs import OFFLINE, RIGHT, RIVERS, figures, record_of, run
-from support.shared import ROOT
 
 import inspect_widesearch
 from inspect_widesearch import InputError, ko_wide_search, wide_search
 from inspect_widesearch.datasets import write_plain, write_sealed
 from inspect_widesearch.demo.problems import problems
 from inspect_widesearch.prompts import BUILTIN
+from support.models import call, grader, model, say, script
+from support.runs import OFFLINE, RIGHT, RIVERS, figures, record_of, run
+from support.shared import ROOT
 
 KOREAN = [problem for problem in problems("https://almanac.example") if problem.tier]
 

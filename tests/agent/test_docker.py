@@ -10,10 +10,6 @@ import pytest
 import yaml
 from inspect_ai import eval, task_with
 from inspect_ai.log import read_eval_log
-from support.commands import eval_command, fetch_servers, start, wait_until
-from support.model_server import calls, model_server, step_of
-from support.models import call, grader, model, script
-from support.runs import RIGHT, figures, record_of, rivers, run, score_of, tool_results
 
 from inspect_widesearch import InputError, ko_wide_search, wide_search
 from inspect_widesearch.agent import Workspace
@@ -21,6 +17,10 @@ from inspect_widesearch.agent.sandbox import COMPOSE_FILE, require_sandbox
 from inspect_widesearch.demo.agent import rule_based_agent
 from inspect_widesearch.demo.problems import write_datasets
 from inspect_widesearch.demo.site import serve
+from support.commands import eval_command, fetch_servers, start, wait_until
+from support.model_server import calls, model_server, step_of
+from support.models import call, grader, model, script
+from support.runs import RIGHT, figures, record_of, rivers, run, score_of, tool_results
 
 pytestmark = [pytest.mark.docker, pytest.mark.timeout(900)]
 

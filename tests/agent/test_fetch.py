@@ -5,13 +5,13 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from support.commands import fetch_servers
-from support.models import call, model, script
-from support.runs import RIGHT, run, score_of, tool_results
 
 from inspect_widesearch.agent.fetch import ALLOW_PRIVATE
 from inspect_widesearch.agent.results import MAX_CHARACTERS
 from inspect_widesearch.demo.site import serve
+from support.commands import fetch_servers
+from support.models import call, model, script
+from support.runs import RIGHT, run, score_of, tool_results
 
 FETCH = {"fetch": True}
 SUBMIT = call("submit", answer=RIGHT)

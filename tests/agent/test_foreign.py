@@ -4,11 +4,11 @@ from inspect_ai.agent import AgentPrompt, react
 from inspect_ai.log import read_eval_log
 from inspect_ai.solver import basic_agent
 from inspect_ai.tool import think
-from support.models import call, grader, model, say, script
-from support.runs import HALF, RIGHT, record_of, run, score_of, tool_results, whole_text
 
 from inspect_widesearch import table_scorer, task_tools
 from inspect_widesearch.prompts import BUILTIN
+from support.models import call, grader, model, say, script
+from support.runs import HALF, RIGHT, record_of, run, score_of, tool_results, whole_text
 
 WORK = call("bash", command="echo found")
 

@@ -1,5 +1,6 @@
 import anyio
 import pytest
+
 from support.models import call, model, say, script
 from support.runs import HALF, RIGHT, record_of, run, score_of
 

@@ -5,15 +5,15 @@ import subprocess
 import sys
 
 import pytest
-from support import tool_server
-from support.commands import wait_until
-from support.models import call, script
-from support.runs import RIGHT, run, score_of, tool_results, whole_text
 
 from inspect_widesearch import InputError
 from inspect_widesearch.agent import connection
 from inspect_widesearch.agent.mcp_file import read_mcp_file
 from inspect_widesearch.agent.results import MAX_CHARACTERS
+from support import tool_server
+from support.commands import wait_until
+from support.models import call, script
+from support.runs import RIGHT, run, score_of, tool_results, whole_text
 
 KEY = "almanac-key-0123456789"
 SUBMIT = call("submit", answer=RIGHT)

@@ -5,10 +5,10 @@ import jsonschema
 import pytest
 import yaml
 from k8s_sandbox.compose._compose import ComposeConfigValuesSource
-from support.shared import ROOT
 
 from inspect_widesearch import InputError, wide_search
 from inspect_widesearch.agent.sandbox import COMPOSE_FILE
+from support.shared import ROOT
 
 
 def task(data, **options):

@@ -4,11 +4,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import pytest
-from support.models import call, model, script
-from support.runs import RIGHT, record_of, run, score_of, tool_results, whole_text
 
 from inspect_widesearch import InputError
 from inspect_widesearch.agent.search import KEYS
+from support.models import call, model, script
+from support.runs import RIGHT, record_of, run, score_of, tool_results, whole_text
 
 KEY = "search-key-0123456789"
 

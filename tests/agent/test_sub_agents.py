@@ -1,13 +1,13 @@
 import json
 
 import anyio
-from support.models import call, model
-from support.runs import RIGHT, figures, record_of, run, score_of, tool_results
 
 from inspect_widesearch.agent.sub_agents import RESPONSE_CHARACTERS
 from inspect_widesearch.demo.agent import rule_based_agent
 from inspect_widesearch.demo.problems import write_datasets
 from inspect_widesearch.prompts import BUILTIN
+from support.models import call, model
+from support.runs import RIGHT, figures, record_of, run, score_of, tool_results
 
 MULTI = {"agent": "multi"}
 

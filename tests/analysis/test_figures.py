@@ -4,10 +4,10 @@ from statistics import fmean
 
 import pytest
 from inspect_ai.log import read_eval_log, write_eval_log
-from support.reports import PROBLEMS, SEALED, TOWERS, mixed, run, table
 
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.analysis.statistics import best_of, interval
+from support.reports import PROBLEMS, SEALED, TOWERS, mixed, run, table
 
 
 @pytest.fixture(scope="module")

@@ -6,13 +6,13 @@ import pytest
 from inspect_ai import Task, eval, eval_retry
 from inspect_ai.dataset import Sample
 from inspect_ai.log import read_eval_log, write_eval_log
-from support import models
-from support.reports import PROBLEMS, Agent, run, write_data
-from support.runs import OFFLINE
 
 from inspect_widesearch import wide_search
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.errors import InputError
+from support import models
+from support.reports import PROBLEMS, Agent, run, write_data
+from support.runs import OFFLINE
 
 
 @pytest.fixture(scope="module")

@@ -6,12 +6,12 @@ import anyio
 import pytest
 from inspect_ai import eval
 from inspect_ai.log import read_eval_log, write_eval_log
-from support import models, reports
-from support.reports import FLAWED_ROWS, PROBLEMS, SEALED, TOWERS, mixed, run, table, widesearch, write_data
-from support.runs import OFFLINE, figures, record_of
 
 from inspect_widesearch import wide_search
 from inspect_widesearch.analysis import read_results
+from support import models, reports
+from support.reports import FLAWED_ROWS, PROBLEMS, SEALED, TOWERS, mixed, run, table, widesearch, write_data
+from support.runs import OFFLINE, figures, record_of
 
 
 def regrade(log, folder, *options):

@@ -7,14 +7,14 @@ import pytest
 from click.testing import CliRunner
 from inspect_ai import eval
 from inspect_ai.log import read_eval_log
-from support.builders import Rules
-from support.models import call, say
-from support.own_tasks import LIBRARIES
 
 from inspect_widesearch import ko_wide_search
 from inspect_widesearch.cli import main
 from inspect_widesearch.datasets import load_problems, write_plain, write_sealed
 from inspect_widesearch.demo.site import serve
+from support.builders import Rules
+from support.models import call, say
+from support.own_tasks import LIBRARIES
 
 FERRIES, TEA = "Ferries at {site}/ferries/,5,2,en", "Tea at {site}/tea/,3,1,zh"
 

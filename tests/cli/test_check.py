@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
-from support.own_tasks import FERRIES, LIBRARIES, MEDALS, column, edit_record
-from support.shared import DATASET, needs_shared
 
 from inspect_widesearch.cli import main
 from inspect_widesearch.datasets import load_problems, write_plain, write_sealed
+from support.own_tasks import FERRIES, LIBRARIES, MEDALS, column, edit_record
+from support.shared import DATASET, needs_shared
 
 
 def check(folder, *options):

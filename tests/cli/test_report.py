@@ -7,10 +7,10 @@ import re
 
 import pytest
 from markdown_it import MarkdownIt
-from support.reports import KOREAN_ROWS, LIBRARIES, SEALED, run, table, widesearch, write_answers, write_data
 
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.report import write_report
+from support.reports import KOREAN_ROWS, LIBRARIES, SEALED, run, table, widesearch, write_answers, write_data
 
 HOSTILE = "=1+1 | <b>*x*</b> [y](z)\n_end_"
 

@@ -5,6 +5,7 @@ from statistics import fmean
 
 import pytest
 from inspect_ai.log import read_eval_log
+
 from support import reports
 from support.model_server import GRADER, model_server
 from support.reports import (

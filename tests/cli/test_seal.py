@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from support.own_tasks import FERRIES, LIBRARIES, MEDALS, column
 
 from inspect_widesearch.cli import main
 from inspect_widesearch.datasets import load_dataset, load_problems, write_plain, write_sealed
 from inspect_widesearch.datasets.folder import read_folder
+from support.own_tasks import FERRIES, LIBRARIES, MEDALS, column
 
 DETAILS = {"sources": ["https://example.org/"], "exclusions": ["분관"], "as_of": "2025-01-31"}
 

@@ -3,13 +3,13 @@ from dataclasses import replace
 from itertools import count
 
 import pytest
-from support.hubs import serve_hub
-from support.own_tasks import FERRIES, LIBRARIES, MEDALS
-from support.shared import DATASET, needs_shared
 
 from inspect_widesearch.datasets import hubs, load_dataset, load_problems, write_plain, write_sealed
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.paths import cache_dir
+from support.hubs import serve_hub
+from support.own_tasks import FERRIES, LIBRARIES, MEDALS
+from support.shared import DATASET, needs_shared
 
 REPOSITORY = {"modelscope": "bytedance-community/WideSearch", "huggingface": "ByteDance-Seed/WideSearch"}
 PROBLEMS = {"ferries": FERRIES, "more": replace(FERRIES, id="more")}

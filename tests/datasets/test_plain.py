@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from support.own_tasks import FERRIES, LIBRARIES, edit_record
-from support.shared import DATASET, needs_shared
 
 from inspect_widesearch.datasets import load_dataset, load_problems, write_plain, write_sealed
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.problem import column_name
+from support.own_tasks import FERRIES, LIBRARIES, edit_record
+from support.shared import DATASET, needs_shared
 
 HEADER = "Ferry,Length m,Launched\n"
 ROWS = 'Petrel,41.5,1998-04-02\nÎle Verte,"1,204",2003-11-20\n"Skua, ""the Old""",38,NA\n'

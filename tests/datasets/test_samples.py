@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 import pytest
-from support.own_tasks import FERRIES, LIBRARIES, MEDALS
 
 from inspect_widesearch.datasets import (
     ko_wide_search_dataset,
@@ -13,6 +12,7 @@ from inspect_widesearch.datasets import (
 )
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.problem import Problem
+from support.own_tasks import FERRIES, LIBRARIES, MEDALS
 
 
 def test_a_sample_carries_its_problem_and_only_the_labels_that_are_set():

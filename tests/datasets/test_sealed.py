@@ -5,10 +5,10 @@ import re
 from dataclasses import replace
 
 import pytest
-from support.own_tasks import LIBRARIES, MEDALS, edit_record
 
 from inspect_widesearch.datasets import load_dataset, load_problems, write_sealed
 from inspect_widesearch.errors import InputError
+from support.own_tasks import LIBRARIES, MEDALS, edit_record
 
 # A record as the dataset card describes it, sealed here without the package's help.
 ANSWER = """{

@@ -2,11 +2,11 @@ import re
 
 from click.testing import CliRunner
 from inspect_ai.log import list_eval_logs, read_eval_log
-from support.runs import figures, record_of, run
 
 from inspect_widesearch.cli import main
 from inspect_widesearch.demo.agent import rule_based_agent
 from inspect_widesearch.demo.problems import write_datasets
+from support.runs import figures, record_of, run
 
 
 def test_the_demo_runs_both_benchmarks_and_ends_with_a_report(tmp_path, monkeypatch):

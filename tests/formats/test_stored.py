@@ -1,4 +1,4 @@
-"""Files as the first release of each format wrote them. They must open for ever, so never write them again."""
+"""Files as the first release of each format wrote them. They must always open, so never rewrite them."""
 
 import shutil
 from pathlib import Path

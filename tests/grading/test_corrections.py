@@ -1,6 +1,7 @@
 """Each fault of the reference scorer beside its correction. Every pair is (official, corrected)."""
 
 import pytest
+
 from support.grading import HEADER, LAKES, ROWS, FixedJudge, column, fenced, graded, problem, reply, table
 
 RIGHT = reply(LAKES, ROWS)

@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from support.grading import FixedJudge, cell_of, column, fenced, graded, problem, reply
 
 from inspect_widesearch.grading import RULES
+from support.grading import FixedJudge, cell_of, column, fenced, graded, problem, reply
 
 
 def typed(label, format, criterion=None):

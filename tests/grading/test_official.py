@@ -6,6 +6,11 @@ from datetime import date
 
 import pandas
 import pytest
+
+from inspect_widesearch.datasets import load_problems
+from inspect_widesearch.grading.official.dates import ask_dateparser, plain_date
+from inspect_widesearch.grading.official.table import read_gold
+from inspect_widesearch.problem import column_name
 from support.grading import (
     HEADER,
     LAKES,
@@ -20,11 +25,6 @@ from support.grading import (
     table,
 )
 from support.shared import DATASET, needs_shared
-
-from inspect_widesearch.datasets import load_problems
-from inspect_widesearch.grading.official.dates import ask_dateparser, plain_date
-from inspect_widesearch.grading.official.table import read_gold
-from inspect_widesearch.problem import column_name
 
 RIGHT = reply(LAKES, ROWS)
 

@@ -3,9 +3,9 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.grading import FixedJudge, column, fenced, graded, problem, table
 
 from inspect_widesearch.grading import RULES, has_table
+from support.grading import FixedJudge, column, fenced, graded, problem, table
 
 COLUMNS = [
     column("Key", format="name"),

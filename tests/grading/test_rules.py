@@ -2,6 +2,10 @@
 
 import anyio
 import pytest
+
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.grading import RULES, Grade, Survey, grade, has_table
+from inspect_widesearch.grading.limits import MAX_CHARACTERS, MAX_COLUMNS, MAX_JUDGED_CHARACTERS, MAX_ROWS
 from support.grading import (
     HEADER,
     LAKES,
@@ -15,10 +19,6 @@ from support.grading import (
     reply,
     table,
 )
-
-from inspect_widesearch.errors import InputError
-from inspect_widesearch.grading import RULES, Grade, Survey, grade, has_table
-from inspect_widesearch.grading.limits import MAX_CHARACTERS, MAX_COLUMNS, MAX_JUDGED_CHARACTERS, MAX_ROWS
 
 every_rule_set = pytest.mark.parametrize("rules", RULES)
 NOTES = problem(

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from support.grading import HEADER, LAKES, ROWS, FixedJudge, fenced, graded, problem, reply, table
 
 from inspect_widesearch.grading import has_table
 from inspect_widesearch.grading.tables import find_tables
+from support.grading import HEADER, LAKES, ROWS, FixedJudge, fenced, graded, problem, reply, table
 
 TABLE = table(HEADER, ROWS)
 LINES = TABLE.split("\n")

@@ -1,6 +1,7 @@
 """One cell at a time under `corrected`: what is the same value, and what only looks like it."""
 
 import pytest
+
 from support.grading import FixedJudge, cell_of, column, graded, problem, table
 
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support.reports import PROBLEMS, SEALED, TOWERS, mixed, run, table
 
 from inspect_widesearch.report import write_report
+from support.reports import PROBLEMS, SEALED, TOWERS, mixed, run, table
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = [pytest.mark.browser, pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")]

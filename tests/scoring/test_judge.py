@@ -8,8 +8,6 @@ import anyio
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.models import block, lenient_reply, model, say
-from support.runs import RIVERS, table
 
 from inspect_widesearch import grade
 from inspect_widesearch.demo.judge import sections
@@ -17,6 +15,8 @@ from inspect_widesearch.prompts import BUILTIN
 from inspect_widesearch.scoring.cache import VerdictCache
 from inspect_widesearch.scoring.exchange import literal
 from inspect_widesearch.scoring.judge import BATCH_CHARACTERS, BATCH_ITEMS, JudgeError, ModelJudge
+from support.models import block, lenient_reply, model, say
+from support.runs import RIVERS, table
 
 pytestmark = pytest.mark.anyio
 

@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 from inspect_ai.model import ChatMessageAssistant, ChatMessageTool, ContentText, ContentToolUse, UrlCitation
-from support.models import call, model
-from support.runs import RIGHT, RIVERS, figures, record_of, rivers, run, score_of
 
 from inspect_widesearch.demo.site import serve
 from inspect_widesearch.scoring.leaks import find_leaks
+from support.models import call, model
+from support.runs import RIGHT, RIVERS, figures, record_of, rivers, run, score_of
 
 SEALED = replace(RIVERS, id="kws_0042", canary="BENCHMARK DATA 5f1c-99aa")
 COPY = "a known copy of the dataset"

@@ -1,12 +1,12 @@
 import pytest
 from inspect_ai import Task, eval, score
 from inspect_ai.dataset import Sample
-from support.models import call, grader, model, say, script
-from support.runs import REWORDED, RIGHT, figures, record_of, run, score_of, table
 
 from inspect_widesearch import InputError, table_scorer
 from inspect_widesearch.datasets import load_dataset
 from inspect_widesearch.scoring.record import LOG_FORMAT, Record
+from support.models import call, grader, model, say, script
+from support.runs import REWORDED, RIGHT, figures, record_of, run, score_of, table
 
 
 def test_the_explanation_is_a_diff_with_the_signature(data):
