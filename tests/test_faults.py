@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
-from inspect_ai import eval_retry
+from inspect_ai import eval, eval_retry
 from inspect_ai.log import read_eval_log
 
+from inspect_widesearch import wide_search
 from inspect_widesearch.cli import main
 from inspect_widesearch.scoring.cache import VerdictCache
 from inspect_widesearch.supervision import FAILURES_IN_A_ROW
@@ -25,7 +26,7 @@ from support.model_server import (
     question_of,
     step_of,
 )
-from support.runs import REWORDED, figures, record_of, rivers, run, score_of, whole_text
+from support.runs import OFFLINE, REWORDED, figures, record_of, rivers, run, score_of, whole_text
 
 SUBMIT = calls("submit", answer=REWORDED)
 CLIENT_TRIES = 3
@@ -190,3 +191,31 @@ def test_one_command_grades_what_an_outage_left_without_calling_the_agent(data, 
     assert (figures(graded)["all/success_rate/avg"], graded.samples[0].error) == (1, None)
     assert record_of(graded.samples[0]).effort.steps == 1
     assert [len(requests) for requests in server.requests.values()] == [0, 1]
+
+
+def test_a_reasoning_model_with_its_own_search_survives_an_overflow(data, service):
+    def agent(request):
+        results = [item["output"] for item in request["input"] if item.get("type") == "function_call_output"]
+        if not request.get("tools"):
+            assert 0 < len(str(results)) < 10_000
+            return REWORDED
+        assert "web_search" in [tool["type"] for tool in request["tools"]]
+        return OVERFLOW if results else calls("bash", command="seq 2500")
+
+    service(agent)
+    log = run(
+        data,
+        "openai/gpt-5",
+        options={"search": "native"},
+        model_roles={"grader": f"openai/{GRADER}"},
+        max_retries=0,
+    )
+    assert (score_of(log.samples[0]).answer, record_of(log.samples[0]).stop) == (REWORDED, "context_overflow")
+
+
+def test_one_models_outage_does_not_stop_anothers_run_of_the_same_task(tmp_path, service):
+    service(lambda request: SUBMIT if request["model"] == AGENT else Failure(404, "No such model."))
+    task = wide_search(data=rivers(tmp_path, 22), **OFFLINE)
+    models, roles = [f"openai/{AGENT}", "openai/gpt-4o-mini"], {"grader": f"openai/{GRADER}"}
+    logs = eval(task, models, model_roles=roles, epochs=1, max_samples=1, max_tasks=2)
+    assert [(log.status, len(log.samples)) for log in logs] == [("success", 22), ("error", FAILURES_IN_A_ROW)]

@@ -40,6 +40,8 @@ async def fetch_tool(sandbox_type: str, timeout: int) -> Tool:
         return await connection.call(served.name, arguments | {"max_length": length})
 
     served.parameters.properties["max_length"].default = PAGE_CHARACTERS
+    # Some providers refuse a schema with the `uri` format. The server still checks the address.
+    served.parameters.properties["url"].format = None
     return ToolDef(execute, served.name, DESCRIPTION, served.parameters, parallel=True).as_tool()
 
 

@@ -88,8 +88,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests[request["model"]].append(request)
-        reply = (self.server.judge if request["model"] == GRADER else self.server.agent)(request)
+        role = GRADER if request["model"] == GRADER else AGENT
+        self.server.requests[role].append(request)
+        reply = (self.server.judge if role == GRADER else self.server.agent)(request)
         if reply is DROP:
             self.close_connection = True
             self.connection.shutdown(socket.SHUT_RDWR)
@@ -98,7 +99,8 @@ class Handler(BaseHTTPRequestHandler):
                 reply.status, {"error": {"message": reply.message, "type": "error", "code": reply.code}}
             )
         else:
-            self.send(200, completion(request, Reply(reply) if isinstance(reply, str) else reply))
+            write = response if self.path.endswith("/responses") else completion
+            self.send(200, write(request, Reply(reply) if isinstance(reply, str) else reply))
 
     def send(self, status, body):
         data = json.dumps(body).encode()
@@ -132,6 +134,40 @@ def completion(request, reply):
         "model": request["model"],
         "choices": [{"index": 0, "message": message, "finish_reason": reply.finish}],
         "usage": {"prompt_tokens": 7, "completion_tokens": 3, "total_tokens": 10},
+    }
+
+
+def response(request, reply):
+    """The same reply from the Responses API, after some reasoning."""
+    thought = {"type": "summary_text", "text": "| a | b |\n|---|---|\n| not | the answer |"}
+    output = [{"type": "reasoning", "summary": [thought], "encrypted_content": "sealed"}]
+    if reply.text:
+        text = {"type": "output_text", "text": reply.text, "annotations": []}
+        output.append({"type": "message", "role": "assistant", "status": "completed", "content": [text]})
+    for name, arguments in reply.calls:
+        output.append(
+            {
+                "type": "function_call",
+                "call_id": uuid4().hex,
+                "name": name,
+                "arguments": json.dumps(arguments),
+            }
+        )
+    return {
+        "id": uuid4().hex,
+        "object": "response",
+        "created_at": 0,
+        "status": "completed",
+        "model": request["model"],
+        "output": [item | {"id": uuid4().hex} for item in output],
+        **{"parallel_tool_calls": True, "tool_choice": "auto", "tools": []},
+        "usage": {
+            **{"input_tokens": 7, "output_tokens": 3, "total_tokens": 10},
+            **{
+                "input_tokens_details": {"cached_tokens": 0},
+                "output_tokens_details": {"reasoning_tokens": 1},
+            },
+        },
     }
 
 
