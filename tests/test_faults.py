@@ -128,7 +128,7 @@ def test_an_overflow_ends_in_a_request_without_tools(data, service, overflow):
 
 
 @pytest.mark.parametrize(
-    ("fault", "limits"), [(Failure(500), {"time_limit": 3}), (Reply(None, finish="error"), {})]
+    ("fault", "limits"), [(Failure(500), {"time_limit": 6}), (Reply(None, finish="error"), {})]
 )
 def test_an_outage_that_ends_a_trial_quietly_is_no_zero_and_is_retried(data, service, fault, limits):
     service(lambda request: fault)

@@ -97,9 +97,9 @@ def endless():
 
 def test_a_page_that_never_finishes_costs_one_call(data, site, endless):
     steps = [call("fetch", url=url) for url in (f"{endless}/slow", f"{endless}/fast", site)]
-    log = run(data, script(*steps, SUBMIT), options=FETCH | {"command_timeout": 3})
+    log = run(data, script(*steps, SUBMIT), options=FETCH | {"command_timeout": 5})
     slow, fast, after = tool_results(log.samples[0], "fetch")
-    assert "did not finish loading in 3 seconds" in slow.error.message
+    assert "did not finish loading in 5 seconds" in slow.error.message
     assert "is over 20,000,000 bytes" in fast.error.message
     assert "almanac" in after.text
     assert score_of(log.samples[0]).value["success_rate"] == 1

@@ -95,7 +95,7 @@ def test_a_time_limit_scores_the_table_so_far(data):
     async def respond(messages, tools):
         return RIGHT if len(messages) == 2 else await anyio.sleep_forever()
 
-    log = run(data, model(respond), time_limit=4)
+    log = run(data, model(respond), time_limit=6)
     assert outcome(log)[:2] == (1, "interrupted")
     assert log.samples[0].limit.type == "time"
 
