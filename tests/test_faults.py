@@ -160,11 +160,13 @@ def test_a_run_that_fails_throughout_stops_early_and_can_be_taken_up_again(tmp_p
     assert log.status == "error" and "Stopped early" in log.error.message
     assert len(read_eval_log(log.location).samples) == len(server.requests[AGENT]) == FAILURES_IN_A_ROW
     setattr(server, broken, sound)
+    if broken == "judge":
+        CliRunner().invoke(main, ["score", log.location, "--only-unscored", "--log-dir", str(tmp_path)])
+        (log,) = map(read_eval_log, tmp_path.glob("*.eval"))
     (retried,) = eval_retry(log)
-    # Answers that only lack a verdict are kept, for `widesearch score --only-unscored`.
-    kept = FAILURES_IN_A_ROW if broken == "judge" else 0
-    assert (retried.status, figures(retried)["all/trials/unscored"]) == ("success", kept)
-    assert figures(retried)["all/trials/scored"] == 25 - kept
+    assert (retried.status, figures(retried)["all/trials/scored"]) == ("success", 25)
+    # An answer that only lacked a verdict is not paid for again.
+    assert len(server.requests[AGENT]) == 25 + (FAILURES_IN_A_ROW if broken == "agent" else 0)
 
 
 def test_a_corrupt_cache_is_set_aside_and_the_log_says_so(data, service):
