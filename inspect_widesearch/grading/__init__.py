@@ -2,7 +2,7 @@
 
 from inspect_widesearch.grading.judge import ErrorClassifier, Judge
 from inspect_widesearch.grading.result import Cell, CellType, ErrorClass, Grade, Verdict
-from inspect_widesearch.grading.rules import RULES, RuleSet, grade
+from inspect_widesearch.grading.rules import RULES, RuleSet, grade, rule_set_named
 from inspect_widesearch.grading.survey import Survey
 from inspect_widesearch.grading.tables import has_table, looks_like_answer
 
@@ -20,4 +20,5 @@ __all__ = [
     "grade",
     "has_table",
     "looks_like_answer",
+    "rule_set_named",
 ]

@@ -65,6 +65,12 @@ RULES: dict[str, RuleSet] = {
 }
 
 
+def rule_set_named(rules: str) -> RuleSet:
+    if rules not in RULES:
+        raise InputError(f"There is no rule set named {rules!r}. Choose one of: {', '.join(RULES)}.")
+    return RULES[rules]
+
+
 async def grade(
     problem: Problem, answer: str, judge: Judge | None = None, *, rules: str = "official"
 ) -> Grade:
@@ -72,9 +78,7 @@ async def grade(
 
     Any text gets a grade. An error of the judge's is raised as it is: it says nothing about the answer.
     """
-    if rules not in RULES:
-        raise InputError(f"There is no rule set named {rules!r}. Choose one of: {', '.join(RULES)}.")
-    rule_set = RULES[rules]
+    rule_set = rule_set_named(rules)
     if rule_set.needs_judge and judge is None:
         raise InputError(f"The {rules!r} rules need a judge. Pass one to grade().")
     try:

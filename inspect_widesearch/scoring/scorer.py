@@ -9,7 +9,7 @@ from inspect_ai.solver import TaskState
 from inspect_ai.util import warn_once
 
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.grading import RULES, grade
+from inspect_widesearch.grading import RULES, grade, rule_set_named
 from inspect_widesearch.problem import Problem
 from inspect_widesearch.prompts import load_prompts
 from inspect_widesearch.replies import FAILED_SUB_AGENTS, STOP, SUBMIT
@@ -40,12 +40,11 @@ _REGRADE = (
 
 def uses_judge(rules: str, semantic: bool) -> bool:
     """Whether these options call for the `grader` role. Raises InputError if they make no sense."""
-    if rules not in RULES:
-        raise InputError(f"There is no rule set named {rules!r}. Choose one of: {', '.join(RULES)}.")
-    if semantic and not RULES[rules].judged_metrics:
+    chosen = rule_set_named(rules)
+    if semantic and not chosen.judged_metrics:
         able = ", ".join(name for name, rule_set in RULES.items() if rule_set.judged_metrics)
         raise InputError(f"The {rules} rules have no second pass. Drop `semantic`, or use the rules: {able}.")
-    return semantic or RULES[rules].needs_judge
+    return semantic or chosen.needs_judge
 
 
 def require_grader() -> None:
