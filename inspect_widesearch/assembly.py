@@ -27,9 +27,10 @@ class Team:
     sub_agent_steps: int | None
 
     def solver(self, prompts: str) -> Solver:
-        for name, value in vars(self).items():
-            if name != "agent" and value is not None:
-                require_count(name, value)
+        require_count("max_steps", self.max_steps)
+        require_count("max_sub_agents", self.max_sub_agents)
+        if self.sub_agent_steps is not None:
+            require_count("sub_agent_steps", self.sub_agent_steps)
         match self.agent:
             case "single":
                 return agent.single_agent(self.max_steps)
