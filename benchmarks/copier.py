@@ -15,7 +15,7 @@ from inspect_ai.log import EvalLog, read_eval_log
 from replay import model_server, runs
 
 # isort: split
-from inspect_widesearch.datasets import write_plain
+from inspect_widesearch.catalog.datasets import write_plain
 from inspect_widesearch.grading import Grade
 from support import archives, commands, copier, engine
 

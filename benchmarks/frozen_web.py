@@ -18,9 +18,9 @@ import anyio
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from inspect_widesearch.agent.fetch import frozen_fetch_tool
-from inspect_widesearch.agent.search import frozen_search
-from inspect_widesearch.archive import open_web
+from inspect_widesearch.tools.fetch import frozen_fetch_tool
+from inspect_widesearch.tools.search import frozen_search
+from inspect_widesearch.web.archive import open_web
 from support.archives import articles, write_zim
 
 TRIALS = 64

@@ -19,7 +19,7 @@ from mcp_server_fetch.server import extract_content_from_html
 from replay import shared
 
 # isort: split
-from inspect_widesearch.pages.fetcher import MAX_BYTES
+from inspect_widesearch.web.fetcher import MAX_BYTES
 from support.archives import articles
 from support.pages import URL, read, whole_pages
 

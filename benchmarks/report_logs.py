@@ -10,9 +10,9 @@ from inspect_ai.log import EvalConfig, EvalDataset, EvalLog, EvalSample, EvalSpe
 from inspect_ai.model import ChatMessage, ChatMessageTool, ChatMessageUser, GenerateConfig, ModelOutput
 from inspect_ai.scorer import Score
 
-from inspect_widesearch.datasets import to_sample
+from inspect_widesearch.catalog.datasets import to_sample
 from inspect_widesearch.grading import grade
-from inspect_widesearch.problem import Column, Problem
+from inspect_widesearch.grading.problem import Column, Problem
 from inspect_widesearch.scoring.record import Effort, Record, Signature
 
 SYLLABLES = {

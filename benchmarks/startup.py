@@ -11,13 +11,13 @@ from inspect_ai import eval, task_with
 from replay import models, runs
 
 from inspect_widesearch import wide_search
-from inspect_widesearch.agent import Workspace
+from inspect_widesearch.tools import ToolOptions
 
 TRIALS = 40
 SETUPS = {
-    "the container alone": Workspace(fetch=False),
-    "with our fetch server": Workspace(),
-    "with the same server through mcp_server_sandbox, as on Kubernetes": Workspace("k8s"),
+    "the container alone": ToolOptions(fetch=False),
+    "with our fetch server": ToolOptions(),
+    "with the same server through mcp_server_sandbox, as on Kubernetes": ToolOptions("k8s"),
 }
 
 

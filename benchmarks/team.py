@@ -24,7 +24,7 @@ from tempfile import TemporaryDirectory
 from long_trials import Site
 from replay import model_server, runs, shared
 
-from inspect_widesearch.datasets import write_plain
+from inspect_widesearch.catalog.datasets import write_plain
 
 SUB_AGENTS, PAGES, LATENCY = 100, 5, 1.0
 ROWS = [(f"River {number}", f"Port {number}", str(number + 1)) for number in range(SUB_AGENTS)]

@@ -12,7 +12,7 @@ import anyio
 from replay import models, shared
 
 from inspect_widesearch import grade, load_problems, model_judge
-from inspect_widesearch.demo.judge import sections
+from inspect_widesearch.cli.demo.judge import sections
 
 TARGETS = {False: 0.30, True: 0.13}
 

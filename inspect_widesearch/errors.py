@@ -4,6 +4,9 @@ import unicodedata
 
 import click
 
+FAILURES_IN_A_ROW = 20
+"""After this many trials or answers that were lost to a fault, work stops."""
+
 
 def one_line(text: str) -> str:
     """With escapes for the characters that move a terminal's cursor, end a line or reverse what follows."""

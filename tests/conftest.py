@@ -5,7 +5,7 @@ from hypothesis import settings
 from inspect_ai.model._model import _models
 from rich.live import Live
 
-from inspect_widesearch.demo.site import serve
+from inspect_widesearch.cli.demo.site import serve
 from support.runs import rivers
 
 # A shell starts a background job with Ctrl-C ignored, and the programs that we interrupt would inherit that.

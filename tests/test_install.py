@@ -34,7 +34,7 @@ def test_the_demo_and_the_task_run_from_a_clean_install(tmp_path, data, source):
     with model_server(lambda request: calls("submit", answer=REWORDED)) as server:
         assert "report.html" in finish([programs / "widesearch", "demo"], server, tmp_path)
         finish([programs / "inspect", *eval_command(data, "--epochs", "1")[1:]], server, tmp_path)
-        where = "from inspect_widesearch.agent.sandbox import COMPOSE_FILE; print(COMPOSE_FILE)"
+        where = "from inspect_widesearch.tools.sandbox import COMPOSE_FILE; print(COMPOSE_FILE)"
         compose = Path(finish([programs / "python", "-c", where], server, tmp_path).strip())
     (log,) = map(read_eval_log, list_eval_logs())
     assert figures(log)["all/success_rate/avg"] == 1

@@ -6,18 +6,18 @@ import pytest
 from inspect_ai import eval
 from inspect_ai.solver import SolverSpec
 
-from inspect_widesearch.demo.agent import rule_based_agent
-from inspect_widesearch.demo.problems import write_datasets
+from inspect_widesearch.cli.demo.agent import rule_based_agent
+from inspect_widesearch.cli.demo.problems import write_datasets
 from support.models import grader, say, script
 from support.runs import HALF, figures, run
 from support.shared import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def example(name, folder):
     (source,) = re.findall(
-        rf"```python\n(# {name}\n.*?)```", (ROOT / "docs/agents.md").read_text("utf-8"), re.S
+        rf"```python\n(# {name}\n.*?)```", (ROOT / "docs/reference/agents.md").read_text("utf-8"), re.S
     )
     (folder / name).write_text(source, "utf-8")
     return str(folder / name)

@@ -15,7 +15,7 @@ from inputs import TimedJudge, parser
 
 from inspect_widesearch import grade
 from inspect_widesearch.grading.official.dates import TODAY
-from inspect_widesearch.problem import Column, Problem
+from inspect_widesearch.grading.problem import Column, Problem
 
 REMARKS = ("per the register", "approx.", "announced", "source: ministry", "据官网")
 NAME = Column("name", "Name", "exact_match", ("norm_str",))

@@ -9,7 +9,7 @@ from inspect_widesearch.analysis.gathering import alike
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.scoring.logs import Status
 from inspect_widesearch.scoring.record import Signature, signature_differences
-from inspect_widesearch.tool_use import failure_warnings
+from inspect_widesearch.tools.use import failure_warnings
 
 Key = TypeVar("Key", bound=Hashable)
 

@@ -8,7 +8,7 @@ import pandas as pd
 from inspect_widesearch.analysis.frames import LOSSES, RARE_LOSSES, SECOND_PASS, labels_of
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.analysis.statistics import best_of
-from inspect_widesearch.datasets import TIERS
+from inspect_widesearch.catalog.datasets import TIERS
 from inspect_widesearch.grading import CellType
 
 EFFORT_GROUPS = 5

@@ -12,7 +12,7 @@ from inspect_widesearch.catalog import Benchmark
 from inspect_widesearch.scoring.aggregate import Figures, reliability, task_figures
 from inspect_widesearch.scoring.outcome import Outcome
 from inspect_widesearch.scoring.record import Signature
-from inspect_widesearch.tool_use import ToolUse, added_up
+from inspect_widesearch.tools.use import ToolUse, added_up
 
 # These may differ between the machines of one run, and change no answer. The signature covers the files.
 LOCAL_SETTINGS = {

@@ -10,9 +10,9 @@ import pandas as pd
 
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.analysis.trial import Trial
-from inspect_widesearch.errata import Erratum, key_text
 from inspect_widesearch.grading import Cell, Grade, gives_no_value
 from inspect_widesearch.grading.reading.text import plain_marks, without_separators
+from inspect_widesearch.scoring.errata import Erratum, key_text
 
 MIN_RUNS = 2
 MIN_TRIALS = 3

@@ -7,7 +7,7 @@ from inspect_ai.log import EvalLog
 
 from inspect_widesearch.catalog import Benchmark, benchmark_of
 from inspect_widesearch.grading import Grade
-from inspect_widesearch.problem import Problem
+from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.scoring.logs import LoggedTrial, Status
 from inspect_widesearch.scoring.record import Record
 

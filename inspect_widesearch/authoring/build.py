@@ -11,9 +11,9 @@ from inspect_widesearch.authoring.gates import Accepted, Rejected, Thresholds, d
 from inspect_widesearch.authoring.rounds import Replies
 from inspect_widesearch.authoring.steps import ROLES, Step
 from inspect_widesearch.authoring.topics import Topic
-from inspect_widesearch.datasets import write_sealed
-from inspect_widesearch.datasets.entry import Entry
-from inspect_widesearch.datasets.folder import is_sealed, read_folder, require_room_to_seal
+from inspect_widesearch.catalog.datasets import write_sealed
+from inspect_widesearch.catalog.datasets.entry import Entry
+from inspect_widesearch.catalog.datasets.folder import is_sealed, read_folder, require_room_to_seal
 from inspect_widesearch.errors import InputError
 
 TopicState = Accepted | Rejected | Step

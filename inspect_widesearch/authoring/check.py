@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from inspect_widesearch.authoring.tables import labels, markdown_table
-from inspect_widesearch.datasets.entry import Entry
-from inspect_widesearch.datasets.gold import DECIMAL_COMMA
+from inspect_widesearch.catalog.datasets.entry import Entry
+from inspect_widesearch.catalog.datasets.gold import DECIMAL_COMMA
 from inspect_widesearch.grading import RULES, Grade, Survey, grade
-from inspect_widesearch.problem import Problem
+from inspect_widesearch.grading.problem import Problem
 
 _NOUNS = {"number": "one number or range", "date": "a date", "url": "an address"}
 _TOTALS = ("total", "grand total", "sum", "合计", "总计", "합계", "총계")

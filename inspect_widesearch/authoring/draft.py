@@ -6,16 +6,16 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from inspect_widesearch.archive import FrozenWeb
 from inspect_widesearch.authoring.check import check_problem
 from inspect_widesearch.authoring.tables import labels, markdown_table
 from inspect_widesearch.authoring.topics import Topic
-from inspect_widesearch.datasets.entry import Word
-from inspect_widesearch.datasets.evaluation import pipeline_for
-from inspect_widesearch.datasets.files import parse_object, validated
-from inspect_widesearch.datasets.sealed_gold import CellText
+from inspect_widesearch.catalog.datasets.entry import Word
+from inspect_widesearch.catalog.datasets.evaluation import pipeline_for
+from inspect_widesearch.catalog.datasets.files import parse_object, validated
+from inspect_widesearch.catalog.datasets.sealed_gold import CellText
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.problem import Column, Problem, column_name
+from inspect_widesearch.grading.problem import Column, Problem, column_name
+from inspect_widesearch.web.archive import FrozenWeb
 
 _FORMATS = r"^(name|location|text|url|int|float(:\d+)?|date(:YYYY(-MM(-DD)?)?)?|enum:.+)$"
 

@@ -10,7 +10,7 @@ from inspect_widesearch.authoring.steps import Step
 from inspect_widesearch.authoring.tables import labels, without_columns
 from inspect_widesearch.authoring.topics import Topic
 from inspect_widesearch.grading import RULES, grade
-from inspect_widesearch.problem import Problem
+from inspect_widesearch.grading.problem import Problem
 
 SHINGLE = 5
 

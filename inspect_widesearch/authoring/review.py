@@ -9,12 +9,12 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from inspect_widesearch.authoring.tables import labels
-from inspect_widesearch.datasets.entry import Entry, Language, TaskId
-from inspect_widesearch.datasets.evaluation import ColumnName, Evaluation
-from inspect_widesearch.datasets.files import parse_object, read_text, validated, write_table
-from inspect_widesearch.datasets.gold import read_gold
+from inspect_widesearch.catalog.datasets.entry import Entry, Language, TaskId
+from inspect_widesearch.catalog.datasets.evaluation import ColumnName, Evaluation
+from inspect_widesearch.catalog.datasets.files import parse_object, read_text, validated, write_table
+from inspect_widesearch.catalog.datasets.gold import read_gold
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.problem import Problem, column_name
+from inspect_widesearch.grading.problem import Problem, column_name
 
 SUFFIXES = (".txt", ".csv", ".json")
 

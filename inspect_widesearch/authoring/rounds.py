@@ -16,13 +16,13 @@ from inspect_ai.log import EvalSample, read_eval_log
 from inspect_ai.model import GenerateConfig, get_model
 from inspect_ai.util import Store
 
-from inspect_widesearch.agent import Workspace, require_native_search
+from inspect_widesearch._util.preflight import preflight
 from inspect_widesearch.authoring.steps import ROLES, WITH_TOOLS, Kind, Role, Step
 from inspect_widesearch.authoring.worker import REPLY, build_step
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.preflight import preflight
 from inspect_widesearch.scoring import MAX_RETRIES
-from inspect_widesearch.tool_use import ToolUse, added_up, read_tool_use
+from inspect_widesearch.tools import ToolOptions, require_native_search
+from inspect_widesearch.tools.use import ToolUse, added_up, read_tool_use
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Crew:
     """Who does the steps, with what, and within which limits. The limits are for each step."""
 
     models: Mapping[Role, str]
-    workspace: Workspace
+    workspace: ToolOptions
     max_steps: int
     token_limit: int | None = None
     time_limit: int | None = None

@@ -8,7 +8,7 @@ from typing import Literal
 
 from inspect_widesearch.authoring.tables import labels, markdown_table
 from inspect_widesearch.authoring.topics import Topic
-from inspect_widesearch.problem import Problem
+from inspect_widesearch.grading.problem import Problem
 
 Kind = Literal["draft", "recall", "members", "cells", "rewrite"]
 Role = Literal["builder", "verifier"]

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from inspect_widesearch.problem import Problem
+from inspect_widesearch.grading.problem import Problem
 
 
 def labels(problem: Problem) -> list[str]:

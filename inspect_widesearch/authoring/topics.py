@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from inspect_widesearch.datasets.entry import Language, Word
-from inspect_widesearch.datasets.files import read_table, validated
+from inspect_widesearch.catalog.datasets.entry import Language, Word
+from inspect_widesearch.catalog.datasets.files import read_table, validated
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.problem import column_name
+from inspect_widesearch.grading.problem import column_name
 
 REQUIRED = ("topic", "columns", "key_columns", "language")
 

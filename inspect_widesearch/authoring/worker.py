@@ -5,14 +5,14 @@ from inspect_ai.model import Model, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolDef, ToolError
 
-from inspect_widesearch.archive import FrozenWeb, open_web
+from inspect_widesearch._inspect.model_keys import hide_key_in_errors
 from inspect_widesearch.authoring.draft import require_draft
 from inspect_widesearch.authoring.steps import ROLES, Kind
 from inspect_widesearch.authoring.topics import Topic
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import has_table
-from inspect_widesearch.model_keys import hide_key_in_errors
-from inspect_widesearch.problem import column_name
+from inspect_widesearch.grading.problem import column_name
+from inspect_widesearch.web.archive import FrozenWeb, open_web
 
 REPLY = "widesearch:reply"
 """The key in a sample's store for a reply that can be used. Without one, the step is still to be done."""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from inspect_widesearch.catalog.datasets import TIERS, Layout
 from inspect_widesearch.catalog.signs import LeakSign
-from inspect_widesearch.datasets import TIERS, Layout
 from inspect_widesearch.grading import rule_set_named
 
 BY_LANGUAGE = {"language": ("en", "zh")}

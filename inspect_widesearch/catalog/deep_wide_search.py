@@ -1,8 +1,8 @@
 """DeepWideSearch: 220 English and Chinese tasks whose subject must first be worked out."""
 
 from inspect_widesearch.catalog.benchmark import BY_LANGUAGE, Benchmark, published
+from inspect_widesearch.catalog.datasets import deep
 from inspect_widesearch.catalog.signs import ON_A_HUB, SHARED_SIGNS, SLASH, LeakSign, known_copy
-from inspect_widesearch.datasets import deep
 
 DEEP_WIDE_SEARCH = Benchmark(
     id="deep_wide_search",

@@ -1,8 +1,8 @@
 """Ko-WideSearch: 228 Korean tasks in three tiers."""
 
 from inspect_widesearch.catalog.benchmark import BY_TIER, Benchmark, published
+from inspect_widesearch.catalog.datasets import sealed
 from inspect_widesearch.catalog.signs import SHARED_SIGNS
-from inspect_widesearch.datasets import sealed
 
 KO_WIDE_SEARCH = Benchmark(
     id="ko_wide_search",

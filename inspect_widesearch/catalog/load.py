@@ -8,14 +8,14 @@ from pathlib import Path
 from inspect_ai.dataset import MemoryDataset, Sample
 
 from inspect_widesearch.catalog.benchmark import Benchmark
+from inspect_widesearch.catalog.datasets import to_sample
+from inspect_widesearch.catalog.datasets.fingerprint import fingerprint
+from inspect_widesearch.catalog.datasets.folder import layout_of, read_folder
+from inspect_widesearch.catalog.datasets.hubs import HUBS, read_hub
 from inspect_widesearch.catalog.table import BENCHMARKS, benchmark_named
 from inspect_widesearch.catalog.wide_search import WIDE_SEARCH
-from inspect_widesearch.datasets import to_sample
-from inspect_widesearch.datasets.fingerprint import fingerprint
-from inspect_widesearch.datasets.folder import layout_of, read_folder
-from inspect_widesearch.datasets.hubs import HUBS, read_hub
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.problem import Problem
+from inspect_widesearch.grading.problem import Problem
 
 Data = str | os.PathLike[str]
 Filter = str | Sequence[str] | None

@@ -1,8 +1,8 @@
 """WideSearch: 200 English and Chinese tasks."""
 
 from inspect_widesearch.catalog.benchmark import BY_LANGUAGE, Benchmark, published
+from inspect_widesearch.catalog.datasets import plain
 from inspect_widesearch.catalog.signs import SHARED_SIGNS
-from inspect_widesearch.datasets import plain
 
 _PAPER = "arXiv 2508.07999, table 2"
 _SETTING = "all 200 tasks, search tools, the official rules, judged by gpt-4.1-2025-04-14"

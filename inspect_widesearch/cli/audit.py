@@ -10,22 +10,22 @@ import anyio
 import click
 from dotenv import find_dotenv, load_dotenv
 
-from inspect_widesearch.answers.choices import scorer_options
-from inspect_widesearch.answers.grader import grader_named
-from inspect_widesearch.audit import findings
-from inspect_widesearch.audit.agreement import breakdown, disagreements
-from inspect_widesearch.audit.hearing import Case, Hearing, Said, draw
-from inspect_widesearch.audit.labels import read_labels
-from inspect_widesearch.audit.recorded import RecordedRun, Shift
-from inspect_widesearch.datasets.files import write_table
-from inspect_widesearch.errata import Erratum, write_draft
+from inspect_widesearch.analysis.audit import findings
+from inspect_widesearch.analysis.audit.agreement import breakdown, disagreements
+from inspect_widesearch.analysis.audit.hearing import Case, Hearing, Said, draw
+from inspect_widesearch.analysis.audit.labels import read_labels
+from inspect_widesearch.analysis.audit.recorded import RecordedRun, Shift
+from inspect_widesearch.catalog.datasets.files import write_table
+from inspect_widesearch.catalog.prompts import load_prompts
 from inspect_widesearch.errors import InputError, one_line
 from inspect_widesearch.grading import RULES
-from inspect_widesearch.judging import Identity, ModelDecider, with_cache
-from inspect_widesearch.judging.cache import VerdictCache
-from inspect_widesearch.judging.identity import server_at
-from inspect_widesearch.prompts import load_prompts
+from inspect_widesearch.judge import Identity, ModelDecider, with_cache
+from inspect_widesearch.judge.cache import VerdictCache
+from inspect_widesearch.judge.identity import server_at
+from inspect_widesearch.scoring.errata import Erratum, write_draft
 from inspect_widesearch.scoring.logs import read_logs
+from inspect_widesearch.scoring.regrade.choices import scorer_options
+from inspect_widesearch.scoring.regrade.grader import grader_named
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 

@@ -10,18 +10,18 @@ from typing import Any
 import click
 from dotenv import find_dotenv, load_dotenv
 
-from inspect_widesearch.agent import Workspace
+from inspect_widesearch._util.options import flags
 from inspect_widesearch.authoring.build import Build, TopicState
 from inspect_widesearch.authoring.gates import Accepted, Rejected, Thresholds, percentages
 from inspect_widesearch.authoring.rounds import Crew, Replies
 from inspect_widesearch.authoring.steps import ROLES, Step
 from inspect_widesearch.authoring.topics import Topic, read_topics
 from inspect_widesearch.catalog import BENCHMARKS, load_dataset
-from inspect_widesearch.datasets.folder import make_folder
-from inspect_widesearch.datasets.hubs import HUBS
+from inspect_widesearch.catalog.datasets.folder import make_folder
+from inspect_widesearch.catalog.datasets.hubs import HUBS
 from inspect_widesearch.errors import InputError, one_line
-from inspect_widesearch.options import flags
-from inspect_widesearch.tool_use import failure_warnings
+from inspect_widesearch.tools import ToolOptions
+from inspect_widesearch.tools.use import failure_warnings
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 COUNT = click.IntRange(min=1)
@@ -53,7 +53,7 @@ def _threshold(name: str, help: str) -> Callable[[Any], Any]:
 @click.option("--token-limit", type=COUNT, help="Tokens for each piece of research.")
 @click.option("--time-limit", type=COUNT, help="Seconds for each piece of research.")
 @click.option("--max-samples", type=COUNT, help="Topics to work on at once.")
-@flags(Workspace)
+@flags(ToolOptions)
 @click.option("--log-dir", type=FOLDER, help="The logs, from which a build resumes.  [default: logs/build]")
 @click.option("--overwrite", is_flag=True, help="Replace the sealed set in --out, and not only add to it.")
 def build(
@@ -90,7 +90,7 @@ def build(
     thresholds = Thresholds(**{name: options.pop(name) for name in vars(Thresholds())})
     crew = Crew(
         {"builder": builder, "verifier": verifier},
-        Workspace(**options),
+        ToolOptions(**options),
         max_steps,
         token_limit,
         time_limit,
@@ -142,9 +142,9 @@ def _summarise(outcomes: Mapping[Topic, TopicState], replies: Replies, out: Path
         raise click.ClickException(f"No task was accepted, so nothing was written to {out}.")
 
 
-def _command(out: Path, workspace: Workspace) -> str:
+def _command(out: Path, workspace: ToolOptions) -> str:
     """With the tools that the build had. Any task can run the set, and this one needs no grader."""
-    changed = {name: value for name, value in vars(workspace).items() if value != getattr(Workspace, name)}
+    changed = {name: value for name, value in vars(workspace).items() if value != getattr(ToolOptions, name)}
     words = ["inspect", "eval", "inspect_widesearch/ko_wide_search"]
     for name, value in {"data": out, **changed}.items():
         words += ["-T", f"{name}={','.join(value) if isinstance(value, list) else value}"]

@@ -7,11 +7,11 @@ import click
 from inspect_widesearch.analysis import Results, read_results
 from inspect_widesearch.analysis.results import disputes_of, runs_of
 from inspect_widesearch.analysis.stale import MIN_RUNS, MIN_TRIALS
-from inspect_widesearch.errata import write_draft
 from inspect_widesearch.errors import InputError, one_line
 from inspect_widesearch.report.data import as_csv, as_json
 from inspect_widesearch.report.page import as_page, save
 from inspect_widesearch.report.text import as_markdown, as_text
+from inspect_widesearch.scoring.errata import write_draft
 
 FORMATS = {"html": as_page, "json": as_json, "csv": as_csv, "markdown": as_markdown}
 

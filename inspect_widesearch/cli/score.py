@@ -16,16 +16,16 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from inspect_widesearch.analysis import read_results
-from inspect_widesearch.answers.choices import ScoreFlags
-from inspect_widesearch.answers.imported import find_files
-from inspect_widesearch.answers.jobs import Job, plan
-from inspect_widesearch.answers.regrade import grade_trials
-from inspect_widesearch.answers.unfinished import UnfinishedLog, discard_parts, parts_of
 from inspect_widesearch.catalog import BENCHMARKS
 from inspect_widesearch.errors import InputError, one_line
 from inspect_widesearch.grading import RULES
 from inspect_widesearch.report.text import as_text
 from inspect_widesearch.scoring.logs import LoggedTrial
+from inspect_widesearch.scoring.regrade.choices import ScoreFlags
+from inspect_widesearch.scoring.regrade.imported import find_files
+from inspect_widesearch.scoring.regrade.jobs import Job, plan
+from inspect_widesearch.scoring.regrade.trials import grade_trials
+from inspect_widesearch.scoring.regrade.unfinished import UnfinishedLog, discard_parts, parts_of
 
 SECONDS_BETWEEN_LINES = 30
 

@@ -1,7 +1,7 @@
 """What a WideSearch column's metric and criterion say about its cells."""
 
+from inspect_widesearch.grading.problem import Column, Problem
 from inspect_widesearch.grading.result import CellType
-from inspect_widesearch.problem import Column, Problem
 
 TYPE_OF_METRIC: dict[str, CellType] = {"number_near": "number", "date_near": "date", "url_match": "url"}
 

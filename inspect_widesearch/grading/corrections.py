@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from inspect_widesearch.grading.problem import Column, Problem
 from inspect_widesearch.grading.reading.markup import clean
 from inspect_widesearch.grading.reading.text import fold
 from inspect_widesearch.grading.result import CorrectedCell, Grade
-from inspect_widesearch.problem import Column, Problem
 
 _Cells = Sequence[str | None]
 

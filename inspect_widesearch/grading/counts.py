@@ -1,7 +1,7 @@
 """Counts of right rows and cells, as metrics."""
 
+from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.grading.result import CellType, Grade
-from inspect_widesearch.problem import Problem
 
 WIDESEARCH_METRICS = (
     "success_rate",

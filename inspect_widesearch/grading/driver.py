@@ -6,7 +6,7 @@ from typing import Any
 from anyio import CapacityLimiter, to_thread
 from anyio.lowlevel import RunVar
 
-from inspect_widesearch.concurrency import together
+from inspect_widesearch._util.concurrency import together
 from inspect_widesearch.grading.asking import JudgeCall, Steps
 from inspect_widesearch.grading.judge import TOPIC, Judge
 from inspect_widesearch.grading.result import Grade

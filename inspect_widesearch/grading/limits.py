@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.grading.result import ZeroCause
-from inspect_widesearch.problem import Problem
 
 MAX_CHARACTERS = 2_000_000
 MAX_ROWS = 5_000

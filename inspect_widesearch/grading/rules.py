@@ -18,9 +18,9 @@ from inspect_widesearch.grading.official.steps import compare_tables, nothing_jo
 from inspect_widesearch.grading.pipeline.gold import CellRules
 from inspect_widesearch.grading.pipeline.second_pass import judged_metrics, second_pass
 from inspect_widesearch.grading.pipeline.steps import compare, nothing_matched
+from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.grading.result import Grade
 from inspect_widesearch.grading.survey import Survey, survey
-from inspect_widesearch.problem import Problem
 
 
 @dataclass(frozen=True, kw_only=True)

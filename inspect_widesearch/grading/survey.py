@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from inspect_widesearch.grading.pipeline.gold import CellRules, KeyedRow, group, read_gold
 from inspect_widesearch.grading.pipeline.values import typed_form
+from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.grading.result import CellType
-from inspect_widesearch.problem import Problem
 
 
 @dataclass(frozen=True)

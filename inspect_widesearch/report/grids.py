@@ -9,7 +9,7 @@ from typing import Any
 
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.analysis.trial import Trial
-from inspect_widesearch.judging import Docket
+from inspect_widesearch.judge import DecisionLog
 from inspect_widesearch.scoring.record import Record
 
 MAX_REPLY = 100_000
@@ -79,7 +79,7 @@ def _pack(trials: Sequence[tuple[Run, Trial]]) -> str:
 
 def _decisions(trial: Trial, record: Record, questions: _Pool) -> list[tuple[object, ...]]:
     """Each question's number, its request and the cells that it decided. An alignment's list is left out."""
-    decisions = Docket.from_json(record.questions).decisions
+    decisions = DecisionLog.from_json(record.questions).decisions
     # A span's own id opens the transcript at its top, since the viewer does not draw a span of one event.
     requests = dict(zip(dict.fromkeys(d.span for d in decisions if d.span), trial.requests, strict=False))
     return [

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from inspect_ai.event import Event, ModelEvent
 
 from inspect_widesearch.grading import Grade
-from inspect_widesearch.judging import Docket
+from inspect_widesearch.judge import DecisionLog
 from inspect_widesearch.scoring.record import Record
 
 MAX_LINES = 60
@@ -30,7 +30,7 @@ _Item = tuple[str | None, str]
 
 def explain(grade: Grade, record: Record) -> str:
     """Markdown in which all text from the answer, the gold or a page stands inside code fences."""
-    diff = _Diff(grade, Docket.from_json(record.questions))
+    diff = _Diff(grade, DecisionLog.from_json(record.questions))
     wrong, accepted = diff.cells("wrong", "blank"), diff.cells("right")
     counts = (
         f"Rows: {len(grade.matched)} matched, {len(grade.missing)} missing, {len(grade.extra)} extra. "
@@ -60,18 +60,18 @@ def links_to_requests(record: Record, events: Sequence[Event]) -> dict[str, obje
     """For the score's metadata. By it, the viewer turns an explanation's `[J1]` into a link."""
     # A request that was repeated has several replies in its span, and the last gave the verdicts.
     replies = {event.span_id: event.uuid for event in events if isinstance(event, ModelEvent)}
-    cites = _cites(Docket.from_json(record.questions))
+    cites = _cites(DecisionLog.from_json(record.questions))
     links = [{"type": "event", "id": replies.get(span), "cite": cite} for span, cite in cites.items()]
     return {"scanner_references": links} if links else {}
 
 
-def _cites(docket: Docket) -> dict[str, str]:
+def _cites(docket: DecisionLog) -> dict[str, str]:
     spans = dict.fromkeys(decision.span for decision in docket.decisions if decision.span)
     return {span: f"[J{number}]" for number, span in enumerate(spans, 1)}
 
 
 class _Diff:
-    def __init__(self, grade: Grade, docket: Docket) -> None:
+    def __init__(self, grade: Grade, docket: DecisionLog) -> None:
         self.grade, self.docket, self.cites = grade, docket, _cites(docket)
         self.corrected = {(mark.row, mark.column) for mark in grade.marks if mark.part == "matched"}
 

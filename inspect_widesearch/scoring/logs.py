@@ -12,9 +12,9 @@ from inspect_ai.model import ModelUsage
 from inspect_ai.scorer import Score
 from pydantic import BaseModel
 
+from inspect_widesearch._inspect.logfiles import read_samples
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.logfiles import read_samples
-from inspect_widesearch.problem import Problem
+from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.scoring.outcome import Outcome, outcome_of
 
 Source = str | os.PathLike[str] | EvalLog

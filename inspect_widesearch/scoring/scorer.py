@@ -11,15 +11,14 @@ from inspect_ai.scorer import Score, Scorer, Target, scorer
 from inspect_ai.solver import TaskState
 from inspect_ai.util import warn_once
 
+from inspect_widesearch._util.options import Options, option, switch
+from inspect_widesearch.agents.replies import FAILED_SUB_AGENTS, STOP, SUBMIT, choose_answer
 from inspect_widesearch.catalog import benchmark_of
+from inspect_widesearch.catalog.prompts import load_prompts
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import RULES, rule_set_named
-from inspect_widesearch.judging import JudgeError
-from inspect_widesearch.options import Options, option, switch
-from inspect_widesearch.problem import Problem
-from inspect_widesearch.prompts import load_prompts
-from inspect_widesearch.replies import FAILED_SUB_AGENTS, STOP, SUBMIT, choose_answer
-from inspect_widesearch.scoring.examiner import Examiner
+from inspect_widesearch.grading.problem import Problem
+from inspect_widesearch.judge import JudgeError
 from inspect_widesearch.scoring.explanation import explain, explain_unscored, links_to_requests
 from inspect_widesearch.scoring.leaks import find_leaks
 from inspect_widesearch.scoring.metrics import summary
@@ -32,7 +31,8 @@ from inspect_widesearch.scoring.trial import (
     stop_of,
     trial_error,
 )
-from inspect_widesearch.tool_use import read_tool_use
+from inspect_widesearch.scoring.trial_grader import TrialGrader
+from inspect_widesearch.tools.use import read_tool_use
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ _REGRADE = (
 
 
 @dataclass(frozen=True)
-class Marking(Options):
+class ScorerOptions(Options):
     """The arguments of `table_scorer`."""
 
     rules: str = option("official", f"One of the rule sets: {', '.join(RULES)}.")
@@ -71,22 +71,22 @@ def require_grader() -> None:
 
 @scorer(metrics=[summary()])
 def table_scorer(
-    rules: str = Marking.rules,
-    prompts: str = Marking.prompts,
-    judge_cache: bool = Marking.judge_cache,
-    semantic: bool = Marking.semantic,
-    errata: str | None = Marking.errata,
+    rules: str = ScorerOptions.rules,
+    prompts: str = ScorerOptions.prompts,
+    judge_cache: bool = ScorerOptions.judge_cache,
+    semantic: bool = ScorerOptions.semantic,
+    errata: str | None = ScorerOptions.errata,
 ) -> Scorer:
     """Grade the agent's table, for samples of this package's datasets. The arguments are the tasks'."""
-    examiner = Examiner(rules, prompts, judge_cache, semantic, errata)
+    trial_grader = TrialGrader(rules, prompts, judge_cache, semantic, errata)
 
     async def score(state: TaskState, target: Target) -> Score:
         problem = _problem(state)
-        grader = get_model(role="grader", required=True) if examiner.needs_grader else None
+        grader = get_model(role="grader", required=True) if trial_grader.needs_grader else None
         events = agent_events(transcript().events)
         answer = choose_answer(state, events, problem)
         benchmark = benchmark_of(state.metadata)
-        signature = examiner.signature(grader, state.metadata["dataset"])
+        signature = trial_grader.signature(grader, state.metadata["dataset"])
         record = Record(
             benchmark=benchmark.id,
             signature=signature.model_copy(update={"web": state.metadata.get("web")}),
@@ -107,7 +107,7 @@ def table_scorer(
                 reason=reason, answer=answer, explanation=explanation, metadata=record.model_dump()
             )
 
-        if examiner.drops(problem):
+        if trial_grader.drops(problem):
             return unscored("excluded", "The errata drop this task.", "dropped by the errata")
         if cause := trial_error(events):
             return unscored(
@@ -119,7 +119,7 @@ def table_scorer(
         if STOP not in state.store and state.tools and offered_tools(events) <= {SUBMIT}:
             warn_once(logger, "The agent was offered none of the task's tools. Give it task_tools().")
         try:
-            result = await examiner.examine(problem, answer, grader, record)
+            result = await trial_grader.grade(problem, answer, grader, record)
         except JudgeError as error:
             warn_once(logger, f"The judge failed, so at least one trial is unscored. {_REGRADE}")
             return unscored("grader_failed", f"The judge failed. {_REGRADE}", str(error))

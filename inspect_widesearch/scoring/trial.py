@@ -7,7 +7,7 @@ from itertools import takewhile
 from inspect_ai.event import ErrorEvent, Event, ModelEvent, SampleLimitEvent, SpanBeginEvent, ToolEvent
 from inspect_ai.model import ContentToolUse
 
-from inspect_widesearch.replies import SUBMIT, spans_in_tools, turns
+from inspect_widesearch.agents.replies import SUBMIT, spans_in_tools, turns
 from inspect_widesearch.scoring.record import Effort
 
 

@@ -12,7 +12,7 @@ from inspect_ai.log import read_eval_log, write_eval_log
 
 from inspect_widesearch import wide_search
 from inspect_widesearch.analysis import read_results
-from inspect_widesearch.datasets import write_plain
+from inspect_widesearch.catalog.datasets import write_plain
 from inspect_widesearch.report.page import as_page
 from inspect_widesearch.report.text import as_markdown, as_text
 from support.commands import INSPECT, finish

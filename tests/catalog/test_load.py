@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from inspect_widesearch.catalog import ko_wide_search_dataset, load_dataset, wide_search_dataset
-from inspect_widesearch.datasets import to_sample, write_plain, write_sealed
+from inspect_widesearch.catalog.datasets import to_sample, write_plain, write_sealed
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.problem import Problem
+from inspect_widesearch.grading.problem import Problem
 from support.own_tasks import FERRIES, LIBRARIES, MEDALS
 
 

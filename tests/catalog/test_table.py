@@ -4,10 +4,10 @@ import pytest
 from inspect_ai.log import EvalConfig, EvalDataset, EvalSpec
 
 from inspect_widesearch.catalog import BENCHMARKS, benchmark_of
-from inspect_widesearch.datasets.fingerprint import fingerprint
+from inspect_widesearch.catalog.datasets.fingerprint import fingerprint
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import RULES
-from inspect_widesearch.problem import Problem
+from inspect_widesearch.grading.problem import Problem
 from support.own_tasks import LIBRARIES
 
 KOREAN = {"language": "ko", "tier": "easy"}

@@ -11,9 +11,9 @@ from inspect_ai.log import read_eval_log
 
 from inspect_widesearch import ko_wide_search
 from inspect_widesearch.catalog import load_dataset, load_problems
+from inspect_widesearch.catalog.datasets import write_plain, write_sealed
 from inspect_widesearch.cli import main
-from inspect_widesearch.datasets import write_plain, write_sealed
-from inspect_widesearch.demo.site import serve
+from inspect_widesearch.cli.demo.site import serve
 from support.builders import Rules
 from support.models import call, say
 from support.own_tasks import LIBRARIES, write_deep

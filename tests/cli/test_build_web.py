@@ -11,9 +11,9 @@ from inspect_ai import eval
 from inspect_ai.log import read_eval_log
 
 from inspect_widesearch import InputError, deep_wide_search, ko_wide_search, wide_search
-from inspect_widesearch.agent import toolbox
-from inspect_widesearch.archive import open_web
 from inspect_widesearch.cli import main
+from inspect_widesearch.tools import toolbox
+from inspect_widesearch.web.archive import open_web
 from support.builders import WIKI, Rules, edition, researcher
 from support.models import call, grader
 from support.runs import figures, record_of

@@ -5,8 +5,8 @@ import pytest
 from click.testing import CliRunner
 
 from inspect_widesearch.catalog import load_problems
+from inspect_widesearch.catalog.datasets import write_plain, write_sealed
 from inspect_widesearch.cli import main
-from inspect_widesearch.datasets import write_plain, write_sealed
 from support.own_tasks import FERRIES, LIBRARIES, MEDALS, column, edit_record, write_deep
 from support.shared import DATASET, needs_shared
 

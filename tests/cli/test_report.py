@@ -11,9 +11,9 @@ from inspect_ai.log import read_eval_log, write_eval_log
 from markdown_it import MarkdownIt
 
 from inspect_widesearch.analysis import read_results
-from inspect_widesearch.errata import read_errata
 from inspect_widesearch.report import write_report
 from inspect_widesearch.report.text import as_text
+from inspect_widesearch.scoring.errata import read_errata
 from support.reports import (
     KOREAN_ROWS,
     LIBRARIES,

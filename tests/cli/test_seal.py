@@ -6,9 +6,9 @@ import pytest
 from click.testing import CliRunner
 
 from inspect_widesearch.catalog import load_dataset, load_problems
+from inspect_widesearch.catalog.datasets import write_plain, write_sealed
+from inspect_widesearch.catalog.datasets.folder import read_folder
 from inspect_widesearch.cli import main
-from inspect_widesearch.datasets import write_plain, write_sealed
-from inspect_widesearch.datasets.folder import read_folder
 from support.own_tasks import FERRIES, LIBRARIES, MEDALS, column
 
 DETAILS = {"sources": ["https://example.org/"], "exclusions": ["분관"], "as_of": "2025-01-31"}

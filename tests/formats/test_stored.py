@@ -8,11 +8,11 @@ from inspect_ai import score
 from inspect_ai.log import read_eval_log, recompute_metrics, write_eval_log
 
 from inspect_widesearch import table_scorer
+from inspect_widesearch._util.paths import cache_dir
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.catalog import load_dataset
-from inspect_widesearch.errata import read_errata
-from inspect_widesearch.judging import Docket
-from inspect_widesearch.paths import cache_dir
+from inspect_widesearch.judge import DecisionLog
+from inspect_widesearch.scoring.errata import read_errata
 from support.models import grader
 from support.runs import figures, record_of, score_of
 
@@ -46,7 +46,9 @@ def test_a_version_2_log_opens_with_its_questions_and_corrections():
     log = read_eval_log(V2 / "run.eval")
     record = record_of(log.samples[0])
     assert record.benchmark == "wide_search"
-    assert [(d.kind, d.verdict) for d in Docket.from_json(record.questions).decisions] == [("cells", True)]
+    assert [(d.kind, d.verdict) for d in DecisionLog.from_json(record.questions).decisions] == [
+        ("cells", True)
+    ]
     assert record.signature.errata == read_errata(V2 / "errata.csv").digest
     cells = read_results(V2 / "run.eval").cells.query("verdict == 'wrong'")
     assert cells[["answer", "gold"]].to_numpy().tolist() == [["14", "41"]]

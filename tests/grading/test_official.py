@@ -12,7 +12,7 @@ from inspect_widesearch import load_problems
 from inspect_widesearch.grading.official.dates import TODAY, ask_dateparser, plain_date
 from inspect_widesearch.grading.official.languages import possible_languages
 from inspect_widesearch.grading.official.parsing import gold_series
-from inspect_widesearch.problem import column_name
+from inspect_widesearch.grading.problem import column_name
 from support.grading import (
     HEADER,
     LAKES,

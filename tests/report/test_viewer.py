@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
-from inspect_widesearch.errata import COLUMNS, read_errata
+from inspect_widesearch.scoring.errata import COLUMNS, read_errata
 from support.reports import MARKUP, TOWERS, copied, open_trial, run_name
 
 pytestmark = pytest.mark.browser

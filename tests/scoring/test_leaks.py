@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from inspect_ai.model import ChatMessageAssistant, ChatMessageTool, ContentText, ContentToolUse, UrlCitation
 
-from inspect_widesearch.demo.site import serve
+from inspect_widesearch.cli.demo.site import serve
 from inspect_widesearch.scoring.leaks import find_leaks
 from support.models import call, model
 from support.runs import RIGHT, RIVERS, figures, record_of, rivers, run, score_of

@@ -6,7 +6,7 @@ from inspect_ai.dataset import Sample
 
 from inspect_widesearch import InputError, table_scorer
 from inspect_widesearch.catalog import load_dataset
-from inspect_widesearch.datasets import write_plain
+from inspect_widesearch.catalog.datasets import write_plain
 from inspect_widesearch.scoring.record import LOG_FORMAT, Record
 from support.models import call, grader, model, say, script
 from support.runs import REWORDED, RIGHT, RIVERS, figures, record_of, run, score_of, table

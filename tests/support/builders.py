@@ -7,7 +7,7 @@ import sys
 
 from inspect_ai.model import ModelAPI, ModelUsage, modelapi
 
-from inspect_widesearch.demo.world import COLLECTIONS
+from inspect_widesearch.cli.demo.world import COLLECTIONS
 from support.archives import write_zim
 from support.models import call, say
 

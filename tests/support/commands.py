@@ -51,7 +51,7 @@ def fetch_servers(pid=None):
     found = []
     for child in psutil.Process(pid).children(recursive=True):
         try:
-            if re.search(r"mcp_server_fetch|inspect_widesearch\.pages", " ".join(child.cmdline())):
+            if re.search(r"mcp_server_fetch|inspect_widesearch\.web", " ".join(child.cmdline())):
                 found.append(child)
         except psutil.NoSuchProcess:
             continue

@@ -13,9 +13,9 @@ from itertools import combinations
 from unittest.mock import patch
 from urllib.parse import parse_qs, quote, urlsplit
 
-from inspect_widesearch.demo.judge import reply
-from inspect_widesearch.pages.guard import ALLOW_PRIVATE
-from inspect_widesearch.problem import Column, Problem, column_name
+from inspect_widesearch.cli.demo.judge import reply
+from inspect_widesearch.grading.problem import Column, Problem, column_name
+from inspect_widesearch.web.guard import ALLOW_PRIVATE
 from support.archives import write_zim
 from support.models import call, model
 

@@ -3,7 +3,7 @@
 import asyncio
 
 from inspect_widesearch.grading import grade
-from inspect_widesearch.problem import Column, Problem, column_name
+from inspect_widesearch.grading.problem import Column, Problem, column_name
 
 _PREPROCESS = {"number_near": "extract_number", "date_near": "norm_date"}
 

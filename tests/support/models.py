@@ -4,7 +4,7 @@ import json
 
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
-from inspect_widesearch.demo.judge import reply as lenient_reply
+from inspect_widesearch.cli.demo.judge import reply as lenient_reply
 from support.shared import scripted_judge
 
 

@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from inspect_widesearch.problem import Column, Problem, column_name
+from inspect_widesearch.grading.problem import Column, Problem, column_name
 
 
 def column(label, metric="exact_match", criterion=None, format=None):

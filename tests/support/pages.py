@@ -7,8 +7,8 @@ import json
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from inspect_widesearch.pages.fetcher import Download, Fetcher
-from inspect_widesearch.pages.reader import read_page
+from inspect_widesearch.web.fetcher import Download, Fetcher
+from inspect_widesearch.web.reader.documents import read_page
 from support.shared import SHARED
 
 URL = "https://example.org/wiki/Page"

@@ -9,9 +9,9 @@ from inspect_ai.model import ModelAPI, ModelOutput, ModelUsage, modelapi
 from inspect_ai.solver import solver
 
 from inspect_widesearch.catalog import load_dataset
+from inspect_widesearch.catalog.datasets import write_plain, write_sealed
 from inspect_widesearch.cli import main
-from inspect_widesearch.datasets import write_plain, write_sealed
-from inspect_widesearch.problem import Column, Problem
+from inspect_widesearch.grading.problem import Column, Problem
 from inspect_widesearch.scoring import over_trials, table_scorer
 from support import models
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from inspect_ai import eval
 
 from inspect_widesearch import wide_search
-from inspect_widesearch.datasets import write_plain
-from inspect_widesearch.problem import Column, Problem
+from inspect_widesearch.catalog.datasets import write_plain
+from inspect_widesearch.grading.problem import Column, Problem
 from inspect_widesearch.scoring.record import Record
 from support.models import grader
 

@@ -7,7 +7,7 @@ from urllib.parse import urlparse
 from inspect_widesearch.grading.columns import nearness, tolerance
 from inspect_widesearch.grading.limits import UnreadableError, excerpt
 from inspect_widesearch.grading.official.dates import parse_date
-from inspect_widesearch.problem import Column
+from inspect_widesearch.grading.problem import Column
 
 # Kept for parity: only an ASCII sign is read, and no magnitude.
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)%?")

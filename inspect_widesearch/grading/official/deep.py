@@ -11,8 +11,8 @@ from inspect_widesearch.grading.counts import (
 from inspect_widesearch.grading.judge import JudgeTopic
 from inspect_widesearch.grading.limits import UnreadableError
 from inspect_widesearch.grading.official.steps import compare_tables
+from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.grading.result import Grade
-from inspect_widesearch.problem import Problem
 
 DEEP_METRICS = (*WIDESEARCH_METRICS, *MEMBERSHIP_METRICS, "entity_accuracy")
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from inspect_widesearch.grading.limits import MAX_COLUMNS, UnreadableError, check_size, excerpt, max_rows
-from inspect_widesearch.problem import Problem, column_name
+from inspect_widesearch.grading.problem import Problem, column_name
 
 _FENCED = re.compile(r"```markdown(.*?)```", re.DOTALL)
 _PIPE_LINES = re.compile(r"(\|[^\n]*(?:\n\|[^\n]*)*)")

@@ -13,10 +13,10 @@ from inspect_widesearch.grading.judge import JudgeTopic
 from inspect_widesearch.grading.limits import UnreadableError, check_size, excerpt, max_joined_rows
 from inspect_widesearch.grading.official.cells import compare, preprocess
 from inspect_widesearch.grading.official.parsing import ParsedTable, Series, gold_series, parse_table
+from inspect_widesearch.grading.problem import Column, Problem, column_name
 from inspect_widesearch.grading.reading.markup import clean
 from inspect_widesearch.grading.reading.text import is_absent
 from inspect_widesearch.grading.result import Cell, Grade, Verdict
-from inspect_widesearch.problem import Column, Problem, column_name
 
 _SAME_KEY: asking.CellOutcome = (True, "rule", "same key")
 _ALIGNED_KEY: asking.CellOutcome = (True, "judge", "aligned key")

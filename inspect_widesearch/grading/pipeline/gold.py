@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from inspect_widesearch.grading.problem import Column, Problem
 from inspect_widesearch.grading.reading.addresses import is_address
 from inspect_widesearch.grading.reading.citations import without_named_source
 from inspect_widesearch.grading.reading.magnitudes import header_scale
@@ -14,7 +15,6 @@ from inspect_widesearch.grading.reading.markup import clean
 from inspect_widesearch.grading.reading.ranks import holds_ranks
 from inspect_widesearch.grading.reading.text import exact_form, fold, without_separators
 from inspect_widesearch.grading.result import CellType, Verdict
-from inspect_widesearch.problem import Column, Problem
 
 Key = tuple[str, ...]
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 
 from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.judge import JudgeTopic
+from inspect_widesearch.grading.problem import Problem, column_name
 from inspect_widesearch.grading.reading.markup import clean
 from inspect_widesearch.grading.reading.text import fold, without_asides
 from inspect_widesearch.grading.tables.written import WrittenTable
-from inspect_widesearch.problem import Problem, column_name
 
 Header = tuple[str, ...]
 Places = dict[int, int]

@@ -7,9 +7,9 @@ from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.counts import share
 from inspect_widesearch.grading.judge import JudgeTopic
 from inspect_widesearch.grading.pipeline.gold import CellRules, read_gold
+from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.grading.reading.markup import clean
 from inspect_widesearch.grading.result import Cell, ErrorClass, Grade
-from inspect_widesearch.problem import Problem
 
 
 def second_pass(rules: CellRules, problem: Problem, grade: Grade, classifies: bool) -> asking.Steps[Grade]:

@@ -9,8 +9,8 @@ from inspect_widesearch.grading.judge import JudgeTopic
 from inspect_widesearch.grading.pipeline.gold import CellRules, Gold, GoldColumn, KeyedRow, read_gold
 from inspect_widesearch.grading.pipeline.matching import Matching
 from inspect_widesearch.grading.pipeline.parts import read_answer
+from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.grading.result import Cell, Grade
-from inspect_widesearch.problem import Problem
 
 _SAME_VALUE = "The answer is right if it gives the same value as the gold, however it is written."
 

@@ -11,11 +11,11 @@ from inspect_widesearch.grading.limits import (
     UnreadableError,
     check_size,
 )
+from inspect_widesearch.grading.problem import Problem, column_name
 from inspect_widesearch.grading.tables.html import html_tables
 from inspect_widesearch.grading.tables.markdown import markdown_tables
 from inspect_widesearch.grading.tables.records import csv_tables, json_tables
 from inspect_widesearch.grading.tables.written import WrittenTable
-from inspect_widesearch.problem import Problem, column_name
 
 _REASONING_TAG = re.compile(
     r"[<◁](?P<closes>/?)(?:\w{1,12}:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad)(?:\s[^<>]*+)?[>▷]"

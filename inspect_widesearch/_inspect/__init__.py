@@ -1,0 +1,1 @@
+"""All that leans on Inspect's private names, patched behaviour or error wording."""

@@ -1,0 +1,1 @@
+"""Plumbing that several rooms share: options, checks before a run, keys, the cache folder."""

@@ -1,0 +1,176 @@
+"""Runs Inspect's basic_agent so that it ends when it should, and with whatever answer it has."""
+
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from inspect_ai.model import ChatMessage, ChatMessageUser, Model, ModelOutput
+from inspect_ai.solver import Generate, TaskState, basic_agent
+from inspect_ai.tool import Tool
+from inspect_ai.util import suspend_turn_limit
+
+from inspect_widesearch._util.options import Options, count, one_of, option
+from inspect_widesearch.agents.last_call import (
+    AS_PLAIN_TEXT,
+    CONTINUE,
+    LAST_CALL,
+    SUBMIT_DESCRIPTION,
+    LastCall,
+    goes_on,
+    is_cut_submission,
+    not_run,
+)
+from inspect_widesearch.agents.memory import STRATEGIES, Memory
+from inspect_widesearch.agents.replies import said
+from inspect_widesearch.agents.request import FILTERED, RefusedError, request
+from inspect_widesearch.agents.stand_in import model_under_test, standing_in
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.grading import has_table
+
+_GO_ON = (
+    "If you have more to look up, go on. If you are done, call submit() with the final answer, "
+    'or with "see above" if you have already written all of it.'
+)
+
+
+def _threshold(name: str, value: object) -> None:
+    share = isinstance(value, float) and 0 < value < 1
+    if not share and not (isinstance(value, int) and value >= 1000):
+        raise InputError(
+            f"{name} must be a share of the context window, as 0.9, or at least 1000 tokens, not {value!r}."
+        )
+
+
+@dataclass(frozen=True)
+class Policy(Options):
+    """How one agent is run, be it the lead or a sub-agent."""
+
+    max_steps: int = option(50, "Model calls before the agent is asked for its answer.", count)
+    on_overflow: str = option(
+        "answer",
+        "When the provider refuses the conversation: `answer` asks once more, `stop` grades what is written.",
+        one_of("answer", "stop"),
+    )
+    compaction: str | None = option(
+        None, f"One of Inspect's strategies for a full context: {', '.join(STRATEGIES)}.", one_of(*STRATEGIES)
+    )
+    compaction_threshold: float = option(
+        0.9, "When to compact: a share of the context window, or a number of tokens.", _threshold
+    )
+
+
+class _Stopped(Exception):
+    """Ends basic_agent, which by itself stops only for a submission."""
+
+
+class Conversation:
+    """One agent at work. basic_agent calls the tools, and each of its requests goes through `_step`."""
+
+    def __init__(self, state: TaskState, model: Model, tools: list[Tool], policy: Policy, lead: bool) -> None:
+        self.state, self.model, self.tools, self.policy, self.lead = state, model, tools, policy, lead
+        name = policy.compaction
+        strategy = STRATEGIES[name](threshold=policy.compaction_threshold) if name else None
+        self.memory = Memory(model, state.messages, tools, strategy)
+        self.steps = 0
+        self.plain_replies = 0
+        """How many since the last tool call."""
+
+    async def run(self, generate: Generate) -> str:
+        """Work until the agent stops, and say how it stopped."""
+        agent = basic_agent(
+            init=[],
+            # Its default of 50 messages is 24 steps.
+            message_limit=self.state.message_limit or 10**9,
+            continue_message=_GO_ON,
+            submit_description=SUBMIT_DESCRIPTION,
+        )
+        # basic_agent adds `submit` to the state's tools, which a later solver should not find there.
+        before, self.state.tools = list(self.state.tools), list(self.tools)
+        try:
+            with standing_in(self._respond):
+                await agent(self.state, generate)
+        except _Stopped as stopped:
+            return str(stopped)
+        finally:
+            self.state.tools = before
+        return "submitted"
+
+    async def _respond(self, input: str | list[ChatMessage], *args: Any, **kwargs: Any) -> ModelOutput:
+        # Any other call is a tool's, such as one that has the model sift its results.
+        if input is not self.state.messages:
+            return await model_under_test().generate(input, *args, **kwargs)
+        if self.steps >= self.policy.max_steps:
+            await self._last_call("max_steps")
+        try:
+            return await self._step()
+        except RefusedError as refusal:
+            if self.steps:
+                await self._last_call(refusal.stop, refusal)
+            # No request is smaller than the first, so only the model's own refusal of it is no fault.
+            if refusal.stop != FILTERED or not refusal.output:
+                raise
+            self._keep(refusal.output)
+            raise _Stopped(FILTERED) from None
+
+    async def _step(self) -> ModelOutput:
+        """The next reply for basic_agent to act on. The parts of a reply that is cut off are one step."""
+        with suspend_turn_limit():
+            await self.memory.compact()
+        output = await self._reply()
+        self.steps += 1
+        while goes_on([*self.state.messages, output.message]):
+            self._keep(output, ChatMessageUser(content=CONTINUE))
+            with suspend_turn_limit():
+                output = await self._reply()
+        if is_cut_submission(output):
+            self._keep(output, *not_run(output))
+            await self._last_call("plain_text", words=AS_PLAIN_TEXT)
+        if output.message.tool_calls:
+            self.plain_replies = 0
+            return output
+        # The lead is urged on after plain text, which may be a draft: once if it holds a table, else twice.
+        self.plain_replies += 1
+        drafted = any(map(has_table, said([*self.state.messages, output.message])[: self.plain_replies]))
+        if self.plain_replies >= (1 if not self.lead else 2 if drafted else 3):
+            self._keep(output)
+            # So ends a reply whose tool call the provider could not read, as when Gemini's is cut off.
+            if output.stop_reason == "unknown" and not drafted:
+                await self._last_call("plain_text")
+            raise _Stopped("plain_text")
+        if self.steps >= self.policy.max_steps:
+            self._keep(output)
+            await self._last_call("max_steps")
+        return output
+
+    async def _reply(self, may_compact: bool = True) -> ModelOutput:
+        sent = self.memory.recall()
+        try:
+            output = await request(self.model, sent, self.state.tools)
+        except RefusedError as refusal:
+            # The provider's window may be smaller than Inspect believes, and so come before the threshold.
+            with suspend_turn_limit():
+                if not (
+                    may_compact
+                    and self.steps
+                    and refusal.stop != FILTERED
+                    and await self.memory.compact(True)
+                ):
+                    raise
+                return await self._reply(may_compact=False)
+        await self.memory.note(sent, output)
+        return output
+
+    def _keep(self, output: ModelOutput, *answers: ChatMessage) -> None:
+        self.state.output = output
+        self.state.messages.extend([output.message, *answers])
+
+    async def _last_call(
+        self, stop: str, refusal: RefusedError | None = None, words: str = LAST_CALL
+    ) -> NoReturn:
+        call = LastCall(self.model, self.memory.recall(), refusal)
+        try:
+            await (call.after_refusal(self.policy.on_overflow) if refusal else call.ask(words))
+        finally:
+            if call.output:
+                self.state.output = call.output
+                self.state.messages.extend(call.exchange)
+        raise _Stopped(FILTERED if call.filtered else stop)

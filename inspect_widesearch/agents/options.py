@@ -1,0 +1,39 @@
+"""Which agent runs, and its limits, as the task options choose them."""
+
+from dataclasses import dataclass
+
+from inspect_ai.solver import Solver
+
+from inspect_widesearch._util.options import Options, one_of, option
+from inspect_widesearch.agents.foreign import lend_tools
+from inspect_widesearch.agents.loop import Policy
+from inspect_widesearch.agents.rescue import rescue
+from inspect_widesearch.agents.solvers import closed_book, hosted, multi_agent, single_agent, system_prompt
+from inspect_widesearch.agents.sub_agents import Delegation
+
+_AGENTS = ("single", "multi", "closed_book", "hosted")
+
+
+@dataclass(frozen=True)
+class _Choice(Options):
+    agent: str = option("single", f"One of: {', '.join(_AGENTS)}.", one_of(*_AGENTS))
+
+
+@dataclass(frozen=True)
+class AgentOptions(Delegation, Policy, _Choice):
+    @property
+    def has_tools(self) -> bool:
+        return self.agent in ("single", "multi")
+
+    def setup(self, prompts: str, tools: Solver | None) -> list[Solver]:
+        """The steps before the solver, whichever that is. A hosted agent gets the question alone."""
+        prompt = [] if self.agent == "hosted" else [system_prompt(self.agent, prompts)]
+        return [*prompt, *([rescue(self.on_overflow), tools, lend_tools()] if tools else [])]
+
+    def solver(self, prompts: str, native_search: bool = False) -> Solver:
+        policy = vars(Policy.among(vars(self)))
+        if self.agent == "multi":
+            return multi_agent(prompts=prompts, **policy, **vars(Delegation.among(vars(self))))
+        if self.agent == "hosted":
+            return hosted(native_search)
+        return single_agent(**policy) if self.has_tools else closed_book()

@@ -1,0 +1,125 @@
+"""The agents: the paper's two baselines, and a model on its own."""
+
+from collections.abc import Awaitable
+
+from inspect_ai.model import ChatMessageSystem
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.tool import Tool
+from inspect_ai.util import LimitExceededError
+
+from inspect_widesearch._util.preflight import preflight
+from inspect_widesearch.agents.last_call import LastCall
+from inspect_widesearch.agents.loop import Conversation, Policy
+from inspect_widesearch.agents.replies import STOP, best_table, said
+from inspect_widesearch.agents.stand_in import model_under_test
+from inspect_widesearch.agents.sub_agents import Delegation, sub_agents_tool
+from inspect_widesearch.catalog.prompts import load_prompts
+from inspect_widesearch.tools.search import native_search_tool
+
+
+@solver
+def system_prompt(agent: str = "single", prompts: str = "official") -> Solver:
+    """Put the system prompt for the sample's language first."""
+    prompt_set = load_prompts(prompts)
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        state.messages.insert(0, ChatMessageSystem(content=prompt_set.system_prompt(agent, _language(state))))
+        return state
+
+    return solve
+
+
+@solver
+def single_agent(
+    max_steps: int = Policy.max_steps,
+    on_overflow: str = Policy.on_overflow,
+    compaction: str | None = Policy.compaction,
+    compaction_threshold: float = Policy.compaction_threshold,
+) -> Solver:
+    """Inspect's basic_agent, with the prompt and the tools that earlier steps have set.
+
+    The arguments are the tasks' options of the same names.
+    """
+    policy = Policy(max_steps, on_overflow, compaction, compaction_threshold)
+    preflight(*policy.checks())
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        conversation = Conversation(state, model_under_test(), state.tools, policy, lead=True)
+        return await _lead(state, conversation.run(generate))
+
+    return solve
+
+
+@solver
+def multi_agent(
+    max_steps: int = Policy.max_steps,
+    max_sub_agents: int = Delegation.max_sub_agents,
+    sub_agent_steps: int | None = Delegation.sub_agent_steps,
+    prompts: str = "official",
+    sub_agents_at_once: int = Delegation.sub_agents_at_once,
+    on_overflow: str = Policy.on_overflow,
+    compaction: str | None = Policy.compaction,
+    compaction_threshold: float = Policy.compaction_threshold,
+) -> Solver:
+    """Like `single_agent`, with a tool that hands work to sub-agents. Their prompt is from `prompts`."""
+    policy = Policy(max_steps, on_overflow, compaction, compaction_threshold)
+    delegation = Delegation(max_sub_agents, sub_agent_steps, sub_agents_at_once)
+    preflight(*policy.checks(), *delegation.checks())
+    prompt_set = load_prompts(prompts)
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        prompt = prompt_set.system_prompt("single", _language(state))
+        tools = [*state.tools, sub_agents_tool(state, generate, prompt, policy, delegation)]
+        conversation = Conversation(state, model_under_test(), tools, policy, lead=True)
+        return await _lead(state, conversation.run(generate))
+
+    return solve
+
+
+@solver
+def closed_book() -> Solver:
+    """One reply from memory, without tools. It is continued if it is cut off."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        return await _lead(state, _one_reply(state, []))
+
+    return solve
+
+
+@solver
+def hosted(native_search: bool = False) -> Solver:
+    """One reply from a service that does its own research. Some want their own search named as a tool."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        return await _lead(state, _one_reply(state, [native_search_tool()] if native_search else []))
+
+    return solve
+
+
+async def _one_reply(state: TaskState, providers_tools: list[Tool]) -> str:
+    call = LastCall(model_under_test(), list(state.messages), providers_tools=providers_tools)
+    try:
+        await call.ask(None)
+    finally:
+        state.output = call.output or (call.refusal and call.refusal.output) or state.output
+        state.messages.extend(call.exchange)
+    return "plain_text" if call.output else "refused"
+
+
+async def _lead(state: TaskState, work: Awaitable[str]) -> TaskState:
+    # A time limit arrives as a cancellation, as Ctrl-C does.
+    stop = "interrupted"
+    try:
+        stop = await work
+    except Exception as error:
+        stop = f"{error.type}_limit" if isinstance(error, LimitExceededError) else "error"
+        raise
+    finally:
+        state.store.set(STOP, stop)
+        # For any scorer. Ours also knows the task's columns, and so chooses better among several tables.
+        state.output.completion = best_table(said(state.messages)) or state.output.completion
+    return state
+
+
+def _language(state: TaskState) -> str:
+    return str(state.metadata.get("language", "en"))

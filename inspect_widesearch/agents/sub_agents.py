@@ -1,0 +1,112 @@
+"""The create_sub_agents tool of the multi-agent baseline."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import partial
+
+import anyio
+from inspect_ai.log import transcript
+from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser, get_model, model_roles
+from inspect_ai.solver import Generate, TaskState
+from inspect_ai.tool import Tool, ToolDef, ToolError
+from inspect_ai.util import LimitExceededError, collect, span, suspend_turn_limit
+from pydantic import BaseModel, Field
+
+from inspect_widesearch._util.concurrency import together
+from inspect_widesearch._util.credentials import describe
+from inspect_widesearch._util.options import Options, count, option
+from inspect_widesearch.agents.loop import Conversation, Policy
+from inspect_widesearch.agents.replies import FAILED_SUB_AGENTS, sayings
+from inspect_widesearch.agents.stand_in import model_under_test
+from inspect_widesearch.errors import ToolServiceError
+from inspect_widesearch.tools.output import clip
+from inspect_widesearch.tools.schema import portable
+
+ROLE = "sub_agent"
+RESPONSE_CHARACTERS = 120_000
+"""For all the responses to one call together."""
+CHARACTERS_EACH = 4_000
+"""A call for more than 30 sub-agents has this much room for each."""
+
+_FAILED = "[This sub-agent failed, and has no result.]"
+
+
+class SubAgent(BaseModel):
+    prompt: str = Field(description="The whole task. The sub-agent sees nothing else.")
+    index: int = Field(description="A number of your choice, by which you know its response.")
+
+
+@dataclass(frozen=True)
+class Delegation(Options):
+    max_sub_agents: int = option(20, "Sub-agents for each trial of the `multi` agent, in all.", count)
+    sub_agent_steps: int | None = option(None, "Each sub-agent's model calls; by default `max_steps`.", count)
+    sub_agents_at_once: int = option(4, "Sub-agents of one trial that work at the same time.", count)
+
+
+def sub_agents_tool(
+    state: TaskState, generate: Generate, system_prompt: str, lead: Policy, delegation: Delegation
+) -> Tool:
+    """For one sample. Sub-agents get the tools that it has now, which do not include this one."""
+    tools, most, at_once = list(state.tools), delegation.max_sub_agents, delegation.sub_agents_at_once
+    model = get_model(role=ROLE, required=True) if ROLE in model_roles() else model_under_test()
+    policy = replace(lead, max_steps=delegation.sub_agent_steps or lead.max_steps)
+    slots = anyio.Semaphore(at_once)
+    started = 0
+
+    async def respond(request: SubAgent) -> str:
+        messages: list[ChatMessage] = [
+            ChatMessageSystem(content=system_prompt),
+            ChatMessageUser(content=request.prompt),
+        ]
+        own = TaskState(state.model, state.sample_id, state.epoch, request.prompt, messages)
+        async with slots, span(f"sub-agent {request.index}", type="agent"):
+            try:
+                with suspend_turn_limit():
+                    # In a task of its own, or Inspect would take this state for the sample's.
+                    (stop,) = await collect(Conversation(own, model, tools, policy, lead=False).run(generate))
+            except (LimitExceededError, ToolServiceError):
+                # These are the whole sample's: its budget is spent, or its tools are gone.
+                raise
+            except Exception as error:
+                state.store.set(FAILED_SUB_AGENTS, state.store.get(FAILED_SUB_AGENTS, 0) + 1)
+                transcript().info(f"Sub-agent {request.index} failed: {describe(error)}")
+                return _FAILED
+        last = [saying.whole for reply in sayings(own.messages)[-1:] for saying in reversed(reply)]
+        words = "\n\n".join(dict.fromkeys(last))
+        return words if stop in ("submitted", "plain_text") else f"[Stopped early: {stop}]\n{words}"
+
+    async def create_sub_agents(sub_agents: list[SubAgent]) -> str:
+        nonlocal started
+        if not sub_agents:
+            raise ToolError("sub_agents is empty.")
+        sub_agents = [SubAgent.model_validate(entry) for entry in sub_agents]  # `portable` hands on dicts.
+        allowed = sub_agents[: most - started]
+        started += len(allowed)
+        responses = await together([partial(respond, request) for request in allowed])
+        if len(responses) > 1 and set(responses) == {_FAILED}:
+            raise ToolServiceError("Every sub-agent of one call failed, so the provider is taken to be down.")
+        responses = _fit(responses, max(RESPONSE_CHARACTERS, CHARACTERS_EACH * len(responses)))
+        responses += [f"[Not started: all {most} sub-agents are used.]"] * (len(sub_agents) - len(allowed))
+        results = [
+            {"index": request.index, "prompt": request.prompt, "response": response}
+            for request, response in zip(sub_agents, responses, strict=True)
+        ]
+        return json.dumps(results, ensure_ascii=False)
+
+    description = (
+        f"Give parts of the task to sub-agents, which have your other tools and {policy.max_steps} steps "
+        f"each. {at_once} work at a time, and you may create {most} in all. Returns each one's response."
+    )
+    parameters = {"sub_agents": "One entry for each sub-agent."}
+    return portable(ToolDef(create_sub_agents, "create_sub_agents", description, parameters, max_output=0))
+
+
+def _fit(responses: list[str], room: int) -> list[str]:
+    """Cut the longest responses, and only as far as it takes."""
+    lengths = sorted(map(len, responses))
+    for position, length in enumerate(lengths):
+        share = room // (len(lengths) - position)
+        if length > share:
+            return [clip(response, share) for response in responses]
+        room -= length
+    return responses

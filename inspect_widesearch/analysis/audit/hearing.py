@@ -1,0 +1,94 @@
+"""Asks a judge about cases whose verdicts are known."""
+
+import random
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from inspect_widesearch._util.concurrency import together
+from inspect_widesearch.catalog.prompts import PromptSet
+from inspect_widesearch.errors import FAILURES_IN_A_ROW
+from inspect_widesearch.judge import JudgeError
+from inspect_widesearch.judge.brief import Brief, Context, Decider
+from inspect_widesearch.judge.exchange import Item
+from inspect_widesearch.judge.model import UnusableReplyError
+
+T = TypeVar("T")
+Said = bool | str | None
+
+AT_ONCE = 32
+
+
+class Case(NamedTuple):
+    """A question, as in `judging.Decision`, and what the log's judge or the labels said to it."""
+
+    task: str
+    language: str
+    kind: str
+    column: str | None
+    context: Context
+    answer: str
+    gold: str | None
+    known: tuple[Said, ...]
+    """A pair may have several labels. Each counts as one comparison."""
+
+
+def draw(cases: Sequence[Case], size: int | None, seed: int) -> list[Case]:
+    """The same cases for the same seed, in the order that they had."""
+    if size is None or size >= len(cases):
+        return list(cases)
+    return [cases[n] for n in sorted(random.Random(seed).sample(range(len(cases)), size))]
+
+
+@dataclass
+class Hearing:
+    """A judge at work. What it fails on is left out, and it is given up on once its provider seems down."""
+
+    decider: Decider
+    prompts: PromptSet
+    advance: Callable[[int], None]
+    said: dict[Case, Said] = field(default_factory=dict)
+    failure: JudgeError | None = None
+    """The first."""
+    _outages: int = 0
+
+    @property
+    def gave_up(self) -> bool:
+        return self._outages >= FAILURES_IN_A_ROW
+
+    async def ask(self, cases: Iterable[Case]) -> None:
+        groups: dict[tuple[object, ...], dict[Item, list[Case]]] = {}
+        for case in cases:
+            group = groups.setdefault((case.task, case.kind, case.column, case.context), {})
+            group.setdefault((case.answer, case.gold), []).append(case)
+        requests = []
+        for group in groups.values():
+            first = next(iter(group.values()))[0]
+            brief = Brief(first.kind, first.column, first.context, self.prompts)
+            requests += [(brief, {item: group[item] for item in batch}) for batch in brief.batches(group)]
+        await self.each(requests, self._request)
+
+    async def _request(self, request: tuple[Brief, dict[Item, list[Case]]]) -> None:
+        brief, batch = request
+        try:
+            for cases, found in zip(
+                batch.values(), await self.decider.decide(brief, list(batch)), strict=True
+            ):
+                self.said |= dict.fromkeys(cases, found.verdict)
+        finally:
+            self.advance(sum(map(len, batch.values())))
+
+    async def each(self, jobs: Iterable[T], work: Callable[[T], Awaitable[None]]) -> None:
+        queue = iter(jobs)
+
+        async def worker() -> None:
+            while not self.gave_up and (job := next(queue, None)) is not None:
+                try:
+                    await work(job)
+                except JudgeError as error:
+                    self.failure = self.failure or error
+                    self._outages = 0 if isinstance(error, UnusableReplyError) else self._outages + 1
+                else:
+                    self._outages = 0
+
+        await together([worker] * AT_ONCE)

@@ -1,5 +1,0 @@
-"""A frozen web: ZIM archives that answer query → hits and address → page. libzim is imported on use."""
-
-from inspect_widesearch.archive.web import FrozenWeb, open_web
-
-__all__ = ["FrozenWeb", "open_web"]

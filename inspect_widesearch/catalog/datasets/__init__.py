@@ -1,0 +1,8 @@
+"""From a hub or a folder to problems, and back to files."""
+
+from inspect_widesearch.catalog.datasets.layout import Layout
+from inspect_widesearch.catalog.datasets.plain import write_plain
+from inspect_widesearch.catalog.datasets.samples import to_sample
+from inspect_widesearch.catalog.datasets.sealed import TIERS, write_sealed
+
+__all__ = ["TIERS", "Layout", "to_sample", "write_plain", "write_sealed"]

@@ -1,0 +1,153 @@
+"""Reading the files that users bring: text, JSON Lines and tables."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.grading.problem import column_name
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+DELIMITERS = ",;\t"
+
+
+class MissingFileError(InputError):
+    """Told apart because downloading again may bring a missing file, and will not mend a faulty one."""
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_bytes().decode("utf-8-sig")
+    except FileNotFoundError:
+        raise MissingFileError(f"{path} is missing. Put the file there.") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f'{path}, line {line}: the text is not UTF-8. Save it as UTF-8 ("CSV UTF-8" in a spreadsheet).'
+        ) from None
+
+
+def json_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, with their numbers."""
+    # Not splitlines(), which also splits at the U+2028 that a JSON string may hold.
+    for number, line in enumerate(io.StringIO(read_text(path), newline=None), 1):
+        if line.strip():
+            yield number, line
+
+
+def parse_object(text: str, **options: Any) -> dict[str, Any]:
+    try:
+        value = json.loads(text, **options)
+        json.dumps(value, ensure_ascii=False, default=str).encode()
+    except UnicodeEncodeError:
+        raise InputError(
+            r"an escape such as \ud83d spells half a character. Complete or delete it."
+        ) from None
+    except json.JSONDecodeError as error:
+        raise InputError(f"not valid JSON ({error.msg}, at character {error.pos + 1}).") from None
+    except (RecursionError, ValueError):
+        raise InputError("the JSON is nested too deeply, or holds a number of thousands of digits.") from None
+    if not isinstance(value, dict):
+        raise InputError("not a JSON object.")
+    return value
+
+
+def validated(shape: type[Shape], value: object, *within: str) -> Shape:
+    """The error names fields and never their values, which may be decrypted gold."""
+    try:
+        return shape.model_validate(value)
+    except ValidationError as error:
+        faults = []
+        for fault in error.errors()[:3]:
+            field = ".".join(map(str, (*within, *fault["loc"])))
+            faults.append(f"field `{field}`: {fault['msg'].removeprefix('Value error, ')}")
+        raise InputError("; ".join(faults) + ".") from None
+
+
+@dataclass(frozen=True)
+class Sheet:
+    header: tuple[str, ...]
+    rows: dict[int, tuple[str, ...]]
+    """By the number that a spreadsheet shows beside the row."""
+    delimiter: str
+    left_out: tuple[str, ...] = ()
+    """The labels of the columns that `select` did not take."""
+
+    def select(self, names: Sequence[str]) -> "Sheet":
+        """The named columns, in that order, without the rows that are empty in all of them."""
+        found = [column_name(label) for label in self.header]
+        indexes = [found.index(name) for name in names]
+        rows = {number: tuple(row[i] for i in indexes) for number, row in self.rows.items()}
+        return Sheet(
+            tuple(self.header[i] for i in indexes),
+            {number: row for number, row in rows.items() if not _blank(row)},
+            self.delimiter,
+            tuple(label for i, label in enumerate(self.header) if i not in indexes and label.strip()),
+        )
+
+
+def read_table(path: Path, names: Sequence[str]) -> Sheet:
+    """The table whose header has all of `names`. Titles, empty rows and repeated headers are left out."""
+    text = read_text(path)
+    delimiter, start, header = _find_header(path, text, names)
+    rows = {}
+    for number, row in _records(path, text, delimiter):
+        if number <= start or _blank(row) or row == header:
+            continue
+        if len(row) < len(header) or not _blank(row[len(header) :]):
+            raise InputError(
+                f"{path}, row {number}: {len(row)} cells under a header of {len(header)}. Give the row one "
+                f"cell for each column, quoting any that holds {delimiter!r}, or delete it if it is a note."
+            )
+        rows[number] = tuple(row[: len(header)])
+    return Sheet(tuple(header), rows, delimiter)
+
+
+def write_table(path: Path, rows: Iterable[Sequence[str]]) -> None:
+    # Without the byte-order mark Excel takes the file for a legacy encoding.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows(rows)
+
+
+def _blank(cells: Sequence[str]) -> bool:
+    return not "".join(cells).strip()
+
+
+def _records(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    number = 0
+    try:
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+        for number, row in enumerate(reader, 1):
+            yield number, row
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, row {number + 1}: {error}. Close each quoted cell, and double any quote inside one."
+        ) from None
+
+
+def _find_header(path: Path, text: str, names: Sequence[str]) -> tuple[str, int, list[str]]:
+    nearest: list[str] = []
+    for delimiter in DELIMITERS:
+        # A title holds few rows, and a short sample keeps a wrong delimiter from outgrowing csv's cell limit.
+        reader = csv.reader(io.StringIO(text[: csv.field_size_limit()], newline=""), delimiter=delimiter)
+        for number, row in enumerate(reader, 1):
+            found = [column_name(label) for label in row]
+            if repeated := [name for name in names if found.count(name) > 1 and set(names) <= set(found)]:
+                raise InputError(f"{path}, row {number}: two columns are named `{repeated[0]}`. Delete one.")
+            if set(names) <= set(found):
+                return delimiter, number, row
+            nearest = max(nearest, [name for name in names if name in found], key=len)
+    lacking = ", ".join(f"`{name}`" for name in names if name not in nearest)
+    raise InputError(
+        f"{path}: the header lacks the required column {lacking}. Add it or correct its spelling. "
+        "Cells must be separated by commas, semicolons or tabs."
+    )

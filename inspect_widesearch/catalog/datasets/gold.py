@@ -1,0 +1,35 @@
+"""A gold table in a CSV file."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from inspect_widesearch.catalog.datasets.files import Sheet, read_table
+from inspect_widesearch.errors import InputError
+
+DECIMAL_COMMA = re.compile(r"\D*\d[\d.\s]*,(\d{1,2}|\d{4,})\D*|\D*0,\d+\D*")
+_EITHER_WAY = re.compile(r"\D*[1-9]\d{0,2}([.,]\d{3}|\.\d{3}[.,][\d.,]+)\D*")
+_DECIMAL_POINT = re.compile(r"\D*[\d,]+\.(\d{1,2}|\d{4,})\D*|\D*\d+,\d{3}[.,][\d.,]+\D*")
+
+
+def read_gold(path: Path, names: Sequence[str], numbers: Sequence[str]) -> Sheet:
+    """The columns `names` as raw text. Those in `numbers` will be read as numbers."""
+    table = read_table(path, names).select(names)
+    if not table.rows:
+        raise InputError(f"{path} has no rows under its header. Add the gold.")
+    if table.delimiter == ";":
+        _refuse_decimal_commas(path, table.select(numbers))
+    return table
+
+
+def _refuse_decimal_commas(path: Path, numbers: Sheet) -> None:
+    """A spreadsheet writes semicolons where the decimal mark is a comma, and grading reads 41,5 as 415."""
+    # After an apostrophe a cell is text to the spreadsheet, which has then left it as it was.
+    cells = [(number, cell) for number, row in numbers.rows.items() for cell in row if cell[:1] != "'"]
+    has_points = any(_DECIMAL_POINT.fullmatch(cell) for _, cell in cells)
+    for number, cell in cells:
+        if DECIMAL_COMMA.fullmatch(cell) or (_EITHER_WAY.fullmatch(cell) and not has_points):
+            raise InputError(
+                f"{path}, row {number}: `{cell}` may be written for a decimal comma, as semicolons between "
+                "cells suggest. Write numbers with a decimal point, and save with commas between cells."
+            )

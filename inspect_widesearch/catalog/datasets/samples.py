@@ -1,0 +1,24 @@
+"""A problem as Inspect's sample."""
+
+from inspect_ai.dataset import Sample
+
+from inspect_widesearch.grading.problem import Problem
+
+
+def to_sample(
+    problem: Problem, fingerprint: str, benchmark: str | None = None, built_on: str | None = None
+) -> Sample:
+    """A sample that carries its whole problem, so that its log can be graded without the dataset."""
+    key = " + ".join(problem.columns[i].label for i in problem.key_indexes)
+    return Sample(
+        id=problem.id,
+        input=problem.question,
+        target=f"{len(problem.gold)} × {len(problem.columns)} table, keyed on {' '.join(key.split())}",
+        metadata={
+            **({"benchmark": benchmark} if benchmark else {}),
+            **({"built_on": built_on} if built_on else {}),
+            **problem.labels,
+            "dataset": fingerprint,
+            "problem": problem.to_json(),
+        },
+    )

@@ -1,1 +1,0 @@
-"""An offline site, its tasks, and rule-based stand-ins for the model and the judge."""

@@ -1,0 +1,70 @@
+"""One event loop, on a thread of its own, for the model calls that are made outside an Inspect run.
+
+A model's HTTP client and Inspect's connection limit each belong to one loop. Shared by the loops of
+several threads, they raise "bound to a different event loop" or never wake a waiting task.
+"""
+
+import asyncio
+import os
+import threading
+from collections.abc import Callable, Coroutine, Sequence
+from concurrent.futures import Future
+from contextvars import Context
+from typing import Any, TypeVar
+
+import anyio
+from inspect_ai.model import Model, get_model
+from inspect_ai.util import current_span_id
+
+from inspect_widesearch.judge.brief import Brief, Decider, Finding
+from inspect_widesearch.judge.exchange import Item
+
+T = TypeVar("T")
+
+_starting = threading.Lock()
+_loops: dict[int, asyncio.AbstractEventLoop] = {}
+"""By process id, because a forked worker inherits the loop without the thread that runs it."""
+
+
+def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
+    with _starting:
+        if (loop := _loops.get(os.getpid())) is None:
+            loop = _loops[os.getpid()] = asyncio.new_event_loop()
+            threading.Thread(target=loop.run_forever, name="widesearch-judge", daemon=True).start()
+    # In an empty context, or Inspect would add every request to the caller's transcript for ever.
+    return Context().run(asyncio.run_coroutine_threadsafe, work, loop)
+
+
+class BackgroundDecider:
+    """Lets any thread, event loop or forked process use the decider that `build` makes of a model."""
+
+    def __init__(self, model: Model, build: Callable[[Model], Decider]) -> None:
+        self._model, self._build = model, build
+        self._home = os.getpid()
+        self._deciders: dict[tuple[int, bool], Decider] = {}
+
+    def _decider(self, in_sample: bool) -> Decider:
+        """Each loop needs a client of its own. Forks that shared one could read each other's replies."""
+        place = os.getpid(), in_sample
+        with _starting:
+            if place not in self._deciders:
+                unused = not self._deciders and os.getpid() == self._home
+                self._deciders[place] = self._build(self._model if unused else _with_new_client(self._model))
+            return self._deciders[place]
+
+    async def decide(self, brief: Brief, items: Sequence[Item]) -> list[Finding]:
+        if current_span_id() is not None:
+            # Inside an Inspect sample, whose transcript and connection limit should see the request.
+            return await self._decider(in_sample=True).decide(brief, items)
+        future = submit(self._decider(in_sample=False).decide(brief, items))
+        try:
+            if anyio.get_cancelled_exc_class() is asyncio.CancelledError:
+                return await asyncio.wrap_future(future)
+            return await anyio.to_thread.run_sync(future.result, abandon_on_cancel=True)  # Under trio.
+        finally:
+            future.cancel()
+
+
+def _with_new_client(model: Model) -> Model:
+    connection: dict[str, Any] = {"base_url": model.explicit_base_url, "api_key": model.api.api_key}
+    return get_model(str(model), config=model.config, memoize=False, **connection | model.model_args)

@@ -1,0 +1,115 @@
+"""The record of every question that decided a grade, with its verdict."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from inspect_widesearch.grading import Grade
+from inspect_widesearch.judge.brief import ALIGNMENTS, Brief, Context, Decider, Finding
+from inspect_widesearch.judge.exchange import Item
+
+Place = tuple[int, int]
+"""A cell of `Grade.matched`: its row and its column."""
+
+
+class Decision(NamedTuple):
+    """One question and its verdict. The strings are those that the judge saw."""
+
+    kind: str
+    column: str | None
+    context: Context
+    """Empty for an entity check, as is `answer`: the log has the task's question and the reply already."""
+    answer: str
+    gold: str | None
+    verdict: bool | str | None
+    span: str | None
+    """The id of the span, named for the column, that holds the request and the reply."""
+    cells: tuple[Place, ...] = ()
+    """The cells that this verdict decided."""
+
+    @property
+    def asked(self) -> bool:
+        """Whether the judge was asked in this trial. If not, the verdict came from the cache."""
+        return self.span is not None
+
+
+@dataclass(frozen=True)
+class DecisionLog:
+    decisions: list[Decision]
+
+    def behind(self, row: int, column: int) -> Decision | None:
+        """The decision on a cell of `Grade.matched`, or None if the judge had no part in it."""
+        return self._by_cell.get((row, column))
+
+    @cached_property
+    def _by_cell(self) -> dict[Place, Decision]:
+        return {place: decision for decision in self.decisions for place in decision.cells}
+
+    def to_json(self) -> str:
+        """What neighbours share is written once, and the rest as lists of like things, to compress well."""
+        groups = []
+        for (kind, column, context), alike in groupby(self.decisions, lambda decision: decision[:3]):
+            own = list(alike)
+            groups.append(
+                {
+                    "kind": kind,
+                    "column": column,
+                    "context": context,
+                    "answers": [d.answer for d in own],
+                    "golds": [d.gold for d in own],
+                    "verdicts": [d.verdict for d in own],
+                    "spans": [d.span for d in own],
+                    "cells": [d.cells for d in own],
+                }
+            )
+        return json.dumps(groups, ensure_ascii=False, separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, text: str | None) -> "DecisionLog":
+        decisions = []
+        for group in json.loads(text or "[]"):
+            context = tuple(group["context"]) if group["kind"] in ALIGNMENTS else group["context"]
+            lists = (group[name] for name in ("answers", "golds", "verdicts", "spans", "cells"))
+            for answer, gold, verdict, span, cells in zip(*lists, strict=True):
+                places = tuple(map(tuple, cells))
+                decisions.append(
+                    Decision(group["kind"], group["column"], context, answer, gold, verdict, span, places)
+                )
+        return cls(decisions)
+
+
+@dataclass
+class Recorder:
+    """Notes what passes through it, for one answer."""
+
+    inner: Decider
+    decisions: list[Decision] = field(default_factory=list)
+
+    async def decide(self, brief: Brief, items: Sequence[Item]) -> list[Finding]:
+        findings = await self.inner.decide(brief, items)
+        for (answer, gold), finding in zip(items, findings, strict=True):
+            seen = ("", "") if brief.kind == "entity" else (brief.context, answer)
+            self.decisions.append(Decision(brief.kind, brief.column, *seen, gold, *finding))
+        return findings
+
+    def decisions_of(self, grade: Grade) -> DecisionLog:
+        """The decisions in the order of the columns, each with the cells of `grade` that it decided."""
+        order = {label: c for c, label in enumerate(grade.columns)}
+        decisions = sorted(self.decisions, key=lambda d: order.get(d.column or "", -1))
+        about: dict[tuple[Any, ...], list[int]] = {}
+        for n, d in enumerate(decisions):
+            if d.kind not in ("columns", "entity", "errors"):
+                about.setdefault((d.answer, d.verdict if d.kind == "keys" else d.gold), []).append(n)
+        cells: dict[int, list[Place]] = {}
+        for (row, c), pair in grade.asked.items():
+            cell = grade.matched[row][c]
+            said_yes = cell.verdict == "right" or cell.second_pass == "rescued"
+            fitting = [n for n in about.get(pair, ()) if bool(decisions[n].verdict) == said_yes]
+            # Columns with one criterion share their questions, so the verdict may be another column's.
+            own = [n for n in fitting if decisions[n].column == grade.columns[c]]
+            if cell.by != "errata" and fitting:
+                cells.setdefault((own or fitting)[-1], []).append((row, c))
+        return DecisionLog([d._replace(cells=tuple(cells.get(n, ()))) for n, d in enumerate(decisions)])

@@ -1,6 +1,0 @@
-"""The prompts of the agent and of the judge: the reference's, or our own."""
-
-from inspect_widesearch.prompts.builtin import BUILTIN, PromptSet
-from inspect_widesearch.prompts.official import load_prompts
-
-__all__ = ["BUILTIN", "PromptSet", "load_prompts"]

@@ -1,0 +1,24 @@
+"""A user's corrections to the gold, kept in a small CSV file beside the dataset and never in it."""
+
+from inspect_widesearch.scoring.errata.entries import (
+    COLUMNS,
+    Erratum,
+    draft_text,
+    guarded,
+    key_text,
+    write_draft,
+)
+from inspect_widesearch.scoring.errata.file import Errata, read_errata
+from inspect_widesearch.scoring.errata.fitting import grade_with_errata
+
+__all__ = [
+    "COLUMNS",
+    "Errata",
+    "Erratum",
+    "draft_text",
+    "grade_with_errata",
+    "guarded",
+    "key_text",
+    "read_errata",
+    "write_draft",
+]

@@ -1,0 +1,110 @@
+"""Reads an errata file, and reports each of its faults with the line."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from inspect_widesearch.catalog.datasets.files import read_table
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.grading.problem import Problem
+from inspect_widesearch.scoring.errata.entries import COLUMNS, Erratum, unguarded
+from inspect_widesearch.scoring.errata.fitting import Fitting, nearest, tidy
+
+MAX_FAULTS_SHOWN = 20
+
+# `gold` is never needed, because a gold cell may be empty.
+_NEEDED = {
+    **dict.fromkeys(("replace", "accept", "reject"), ("task", "column", "value", "reason")),
+    **dict.fromkeys(("drop_row", "drop_task"), ("task", "reason")),
+}
+
+
+@dataclass(frozen=True)
+class Errata:
+    """The entries that are switched on."""
+
+    path: Path
+    entries: dict[int, Erratum]
+    """By the number that a spreadsheet shows beside the row."""
+    unit: str
+    """`line`, or `row` if a cell spans lines and so the two numberings differ."""
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the entries, so that sorting the file or saving it in another program changes no signature."""
+        rows = sorted({tuple(entry.model_dump().values()) for entry in self.entries.values()})
+        return hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:12]
+
+    @cached_property
+    def dropped(self) -> frozenset[str]:
+        return frozenset(entry.task for entry in self.entries.values() if entry.action == "drop_task")
+
+    @cached_property
+    def _by_task(self) -> dict[str, dict[int, Erratum]]:
+        found: dict[str, dict[int, Erratum]] = {}
+        for number, entry in self.entries.items():
+            found.setdefault(entry.task, {})[number] = entry
+        return found
+
+    def of(self, problem: Problem) -> list[Erratum]:
+        """The problem's entries. Raises InputError if one does not fit its gold."""
+        self.check({problem.id: problem}, whole=False)
+        return list(self._by_task.get(problem.id, {}).values())
+
+    def check(self, problems: Mapping[str, Problem], whole: bool = True) -> list[str]:
+        """Raise one InputError for all the entries that do not fit.
+
+        A task that `problems` lack is a fault if they are the `whole` dataset, and is otherwise returned.
+        """
+        faults: list[tuple[int, str]] = []
+        for task, entries in self._by_task.items():
+            if task in problems:
+                faults += Fitting(problems[task], entries).faults
+            elif whole:
+                fault = (
+                    f"there is no task `{task}`.{nearest(task, problems)} Correct the entry, or delete it."
+                )
+                faults += [(number, fault) for number in entries]
+        self.refuse(faults)
+        return [task for task in self._by_task if task not in problems]
+
+    def refuse(self, faults: Iterable[tuple[int, str]]) -> None:
+        if lines := [f"{self.path}, {self.unit} {number}: {fault}" for number, fault in sorted(faults)]:
+            more = len(lines) - MAX_FAULTS_SHOWN
+            raise InputError(
+                "\n".join(lines[:MAX_FAULTS_SHOWN]) + (f"\n… and {more} more." if more > 0 else "")
+            )
+
+
+def read_errata(path: str | os.PathLike[str]) -> Errata:
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+        raise InputError(f"errata must be the path of a CSV file, not {path!r}.")
+    file = Path(path).expanduser()
+    if file.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise InputError(f'{file} is a workbook. Save the errata as "CSV UTF-8", and name that file.')
+    rows = read_table(file, COLUMNS).select(COLUMNS).rows
+    entries = {}
+    for number, row in rows.items():
+        cells = {name: unguarded(tidy(cell)) for name, cell in zip(COLUMNS, row, strict=True)}
+        if action := re.sub(r"[ -]", "_", cells["action"].lower()):
+            entries[number] = Erratum(**cells | {"action": action})
+    errata = Errata(file, entries, "row" if any("\n" in "".join(row) for row in rows.values()) else "line")
+    errata.refuse((number, fault) for number, entry in entries.items() if (fault := _fault(entry)))
+    return errata
+
+
+def _fault(entry: Erratum) -> str | None:
+    if entry.action not in _NEEDED:
+        return f"`{entry.action}` is no action. Write {', '.join(_NEEDED)}, or nothing to switch it off."
+    if lacking := [name for name in _NEEDED[entry.action] if not getattr(entry, name)]:
+        return f"{entry.action} needs a {' and a '.join(f'`{name}`' for name in lacking)}. Fill it in."
+    if entry.action == "drop_task" and (entry.key or entry.column):
+        return "drop_task drops the whole task. Empty `key` and `column`, or write drop_row."
+    if entry.action == "drop_row" and not (entry.key or entry.column):
+        return "drop_row needs the row's `key`. Fill it in."
+    return None

@@ -1,0 +1,135 @@
+"""Finds the cells that a task's entries mean, and grades against the gold that results."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from inspect_widesearch.catalog.datasets.gold import DECIMAL_COMMA
+from inspect_widesearch.grading import Correction, Grade, Judge, answer_form, grade
+from inspect_widesearch.grading.problem import Problem, column_name
+from inspect_widesearch.scoring.errata.entries import Erratum, key_text
+
+# What a spreadsheet makes of `2018-11-08`: day and month in either order, or a count of days.
+_SAVED_DATE = re.compile(r"(?:0?\d|1[0-2])[/.-](?:0?\d|1[0-2])[/.-]\d{2,4}|\d{5}")
+
+
+class _MisfitError(Exception):
+    pass
+
+
+def tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def nearest(text: str, among: Iterable[str]) -> str:
+    close = difflib.get_close_matches(text, list(among), n=1)
+    return f" Did you mean `{close[0]}`?" if close else ""
+
+
+class Fitting:
+    """A problem under its entries, which are given by their line numbers."""
+
+    def __init__(self, problem: Problem, entries: Mapping[int, Erratum]) -> None:
+        self._problem = problem
+        self._gold = [list(row) for row in problem.gold]
+        self._corrections: dict[tuple[int, int, str | None], tuple[int, Correction]] = {}
+        self._dropped: dict[int, str] = {}
+        self._by_key: dict[str, set[int]] = {}
+        for r, row in enumerate(problem.gold if entries else ()):
+            self._by_key.setdefault(_key_form(self._key(row)), set()).add(r)
+        self.faults: list[tuple[int, str]] = []
+        # Replacements go first, so that other entries may name a cell as it was or as it has become.
+        for number, entry in sorted(entries.items(), key=lambda pair: pair[1].action != "replace"):
+            try:
+                for r in self._rows(entry) if entry.action != "drop_task" else ():
+                    self._enter(number, entry, r)
+            except _MisfitError as error:
+                self.faults.append((number, str(error)))
+
+    def result(self) -> tuple[Problem, list[Correction], list[str]]:
+        """The corrected problem, what overrules or marks its cells, and a note for each dropped row."""
+        kept = {r: n for n, r in enumerate(r for r in range(len(self._gold)) if r not in self._dropped)}
+        dropped = [(self._key(self._problem.gold[r]), why) for r, why in self._dropped.items()]
+        return (
+            replace(self._problem, gold=tuple(tuple(self._gold[r]) for r in kept)),
+            [c._replace(row=kept[c.row]) for _, c in self._corrections.values() if c.row in kept],
+            [f"The errata drop the gold row {key!r}: {why}" for key, why in dropped],
+        )
+
+    def _rows(self, entry: Erratum) -> list[int]:
+        rows = sorted(self._by_key.get(_key_form(entry.key), ()) if entry.key else range(len(self._gold)))
+        if not rows:
+            labels = self._key([column.label for column in self._problem.columns])
+            hint = self._unless_sealed(nearest(entry.key, map(self._key, self._problem.gold)))
+            raise _MisfitError(
+                f"{entry.task} has no row whose key ({labels}) is `{entry.key}`.{hint} "
+                "Bring the entry up to date, or delete it."
+            )
+        if not entry.column:
+            return rows
+        c = self._column(entry)
+        # Only the dataset's own text for `replace`, or the order of two replacements would matter.
+        for gold in (self._problem.gold,) if entry.action == "replace" else (self._problem.gold, self._gold):
+            if fitting := [r for r in rows if tidy(gold[r][c]) == entry.gold]:
+                return fitting
+        now = [tidy(self._problem.gold[r][c]) for r in rows]
+        hint = self._unless_sealed(f" It has `{now[0]}`." if entry.key else nearest(entry.gold, now))
+        raise _MisfitError(
+            f"the gold of {entry.task} does not have `{entry.gold}` under {entry.column}"
+            f"{f' for `{entry.key}`' if entry.key else ''}.{hint} Bring the entry up to date, or delete it."
+        )
+
+    def _column(self, entry: Erratum) -> int:
+        names = [column_name(tidy(column.label)) for column in self._problem.columns]
+        if column_name(entry.column) not in names:
+            labels = ", ".join(tidy(column.label) for column in self._problem.columns)
+            raise _MisfitError(f"{entry.task} has no column `{entry.column}`. Choose from: {labels}.")
+        return names.index(column_name(entry.column))
+
+    def _enter(self, number: int, entry: Erratum, r: int) -> None:
+        if entry.action == "drop_row":
+            self._dropped[r] = entry.reason
+            if len(self._dropped) == len(self._gold):
+                raise _MisfitError(f"this drops the last row of {entry.task}. Write drop_task instead.")
+            return
+        c = self._column(entry)
+        column, answer = self._problem.columns[c], None if entry.action == "replace" else entry.value
+        form = None if answer is None else answer_form(answer, column)
+        correction = Correction(r, c, entry.reason, answer, entry.action != "reject")
+        first, earlier = self._corrections.setdefault((r, c, form), (number, correction))
+        replaced_otherwise = answer is None and first != number and self._gold[r][c] != entry.value
+        if earlier.right != correction.right or replaced_otherwise:
+            raise _MisfitError(f"this contradicts the entry on line {first}. Delete one of the two.")
+        if entry.action == "reject" and form == answer_form(self._gold[r][c], column):
+            raise _MisfitError(f"`{entry.value}` is the gold itself. If that is wrong, write replace.")
+        if answer is None:
+            if column.metric == "number_near" and DECIMAL_COMMA.fullmatch(entry.value):
+                raise _MisfitError(f"`{entry.value}` seems to have a decimal comma. Write a decimal point.")
+            if column.metric == "date_near" and _SAVED_DATE.fullmatch(entry.value):
+                raise _MisfitError(
+                    f"`{entry.value}` could be more than one date. Write it as '2018-11-08, with the "
+                    "apostrophe, so that a spreadsheet leaves it alone."
+                )
+            self._gold[r][c] = entry.value
+            self._by_key.setdefault(_key_form(self._key(self._gold[r])), set()).add(r)
+
+    def _key(self, row: Sequence[str]) -> str:
+        return key_text(row[k] for k in self._problem.key_indexes)
+
+    def _unless_sealed(self, hint: str) -> str:
+        return "" if self._problem.canary else hint
+
+
+def _key_form(key: str) -> str:
+    return tidy(key).casefold().replace(" ", "")
+
+
+async def grade_with_errata(
+    problem: Problem, answer: str, judge: Judge | None, entries: Sequence[Erratum], rules: str, semantic: bool
+) -> Grade:
+    """`entries` are the problem's own, from `Errata.of`."""
+    fitted, corrections, notes = Fitting(problem, dict(enumerate(entries))).result()
+    result = await grade(fitted, answer, judge, rules=rules, semantic=semantic, corrections=corrections)
+    return replace(result, notes=[*result.notes, *notes])

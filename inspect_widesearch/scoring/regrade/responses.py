@@ -1,0 +1,115 @@
+"""The files in which other harnesses keep their answers, as numbered records."""
+
+import csv
+import gzip
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, cast
+
+from inspect_widesearch.catalog.datasets.files import read_table
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.scoring.regrade.json_stream import CHUNK, json_objects
+
+REQUIRED = ("instance_id", "response")
+SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+
+PlacedFields = Iterator[tuple[str, dict[str, Any]]]
+"""Each record with its place in the file."""
+
+# Before Python 3.12, only the platform's own kind of path can be subclassed.
+_Path = Path if TYPE_CHECKING else type(Path())
+
+
+class _Gzipped(_Path):  # type: ignore[misc,valid-type]
+    """A path whose bytes come unpacked, so that the dataset's reader of tables serves for it too."""
+
+    def read_bytes(self) -> bytes:
+        with _opened(self) as file:
+            return file.read()
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            yield cast(IO[bytes], file)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path} is not a whole gzip file ({error}). Copy or pack it again.") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def unpacked_name(path: Path) -> Path:
+    return Path(path.stem if path.suffix.lower() == ".gz" else path.name)
+
+
+def is_log(path: Path) -> bool:
+    """Whether this is a log of Inspect's, in either of its formats."""
+    if path.suffix != ".json" or not path.is_file():
+        return path.suffix == ".eval"
+    with _opened(path) as file:
+        return bool(re.match(rb'\s*\{\s*"version":\s*\d+,\s*"status":', file.read(100)))
+
+
+def files_in(folder: Path) -> tuple[list[Path], list[Path]]:
+    """The files to grade, and those passed over that a user might expect to be graded.
+
+    The first are the reference harness's response files, without the results beside them; else answers;
+    else logs. A `report.json` or a file of errata is no file of answers.
+    """
+    visible = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
+    logs = list(filter(is_log, visible))
+    others = [p for p in visible if unpacked_name(p).suffix.lower() in SUFFIXES and p not in logs]
+    if responses := [path for path in others if unpacked_name(path).name.endswith("_response.jsonl")]:
+        return responses, []
+    if found := list(filter(_names_tasks, others)) or logs or others:
+        return found, [path for path in [*others, *logs] if path not in found]
+    raise InputError(f"{folder} holds no {', '.join(SUFFIXES)} or .eval file. Name the folder that does.")
+
+
+def _names_tasks(path: Path) -> bool:
+    """Whether the file has an `instance_id` anywhere. It may follow a transcript of any length."""
+    with _opened(path) as file:
+        text = b""
+        while more := file.read(CHUNK):
+            if re.search(rb"(?i)instance[ _-]id", text := text[-10:] + more):
+                return True
+    return False
+
+
+def read_records(path: Path, required: Sequence[str] = REQUIRED) -> PlacedFields:
+    suffix = unpacked_name(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"{path}: the file must end in {', '.join(SUFFIXES)}, or one of those and .gz.")
+    if suffix in (".csv", ".tsv"):
+        return _rows(_Gzipped(path) if path.suffix.lower() == ".gz" else path, required)
+    return _objects(path)
+
+
+def _rows(path: Path, required: Sequence[str]) -> PlacedFields:
+    # An answer can be longer than the 128 KiB that csv allows a cell.
+    usual = csv.field_size_limit(2**31 - 1)
+    try:
+        table = read_table(path, required)
+    finally:
+        csv.field_size_limit(usual)
+    for number, row in table.rows.items():
+        # Saving a file on Windows changes the line ends inside its cells too.
+        cells = [re.sub(r"\r\n?", "\n", cell) for cell in row]
+        yield f"{path}, row {number}", dict(zip(table.header, cells, strict=True))
+
+
+def _objects(path: Path) -> PlacedFields:
+    """Whatever the suffix says, since harnesses write lines to `.json` and a list to `.jsonl`."""
+    with _opened(path) as file:
+        try:
+            for line, same in groupby(json_objects(file), itemgetter(0)):
+                for number, (_, record) in enumerate(same, 1):
+                    yield f"{path}, line {line}{f', item {number}' * (number > 1)}", record
+        except InputError as error:
+            raise InputError(f"{path}, {error}") from None

@@ -1,0 +1,70 @@
+"""Grades one trial's answer under the scorer's options, and writes down what decided the grade."""
+
+import os
+
+from inspect_ai.model import Model
+from pydantic import TypeAdapter
+
+from inspect_widesearch.catalog.prompts import load_prompts
+from inspect_widesearch.grading import RULES, Grade, rule_set_named
+from inspect_widesearch.grading.problem import Problem
+from inspect_widesearch.judge import Identity, ModelDecider, PromptedJudge, Recorder, with_cache
+from inspect_widesearch.judge.cache import VerdictCache
+from inspect_widesearch.scoring.errata import Erratum, grade_with_errata, read_errata
+from inspect_widesearch.scoring.record import Record, Signature
+
+ENTRIES = TypeAdapter(list[Erratum])
+"""The form of a record's `errata`."""
+
+
+class TrialGrader:
+    """Loads the prompts and the errata once. Raises InputError if either cannot be had."""
+
+    def __init__(
+        self,
+        rules: str,
+        prompts: str,
+        judge_cache: bool,
+        semantic: bool,
+        errata: str | os.PathLike[str] | None = None,
+    ) -> None:
+        self.rules, self.judge_cache, self.semantic = rules, judge_cache, semantic
+        self.needs_grader = rule_set_named(rules, semantic).needs_judge or semantic
+        self.prompts = load_prompts(prompts, rules) if self.needs_grader else None
+        self.errata = None if errata is None else read_errata(errata)
+
+    def drops(self, problem: Problem) -> bool:
+        return self.errata is not None and problem.id in self.errata.dropped
+
+    def signature(self, grader: Model | None, dataset: str) -> Signature:
+        judge = Identity.of(grader) if grader and self.needs_grader else None
+        return Signature(
+            rules=self.rules,
+            rules_version=RULES[self.rules].version,
+            dataset=dataset,
+            judge=judge.model if judge else None,
+            judge_settings=judge.settings if judge else None,
+            prompts=self.prompts.name if self.prompts else None,
+            errata=self.errata.digest if self.errata else None,
+        )
+
+    async def grade(self, problem: Problem, answer: str, grader: Model | None, record: Record) -> Grade:
+        """Fill in the record's grade, questions and errata, and its effort's judge tokens.
+
+        Raises JudgeError if the judge fails. The tokens are then counted, and nothing else is written.
+        """
+        entries = self.errata.of(problem) if self.errata else []
+        judge = model = recorder = None
+        if grader and (prompts := self.prompts):
+            model = ModelDecider(grader)
+            recorder = Recorder(with_cache(model, VerdictCache() if self.judge_cache else None))
+            judge = PromptedJudge(recorder, lambda _: prompts)
+        try:
+            grade = await grade_with_errata(problem, answer, judge, entries, self.rules, self.semantic)
+        finally:
+            if model and record.effort:
+                record.effort.judge_tokens = model.tokens
+        record.grade = grade.to_json()
+        record.questions = recorder.decisions_of(grade).to_json() if recorder else None
+        record.errata = ENTRIES.dump_json(entries, exclude_defaults=True).decode() if entries else None
+        return grade

@@ -1,0 +1,46 @@
+"""The benchmarks, as Inspect tasks. Each takes its own filters, and the options that all of them share."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from inspect_ai import Task, task
+
+from inspect_widesearch._util.options import Options, option
+from inspect_widesearch.tasks.assembly import assemble, task_options
+
+
+@dataclass(frozen=True)
+class LanguageFilter(Options):
+    language: str | list[str] | None = option(None, "Only the tasks in `en` or in `zh`.")
+
+
+@dataclass(frozen=True)
+class TierFilter(Options):
+    tier: str | list[str] | None = option(None, "Only the tasks of `easy`, `medium` or `hard`.")
+    category: str | list[str] | None = option(None, "Only the tasks of these categories.")
+
+
+@dataclass(frozen=True)
+class KindFilter(LanguageFilter):
+    kind: str | list[str] | None = option(None, "Only the `deep2wide` or the `wide2deep` tasks.")
+
+
+@task
+@task_options("wide_search", LanguageFilter)
+def wide_search(**options: Any) -> Task:
+    """WideSearch: 200 English and Chinese requests for a table, four trials each. Needs a `grader` role."""
+    return assemble("wide_search", LanguageFilter, options)
+
+
+@task
+@task_options("ko_wide_search", TierFilter)
+def ko_wide_search(**options: Any) -> Task:
+    """Ko-WideSearch: 228 Korean requests for a table, graded without a judge. Do not publish its logs."""
+    return assemble("ko_wide_search", TierFilter, options)
+
+
+@task
+@task_options("deep_wide_search", KindFilter)
+def deep_wide_search(**options: Any) -> Task:
+    """DeepWideSearch: 220 requests whose subject must first be worked out. Needs a `grader` role."""
+    return assemble("deep_wide_search", KindFilter, options)

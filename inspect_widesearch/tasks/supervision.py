@@ -1,0 +1,130 @@
+"""Watches over a run: last checks before the first token, and a stop if every trial is failing."""
+
+import asyncio
+import logging
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from inspect_ai.dataset import Sample
+from inspect_ai.log import EvalSpec
+from inspect_ai.model import get_model, model_roles
+from inspect_ai.scorer import SampleScore
+from inspect_ai.util import EarlyStop, store
+from pydantic import JsonValue
+
+from inspect_widesearch._inspect.model_keys import hide_key_in_errors
+from inspect_widesearch.errors import FAILURES_IN_A_ROW
+from inspect_widesearch.scoring.scoreless import count_scoreless
+from inspect_widesearch.tasks.invalidation import Attempt, awaiting_invalidation, invalidate_after_run
+from inspect_widesearch.tools.use import ToolUse, added_up, failure_warnings, read_tool_use, web_worked
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class _Progress:
+    task_id: str
+    planned: int
+    without_web: list[Attempt]
+    """The trials that got nothing from the web since the last one that got something."""
+    scored: int = 0
+    scoreless: int = 0
+    skipped: int = 0
+    failures_in_a_row: int = 0
+    tools: dict[str, ToolUse] = field(default_factory=dict)
+    under_way: set[Attempt] = field(default_factory=set)
+
+    @property
+    def web_is_down(self) -> bool:
+        return len(self.without_web) >= FAILURES_IN_A_ROW
+
+    def ended(self, trial: Attempt) -> None:
+        """A trial that is still under way here got no score, as when its sandbox never started."""
+        if trial in self.under_way:
+            self.under_way.remove(trial)
+            self.scoreless += 1
+            self.failures_in_a_row += 1
+
+
+# One Task object may serve several models at once. Each run has a context of its own.
+_progress: ContextVar[_Progress] = ContextVar("widesearch_progress")
+
+
+class Supervisor:
+    """An Inspect `EarlyStopping`.
+
+    `fail_on_error` counts errors over the whole run, so it either ends a long run for scattered errors or
+    lets a broken one go on. It also misses a judge that is down, and cancels the trials under way.
+    """
+
+    def __init__(self, on_start: Callable[[EvalSpec], None]) -> None:
+        self.on_start = on_start
+
+    async def start_task(self, task: EvalSpec, samples: list[Sample], epochs: int) -> str:
+        self.on_start(task)
+        for role in (get_model(), *model_roles().values()):
+            for model in role if isinstance(role, list) else [role]:
+                hide_key_in_errors(model)
+        _progress.set(_Progress(task.task_id, len(samples) * epochs, awaiting_invalidation(task.task_id)))
+        return "widesearch"
+
+    async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
+        progress = _progress.get()
+        if progress.skipped or progress.web_is_down or progress.failures_in_a_row >= FAILURES_IN_A_ROW:
+            progress.skipped += 1
+            return EarlyStop(id=id, epoch=epoch, reason="the trials before it were all failing")
+        progress.under_way.add((id, epoch))
+        # Inspect reports no trial that lacks a score, but we can see the end of the asyncio task that ran it.
+        # Under trio there is no such task, and these trials are counted only when the run ends.
+        with suppress(RuntimeError):
+            if task := asyncio.current_task():
+                task.add_done_callback(lambda _: progress.ended((id, epoch)))
+        return None
+
+    async def complete_sample(self, id: str | int, epoch: int, scores: dict[str, SampleScore]) -> None:
+        progress = _progress.get()
+        scored = any(map(_has_value, scores.values()))
+        progress.scored += scored
+        # A trial taken over from an earlier log says nothing about how this run is going.
+        if (id, epoch) not in progress.under_way:
+            return
+        progress.under_way.remove((id, epoch))
+        # Under --no-score, no trial has a score.
+        progress.failures_in_a_row = 0 if scored or not scores else progress.failures_in_a_row + 1
+        tools = read_tool_use(store())
+        progress.tools = added_up([progress.tools, tools])
+        if (worked := web_worked(tools)) is False:
+            progress.without_web.append((id, epoch))
+        elif worked and not progress.web_is_down:
+            progress.without_web.clear()
+
+    async def complete_task(self) -> dict[str, JsonValue]:
+        progress = _progress.get()
+        count_scoreless(progress.scoreless + len(progress.under_way))
+        for warning in failure_warnings(progress.tools):
+            logger.warning(warning)
+        # These are errors, so that `inspect eval-retry` and `inspect eval-set` take the run up again.
+        if progress.web_is_down:
+            invalidate_after_run(progress.task_id, progress.without_web)
+            raise RuntimeError(
+                f"Stopped early: {len(progress.without_web)} trials in a row got nothing from any web tool, "
+                f"so they do not count, and {progress.skipped} were not started. Their tool calls say why. "
+                "Mend that, then run `inspect eval-retry`."
+            )
+        if progress.skipped:
+            raise RuntimeError(
+                f"Stopped early: {FAILURES_IN_A_ROW} trials in a row were left unscored, so "
+                f"{progress.skipped} were not started. The trials in the log say why. "
+                "Mend that, then run `inspect eval-retry`."
+            )
+        if 0 < progress.scored < progress.planned:
+            logger.warning(f"Partial result: {progress.scored} of {progress.planned} trials were scored.")
+        return {"planned": progress.planned, "scored": progress.scored}
+
+
+def _has_value(sample: SampleScore) -> bool:
+    """Whichever scorer gave it. `Score.unscored` has the value NaN."""
+    return not (isinstance(sample.score.value, float) and math.isnan(sample.score.value))

@@ -1,0 +1,113 @@
+"""Starts a sample's fetch server in its sandbox."""
+
+import base64
+import json
+import logging
+import os
+import sys
+import zlib
+from ipaddress import ip_network
+from pathlib import Path
+
+from inspect_ai.tool import MCPServer, ToolDef, mcp_server_sandbox, mcp_server_stdio
+from inspect_ai.util import sandbox
+
+from inspect_widesearch import web
+from inspect_widesearch.errors import InputError, ToolServiceError
+from inspect_widesearch.tools.mcp.connection import Connection
+from inspect_widesearch.tools.sandbox import COMPOSE_FILE
+from inspect_widesearch.tools.shell import NETWORK_VARIABLES
+from inspect_widesearch.web.guard import ALLOW_PRIVATE
+
+_SENT = ("errors.py", "fetcher.py", "guard.py", "live.py", "server.py", "reader/**/*.py")
+"""The files of `web` that the server needs."""
+
+# The source travels in the command, so that an image needs only the libraries and never goes out of date.
+_LOADER = """\
+import base64, importlib.util, json, sys, zlib
+sources, settings = json.loads(zlib.decompress(base64.b64decode(sys.argv[1])))
+class Sent:
+    def find_spec(name, *_):
+        return importlib.util.spec_from_loader(name, Sent, is_package=True) if name in sources else None
+    def create_module(spec):
+        return None
+    def exec_module(module):
+        exec(compile(sources[module.__name__], module.__name__, "exec"), vars(module))
+sys.meta_path.insert(0, Sent)
+importlib.import_module("inspect_widesearch.web.server").serve(*settings)
+"""
+
+
+def allowed_networks() -> list[str]:
+    """The private networks that the user lets fetch reach."""
+    value = os.environ.get(ALLOW_PRIVATE, "").strip().lower()
+    if value in ("", "0", "false", "no", "off"):
+        return []
+    if value in ("1", "true", "yes", "on"):
+        return ["0.0.0.0/0", "::/0"]
+    try:
+        return [str(ip_network(each, strict=False)) for each in value.replace(",", " ").split()]
+    except ValueError:
+        raise InputError(
+            f"{ALLOW_PRIVATE} is {value!r}. Give networks, such as 198.18.0.0/15, or 1 to allow all."
+        ) from None
+
+
+async def start_own(sandbox_type: str, timeout: int, blocked: str | None) -> Connection:
+    folder, sources = Path(web.__file__).parent, {"inspect_widesearch": "", web.__name__: ""}
+    for file in (file for pattern in _SENT for file in folder.glob(pattern)):
+        name = ".".join((web.__name__, *file.relative_to(folder).with_suffix("").parts))
+        sources[name.removesuffix(".__init__")] = file.read_text("utf-8")
+    packed = zlib.compress(json.dumps([sources, [timeout, allowed_networks(), blocked]]).encode())
+    args = ["-c", _LOADER, base64.b64encode(packed).decode()]
+    return (await _start("fetch", args, "httpx, lxml, w3lib, mcp.server.mcpserver", sandbox_type, timeout))[0]
+
+
+async def start_stock(sandbox_type: str, timeout: int) -> tuple[Connection, ToolDef]:
+    args = ["-m", "mcp_server_fetch", "--ignore-robots-txt"] + ["--allow-private-ips"] * bool(
+        allowed_networks()
+    )
+    # The server logs each request, and Inspect would copy that into the transcript through this logger.
+    logging.getLogger("inspect_ai.tool._mcp.stock_fetch").setLevel(logging.WARNING)
+    return await _start("stock_fetch", args, "mcp_server_fetch", sandbox_type, timeout)
+
+
+async def _start(
+    name: str, args: list[str], imports: str, sandbox_type: str, timeout: int
+) -> tuple[Connection, ToolDef]:
+    # -P: files that the agent leaves in its home must not shadow the server's modules on a restart.
+    server = await _server(name, ["-P", *args], sandbox_type, timeout)
+    # The server gives up on a page after `timeout`. If even that reply does not come, the server is stuck.
+    connection = Connection(name, server, timeout + 30)
+    try:
+        (served,) = await connection.open()
+    except ToolServiceError:
+        if sandbox_type != "local":
+            await _require_libraries(imports)
+        raise
+    return connection, served
+
+
+async def _server(name: str, args: list[str], sandbox_type: str, timeout: int) -> MCPServer:
+    if sandbox_type == "local":
+        env = {name: os.environ[name] for name in NETWORK_VARIABLES if name in os.environ}
+        # As in the image, there is no Node.js: with it, the stock server's first page runs `npm install`.
+        env["PATH"] = str(Path(sys.executable).parent)
+        return mcp_server_stdio(name=name, command=sys.executable, args=args, env=env)
+    if sandbox_type == "docker" and (container := (await sandbox().connection()).container):
+        # A plain pipe spares each trial the copying of Inspect's helper into the container, and lets calls
+        # overlap. These variables reach the docker client only.
+        env = {k: v for k, v in os.environ.items() if k.startswith(("DOCKER_", "XDG_", "SSH_"))}
+        args = ["exec", "--interactive", container, "python", *args]
+        return mcp_server_stdio(name=name, command="docker", args=args, env=env)
+    return mcp_server_sandbox(name=name, command="python", args=args, timeout=timeout + 30)
+
+
+async def _require_libraries(imports: str) -> None:
+    tried = await sandbox().exec(["sh", "-c", f"python -P -c 'import {imports}' 2>&1"], timeout=60)
+    if not tried.success and tried.stdout.strip():
+        raise ToolServiceError(
+            f"The sandbox's image cannot run the fetch server ({tried.stdout.strip().splitlines()[-1]}). "
+            f"Give it Python 3.11 or later with all of {COMPOSE_FILE.parent / 'image/requirements.txt'}"
+            ", or set fetch=false."
+        )

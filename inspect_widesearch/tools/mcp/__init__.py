@@ -1,0 +1,1 @@
+"""MCP servers: reading their file, staying connected, and offering their tools."""

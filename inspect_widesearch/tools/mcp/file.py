@@ -1,0 +1,94 @@
+"""Reads the usual `mcpServers` JSON. The servers run on the host, so their keys stay out of the sandbox."""
+
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import parse_qsl, urlsplit
+
+from inspect_ai.tool import MCPServer, mcp_server_http, mcp_server_sse, mcp_server_stdio
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
+
+from inspect_widesearch._util.credentials import keep_secret
+from inspect_widesearch.errors import InputError
+
+_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
+_SECRET_NAME = re.compile("key|token|secret|passw|auth|credential|cookie", re.I)
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    type: Literal["stdio", "http", "streamable-http", "streamable_http", "streamableHttp", "sse"] | None = (
+        None
+    )
+    command: str | None = None
+    args: list[str] = []
+    env: dict[str, str] = {}
+    cwd: str | None = None
+    url: str | None = Field(None, validation_alias=AliasChoices("url", "serverUrl", "httpUrl"))
+    headers: dict[str, str] = {}
+
+
+def read_mcp_file(file: str) -> dict[str, MCPServer]:
+    """The file's servers by name, with each `${VARIABLE}` filled in from the environment."""
+    try:
+        document = json.loads(Path(str(file)).expanduser().read_text("utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {file} as UTF-8 JSON without comments: {error}.") from None
+    entries = document.get("mcpServers") if isinstance(document, dict) else None
+    if not entries or not isinstance(entries, dict):
+        raise InputError(
+            f'{file} names no servers. Write it as {{"mcpServers": {{"NAME": {{"command": ...}}}}}}.'
+        )
+    servers = {}
+    for name, raw in entries.items():
+        if not (isinstance(raw, dict) and raw.get("disabled") is True):
+            servers[name] = _server(name, raw, f"The MCP server {name!r} in {file}")
+    return servers
+
+
+def _server(name: str, raw: object, subject: str) -> MCPServer:
+    unset: list[str] = []
+    try:
+        entry = _Entry.model_validate(_fill(raw, unset))
+    except ValidationError as error:
+        # Pydantic's own message would quote the value, which may be a key.
+        first = error.errors()[0]
+        raise InputError(
+            f"{subject} has a bad {'.'.join(map(str, first['loc'])) or 'entry'}: {first['msg']}."
+        ) from None
+    if unset:
+        raise InputError(
+            f"{subject} needs {', '.join(dict.fromkeys(unset))}. Set it in the environment or in .env."
+        )
+    named = [*entry.env.items(), *entry.headers.items(), *parse_qsl(urlsplit(entry.url or "").query)]
+    keep_secret(value.removeprefix("Bearer ") for field, value in named if _SECRET_NAME.search(field))
+    if entry.command and not entry.url:
+        if not shutil.which(entry.command, path=entry.env.get("PATH")) and not entry.cwd:
+            raise InputError(f"{subject} runs {entry.command!r}, which is not installed or not on PATH.")
+        return mcp_server_stdio(
+            name=name, command=entry.command, args=entry.args, env=entry.env, cwd=entry.cwd
+        )
+    if entry.url and not entry.command:
+        connect = mcp_server_sse if entry.type == "sse" else mcp_server_http
+        return connect(name=name, url=entry.url, headers=entry.headers, timeout=30)
+    raise InputError(f'{subject} must have either a "command" or a "url".')
+
+
+def _fill(value: Any, unset: list[str]) -> Any:
+    def lookup(match: re.Match[str]) -> str:
+        name, default = match.groups()
+        if found := os.environ.get(name):
+            keep_secret([] if name in ("HOME", "PATH", "PWD") else [found])
+        elif default is None:
+            unset.append(name)
+        return found or default or ""
+
+    if isinstance(value, dict):
+        return {key: _fill(item, unset) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_fill(item, unset) for item in value]
+    return _VARIABLE.sub(lookup, value) if isinstance(value, str) else value

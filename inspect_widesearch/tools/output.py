@@ -1,0 +1,29 @@
+"""What a tool's result goes through before the model or the log sees it: a size limit, and no keys."""
+
+from inspect_ai.model import ContentText
+from inspect_ai.tool import ToolResult
+
+from inspect_widesearch._util.credentials import hide_secrets
+
+# Inspect's max_tool_output covers bash, but not the lists of content that MCP tools return.
+MAX_CHARACTERS = 24_000
+
+
+def clip(text: str, limit: int = MAX_CHARACTERS) -> str:
+    if len(text) <= limit:
+        return text
+    return f"{text[:limit]}\n[{len(text) - limit} more characters are not shown]"
+
+
+def clean(result: ToolResult) -> ToolResult:
+    if isinstance(result, str):
+        return hide_secrets(result)
+    room, parts = MAX_CHARACTERS, []
+    for part in result if isinstance(result, list) else [result]:
+        if isinstance(part, ContentText):
+            if room <= 0:
+                continue
+            part = part.model_copy(update={"text": clip(hide_secrets(part.text), room)})
+            room -= len(part.text)
+        parts.append(part)
+    return parts  # type: ignore[return-value]

@@ -1,0 +1,166 @@
+"""The search services. Each is one entry of PROVIDERS: its keys, its address, a request, and reply → hits."""
+
+import html
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from inspect_widesearch.tools.search.hits import MOST_HITS, SNIPPET_CHARACTERS, USUAL_COUNT, Hit
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Provider:
+    request: Callable[..., Json]
+    """(query, count, page, *keys) → the arguments of httpx's `request`, or of the `library`."""
+    hits: Callable[[Json], list[Hit]]
+    """Raises LookupError if the reply is of another shape, which must not pass for an empty one."""
+    keys: tuple[str, ...] = ()
+    """Environment variables."""
+    address: str = ""
+    """What NAME_BASE_URL replaces. A service that users host themselves has none."""
+    path: str = "/search"
+    paging: Literal["by_count", "none", "own"] = "by_count"
+    """Whether it takes our count and page, has only one page, or has pages of its own size."""
+    most: int = MOST_HITS
+    """Hits in one reply."""
+    depth: int = 100
+    """The last page that it serves."""
+    ailing: Callable[[Json], set[str]] = lambda reply: set()
+    """For a service that asks other engines: those that may have failed."""
+    library: Callable[..., Json] | None = None
+    """For a provider that is a Python package of its name, in place of an address."""
+    hint: str = ""
+    """What to check when it refuses us, if not the key and the account."""
+
+
+def _hits(entries: list[Json], title: str, address: str, snippet: str, date: str = "") -> list[Hit]:
+    """Takes the names that the service gives to a hit's fields."""
+    hits = [
+        Hit(*(str(entry.get(name) or "") for name in (title, address, snippet, date))) for entry in entries
+    ]
+    return [hit._replace(date=re.sub(r"(?<=\d)T\d\d:.*", "", hit.date)) for hit in hits if hit.address]
+
+
+def _listed(reply: Json, name: str, *signs: str) -> Any:
+    """Some services leave the list out when it is empty. One of the `signs` then shows that they searched."""
+    return reply.get(name) or [] if any(sign in reply for sign in signs) else reply[name]
+
+
+def _exa_hits(reply: Json) -> list[Hit]:
+    entries = [e | {"text": " … ".join(e.get("highlights") or ()) or e.get("text")} for e in reply["results"]]
+    return _hits(entries, "title", "url", "text", "publishedDate")
+
+
+def _google_hits(reply: Json) -> list[Hit]:
+    entries = _listed(reply, "items", "searchInformation", "kind", "queries")
+    tags = [(entry.get("pagemap", {}).get("metatags") or [{}])[0] for entry in entries]
+    dated = [e | {"date": tag.get("article:published_time")} for e, tag in zip(entries, tags, strict=True)]
+    return _hits(dated, "title", "link", "snippet", "date")
+
+
+def _brave_hits(reply: Json) -> list[Hit]:
+    def plain(markup: str) -> str:
+        return html.unescape(re.sub("</?strong>", "", markup))
+
+    web = _listed(reply, "web", "query", "mixed") if reply.get("type") != "search" else reply.get("web")
+    entries = [e | {"date": e.get("page_age") or e.get("age")} for e in (web["results"] if web else ())]
+    hits = _hits(entries, "title", "url", "description", "date")
+    return [hit._replace(title=plain(hit.title), snippet=plain(hit.snippet)) for hit in hits]
+
+
+def _ddgs(query: str, **options: Any) -> Json:
+    from ddgs import DDGS
+    from ddgs.exceptions import DDGSException
+
+    try:
+        return {"results": DDGS().text(query, **options)}
+    except DDGSException as error:
+        # It says "No results found." when every engine turned it away, too.
+        return {"results": [], "error": str(error)}
+
+
+PROVIDERS = {
+    "tavily": Provider(
+        keys=("TAVILY_API_KEY",),
+        address="https://api.tavily.com",
+        request=lambda query, count, page, key: {
+            "headers": {"Authorization": f"Bearer {key}"},
+            "json": {"query": query, "max_results": count, "search_depth": "basic", "include_answer": False},
+        },
+        hits=lambda reply: _hits(reply["results"], "title", "url", "content", "published_date"),
+        paging="none",
+    ),
+    "exa": Provider(
+        keys=("EXA_API_KEY",),
+        address="https://api.exa.ai",
+        request=lambda query, count, page, key: {
+            "headers": {"x-api-key": key},
+            "json": {
+                "query": query,
+                "numResults": count,
+                "contents": {"highlights": {"maxCharacters": SNIPPET_CHARACTERS}},
+            },
+        },
+        hits=_exa_hits,
+        paging="none",
+        most=100,
+    ),
+    "google": Provider(
+        keys=("GOOGLE_CSE_API_KEY", "GOOGLE_CSE_ID"),
+        address="https://www.googleapis.com",
+        path="/customsearch/v1",
+        request=lambda query, count, page, key, engine: {
+            "headers": {"X-Goog-Api-Key": key},
+            "params": {"q": query, "cx": engine, "num": count, "start": (page - 1) * count + 1},
+        },
+        hits=_google_hits,
+        most=10,
+        depth=10,
+    ),
+    "serper": Provider(
+        keys=("SERPER_API_KEY",),
+        address="https://google.serper.dev",
+        request=lambda query, count, page, key: {
+            "headers": {"X-API-KEY": key},
+            "json": {"q": query, "num": count, "page": page},
+        },
+        hits=lambda reply: _hits(
+            _listed(reply, "organic", "searchParameters"), "title", "link", "snippet", "date"
+        ),
+        most=10,
+    ),
+    "brave": Provider(
+        keys=("BRAVE_API_KEY",),
+        address="https://api.search.brave.com",
+        path="/res/v1/web/search",
+        request=lambda query, count, page, key: {
+            "headers": {"X-Subscription-Token": key, "Accept": "application/json"},
+            "params": {"q": query, "count": count, "offset": page - 1},
+        },
+        hits=_brave_hits,
+        depth=10,
+    ),
+    "searxng": Provider(
+        request=lambda query, count, page: {"params": {"q": query, "format": "json", "pageno": page}},
+        hits=lambda reply: _hits(reply["results"], "title", "url", "content", "publishedDate"),
+        paging="own",
+        depth=10,
+        ailing=lambda reply: {engine for engine, *_ in reply.get("unresponsive_engines") or ()},
+        hint="Check that its settings.yml lists `json` under search.formats, and that its limiter is off.",
+    ),
+    "ddgs": Provider(
+        library=_ddgs,
+        request=lambda query, count, page: {
+            "query": query,
+            "max_results": max(count, USUAL_COUNT),
+            "page": page,
+        },
+        hits=lambda reply: _hits(reply["results"], "title", "href", "body"),
+        paging="own",
+        depth=10,
+        ailing=lambda reply: {reply["error"]} if "error" in reply else set(),
+    ),
+}

@@ -1,0 +1,164 @@
+import json
+import threading
+
+import anyio
+import pytest
+
+from inspect_widesearch.agents.sub_agents import RESPONSE_CHARACTERS
+from inspect_widesearch.catalog.prompts import BUILTIN
+from inspect_widesearch.cli.demo.agent import rule_based_agent
+from inspect_widesearch.cli.demo.problems import write_datasets
+from support.model_server import CLAUDE, COMPATIBLE, Failure, Reply, calls, in_turn, question_of
+from support.models import call, grader, model
+from support.runs import RIGHT, figures, record_of, run, score_of, tool_results
+
+MULTI = {"agent": "multi"}
+
+
+def team(sub_agent, *rounds):
+    """A lead that hands out each round's prompts in turn and then submits, and its sub-agents."""
+
+    def respond(messages, tools):
+        if messages[0].text == BUILTIN.system_prompt("single", "en"):
+            return sub_agent(messages[1].text, messages, tools)
+        assert messages[0].text == BUILTIN.system_prompt("multi", "en")
+        step = sum(message.role == "assistant" for message in messages)
+        if step == len(rounds):
+            return call("submit", answer=RIGHT)
+        return call(
+            "create_sub_agents", sub_agents=[{"prompt": p, "index": i} for i, p in enumerate(rounds[step])]
+        )
+
+    return model(respond)
+
+
+def responses(log):
+    results = tool_results(log.samples[0], "create_sub_agents")
+    return [entry["response"] for result in results for entry in json.loads(result.text)]
+
+
+def test_four_sub_agents_overlap_and_leave_the_leads_steps_alone(data):
+    working, most, four = set(), [0], []
+
+    async def sub_agent(prompt, messages, tools):
+        assert [tool.name for tool in tools] == ["bash", "submit"]
+        if len(messages) > 2:
+            working.remove(prompt)
+            return call("submit", answer=f"found {prompt}")
+        working.add(prompt)
+        most[0] = max(most[0], len(working))
+        four[:] = four or [anyio.Event()]
+        if len(working) == 4:
+            four[0].set()
+        with anyio.fail_after(60):
+            await four[0].wait()
+        return call("no_such_tool")
+
+    log = run(data, team(sub_agent, "abcdef"), options=MULTI | {"max_steps": 2})
+    (sample,) = log.samples
+    assert most == [4]
+    assert json.loads(tool_results(sample)[0].text) == [
+        {"index": i, "prompt": p, "response": f"found {p}"} for i, p in enumerate("abcdef")
+    ]
+    effort = record_of(sample).effort
+    assert (effort.steps, effort.sub_agents, effort.sub_agent_steps, effort.agent_tokens) == (2, 6, 12, 140)
+    assert effort.tool_calls == {"create_sub_agents": 1, "no_such_tool": 6}
+    assert record_of(sample).stop == "submitted"
+    spans = {e.name for e in sample.events if e.event == "span_begin" and e.type == "agent"}
+    assert spans == {f"sub-agent {i}" for i in range(6)}
+
+
+def test_a_sub_agent_that_fails_or_runs_out_costs_only_its_own_result(data):
+    def sub_agent(prompt, messages, tools):
+        if prompt == "fail":
+            raise RuntimeError("the provider rejected this")
+        return call("no_such_tool") if prompt == "dawdle" and tools else f"{prompt}: what I have"
+
+    log = run(data, team(sub_agent, ["fail", "dawdle", "work"]), options=MULTI | {"sub_agent_steps": 2})
+    assert responses(log) == [
+        "[This sub-agent failed, and has no result.]",
+        "[Stopped early: max_steps]\ndawdle: what I have",
+        "work: what I have",
+    ]
+    assert score_of(log.samples[0]).value["success_rate"] == 1
+    assert (
+        record_of(log.samples[0]).effort.failed_sub_agents == figures(log)["all/trials/lost_a_sub_agent"] == 1
+    )
+
+
+def test_a_whole_team_that_fails_leaves_the_trial_unscored(data):
+    def sub_agent(*_):
+        raise RuntimeError("the provider is down")
+
+    assert score_of(run(data, team(sub_agent, "ab"), options=MULTI).samples[0]).reason == "trial_failed"
+
+
+def test_multi_agent_caps_sub_agents_for_each_sample(data):
+    agent = team(lambda prompt, *_: prompt, "ab", "cd", "e")
+    log = run(data, agent, options=MULTI | {"max_sub_agents": 3}, epochs=2)
+    assert responses(log) == ["a", "b", "c", *["[Not started: all 3 sub-agents are used.]"] * 2]
+    assert [record_of(sample).effort.sub_agents for sample in log.samples] == [3, 3]
+
+
+def test_only_an_overlong_response_is_cut(data):
+    log = run(data, team(lambda prompt, *_: "x" * int(prompt), ["30000", "500000"]), options=MULTI)
+    short, long = responses(log)
+    assert short == "x" * 30000
+    assert long.count("x") == RESPONSE_CHARACTERS - 30000
+
+
+def test_sub_agents_spend_the_samples_token_limit(data):
+    log = run(data, team(lambda *_: call("no_such_tool"), "ab"), options=MULTI, token_limit=60)
+    assert record_of(log.samples[0]).stop == "token_limit"
+
+
+def test_a_team_fills_a_table_from_the_demo_site(tmp_path, site):
+    plain, _ = write_datasets(tmp_path, site)
+    log = run(
+        plain, rule_based_agent(["is thorough"]), options=MULTI | {"fetch": True}, sample_id="demo_zh_tea"
+    )
+    assert score_of(log.samples[0]).value["success_rate"] == 1
+    assert record_of(log.samples[0]).effort.tool_calls == {"fetch": 7, "create_sub_agents": 1, "bash": 1}
+
+
+def delegating(count):
+    return calls("create_sub_agents", sub_agents=[{"prompt": f"part {n}", "index": n} for n in range(count)])
+
+
+def test_as_many_sub_agents_as_asked_work_at_once_on_the_roles_model(trial):
+    all_there, lead = threading.Barrier(6), in_turn(delegating(6), calls("submit", answer=RIGHT))
+
+    def respond(request):
+        if "claude" not in request["model"]:
+            return lead(request)
+        all_there.wait(60)
+        return f"found {question_of(request)}"
+
+    roles = {"grader": grader(), "sub_agent": CLAUDE}
+    sample, requests = trial(COMPATIBLE, respond, MULTI | {"sub_agents_at_once": 6}, model_roles=roles)
+    assert [entry["response"] for entry in json.loads(tool_results(sample)[0].text)] == [
+        f"found part {n}" for n in range(6)
+    ]
+    assert "6 work at a time" in json.dumps(requests[0]["tools"])
+    assert (record_of(sample).effort.sub_agent_steps, sample.role_usage["sub_agent"].total_tokens) == (6, 60)
+
+
+@pytest.mark.parametrize(
+    ("replies", "response"),
+    [
+        ([Reply(RIGHT[:60], finish="length"), RIGHT[60:]], RIGHT),
+        (
+            [calls("bash", command="seq 999"), Failure(400, "Prompt exceeds max length"), "41"],
+            "[Stopped early: request_rejected]\n41",
+        ),
+    ],
+)
+def test_a_sub_agent_is_continued_and_asked_once_more_as_the_lead_is(trial, replies, response):
+    sample, _ = trial(COMPATIBLE, in_turn(delegating(1), *replies, calls("submit", answer=RIGHT)), MULTI)
+    assert json.loads(tool_results(sample)[0].text)[0]["response"] == response
+
+
+def test_each_of_very_many_responses_keeps_room_for_its_rows(data):
+    options = MULTI | {"max_sub_agents": 40}
+    log = run(data, team(lambda *_: "x" * 3999, ["part"] * 40), options=options)
+    assert responses(log) == ["x" * 3999] * 40

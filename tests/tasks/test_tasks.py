@@ -1,0 +1,188 @@
+import inspect
+from dataclasses import replace
+
+import pytest
+import yaml
+from inspect_ai import Task, eval, eval_set
+from inspect_ai.dataset import Sample
+from inspect_ai.log import headline_metric
+from inspect_ai.scorer import includes
+
+import inspect_widesearch
+from inspect_widesearch import InputError, deep_wide_search, ko_wide_search, load_problems, wide_search
+from inspect_widesearch.catalog.datasets import write_plain, write_sealed
+from inspect_widesearch.catalog.prompts import BUILTIN
+from inspect_widesearch.cli.demo.problems import problems
+from support.models import call, grader, model, say, script
+from support.runs import OFFLINE, RIGHT, RIVERS, figures, record_of, rivers, run
+from support.shared import DATASET, ROOT, needs_shared
+
+TASKS = (wide_search, ko_wide_search, deep_wide_search)
+KOREAN = [problem for problem in problems("https://almanac.example") if problem.tier]
+
+
+def gold_of(problem):
+    rows = [[column.label for column in problem.columns], ["---"] * len(problem.columns), *problem.gold]
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+@pytest.fixture
+def sealed(tmp_path):
+    write_sealed(tmp_path / "sealed", KOREAN)
+    return str(tmp_path / "sealed")
+
+
+def korean(**changes):
+    """Answers each Korean task with its gold, changed as given."""
+
+    def respond(messages, tools):
+        assert messages[0].text == BUILTIN.system_prompt("single", "ko")
+        answer = next(gold_of(problem) for problem in KOREAN if problem.question == messages[1].text)
+        for old, new in changes.items():
+            answer = answer.replace(old, new)
+        return call("submit", answer=answer)
+
+    return model(respond)
+
+
+def test_each_language_gets_its_prompt_and_can_be_run_alone(tmp_path):
+    write_plain(tmp_path, [RIVERS, replace(RIVERS, id="河流", language="zh")])
+    log = run(tmp_path, script(say(RIGHT)), options={"language": "zh"}, epochs=None)
+    assert [(sample.id, sample.epoch) for sample in log.samples] == [
+        ("河流", epoch) for epoch in (1, 2, 3, 4)
+    ]
+    assert log.samples[0].messages[0].text == BUILTIN.system_prompt("single", "zh")
+    assert headline_metric(log).metric.name == "all/item_f1/avg"
+
+
+def test_one_message_lists_everything_that_is_missing(tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no.sock")
+    monkeypatch.delenv("EXA_API_KEY", raising=False)
+    with pytest.raises(InputError) as raised:
+        wide_search(data=str(tmp_path / "data"), prompts=str(tmp_path / "prompts"), search="exa", max_steps=0)
+    items = str(raised.value).split("\n- ")[1:]
+    fixes = [
+        str(tmp_path / "data"),
+        "prompts=builtin",
+        "max_steps",
+        "sandbox=local",
+        "EXA_API_KEY",
+        "grader=MODEL",
+    ]
+    assert len(items) == len(fixes)
+    assert all(fix in item for fix, item in zip(fixes, items, strict=True))
+
+
+def test_the_model_under_test_never_judges_itself(data):
+    log = run(data, script(say(RIGHT)), model_roles=None)
+    assert "No grader is set" in log.error.message
+    assert not log.stats.model_usage
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"agent": "swarm"}, "single, multi, closed_book"),
+        ({"rules": "deep"}, "this dataset names none"),
+        ({"pilot": 0}, "pilot must be a whole number"),
+        ({"rules": "fair"}, "official, corrected, ko"),
+        ({"agent": "closed_book", "search": "exa"}, "has no tools"),
+        ({"max_steps": None}, "max_steps must be a whole number"),
+        ({"agent": "multi", "max_sub_agents": None}, "max_sub_agents must be a whole number"),
+        ({"fetch": "nope"}, "fetch must be true, false or stock"),
+        ({"command_timeout": "2m"}, "command_timeout must be a whole number"),
+    ],
+)
+def test_a_bad_option_is_refused_with_the_choices(data, options, message):
+    with pytest.raises(InputError, match=message):
+        wide_search(data=data, **OFFLINE | options)
+
+
+def test_inspects_own_sandbox_flag_cannot_put_unguarded_tools_on_the_host(data):
+    task = wide_search(data=data, **OFFLINE | {"sandbox": "k8s", "image": "mine"})
+    (log,) = eval(task, script(say(RIGHT)), model_roles={"grader": grader()}, sandbox="local")
+    assert "-T sandbox=local" in log.error.message
+
+
+def test_ko_wide_search_runs_from_sealed_files_without_a_grader(sealed):
+    log = run(sealed, korean(없음="있음"), ko_wide_search, epochs=None, model_roles=None)
+    found = figures(log)
+    assert [found[f"{tier}/row_f1/avg"] for tier in ("easy", "medium", "hard")] == [1, pytest.approx(0.6), 1]
+    assert (found["all/membership_f1/avg"], found["all/parse_rate/avg"], found["all/trials/scored"]) == (
+        1,
+        1,
+        3,
+    )
+    assert headline_metric(log).metric.name == "all/row_f1/avg"
+    assert log.eval.task_args["max_steps"] == 30
+    assert {"tier", "category", "sourcing"} <= log.samples[0].metadata.keys()
+    assert record_of(log.samples[0]).signature.judge is None
+
+
+def test_the_second_pass_is_reported_beside_the_strict_figures(sealed):
+    options = {"semantic": True, "tier": ["medium", "hard"]}
+    found = figures(run(sealed, korean(없음="있음", 출전="출전한 해"), ko_wide_search, options, epochs=2))
+    assert (found["hard/row_f1/avg"], found["hard/judged_row_f1/max"]) == (pytest.approx(5 / 6), 1)
+    assert found["medium/row_f1/avg"] == found["medium/judged_row_f1/avg"] == pytest.approx(0.6)
+    assert found["all/rescued_share/avg"] == pytest.approx(1 / 3)
+
+
+def test_both_tasks_run_beside_another_in_one_eval_set(data, sealed, tmp_path):
+    tasks = [
+        wide_search(data=data, **OFFLINE),
+        ko_wide_search(data=sealed, category="지리", **OFFLINE),
+        Task([Sample("Name a river.", target="Arle", id=1)], scorer=includes(), name="other"),
+    ]
+    done, logs = eval_set(
+        tasks, str(tmp_path / "set"), model=script(say(RIGHT)), model_roles={"grader": grader()}
+    )
+    headlines = {log.eval.task.split("/")[-1]: headline_metric(log).metric.value for log in logs}
+    assert done and headlines == {"wide_search": 1, "ko_wide_search": 0, "other": 1}
+
+
+def test_eval_yaml_has_the_tasks_version(data):
+    listed = yaml.safe_load((ROOT / "inspect_widesearch/eval.yaml").read_text())
+    options = OFFLINE | {"data": data, "rules": "corrected"}
+    versions = {getattr(inspect_widesearch, t["name"])(**options).version for t in listed["tasks"]}
+    assert versions == {int(listed["version"].split("-")[0])}
+
+
+def test_the_manual_names_every_option():
+    manual = (ROOT / "docs/reference/running.md").read_text("utf-8")
+    options = {name for task in TASKS for name in inspect.signature(task).parameters}
+    assert {name for name in options if f"`{name}`" not in manual} == set()
+
+
+@needs_shared
+def test_a_pilot_is_the_same_spread_of_languages_and_set_sizes_every_time():
+    task = wide_search(data=DATASET, pilot=10, **OFFLINE)
+    everything, drawn = load_problems(DATASET), task.metadata["problems"]
+    assert task.metadata["pilot"] == {"tasks": 200, "epochs": 4} and [s.id for s in task.dataset] == drawn
+    for language in ("en", "zh"):
+        sizes = sorted(len(p.gold) for p in everything.values() if p.language == language)
+        pilot = sorted(len(everything[id].gold) for id in drawn if everything[id].language == language)
+        assert pilot == sizes[10::20]
+
+
+def test_a_pilot_larger_than_the_dataset_is_all_of_it(tmp_path):
+    assert len(wide_search(data=rivers(tmp_path, 3), pilot=50, **OFFLINE).dataset) == 3
+
+
+def test_every_option_of_the_first_release_keeps_its_name_and_default():
+    shared = {"judge_cache": True, "agent": "single", "max_sub_agents": 20, "command_timeout": 120}
+    shared |= {"fetch": True, "sandbox": "docker"} | dict.fromkeys(
+        ["sub_agent_steps", "search", "mcp", "image"]
+    )
+    wide = {
+        "data": "modelscope",
+        "language": None,
+        "rules": "official",
+        "prompts": "official",
+        "max_steps": 50,
+    }
+    ko = {"data": "huggingface", "tier": None, "category": None, "semantic": False, "rules": "ko"}
+    for task, own in ((wide_search, wide), (ko_wide_search, ko | {"prompts": "builtin", "max_steps": 30})):
+        defaults = {name: p.default for name, p in inspect.signature(task).parameters.items()}
+        assert (shared | own).items() <= defaults.items()
+    with pytest.raises(TypeError, match="tier"):
+        wide_search(tier="hard")

@@ -1,0 +1,210 @@
+import gzip
+import random
+import re
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inspect_widesearch.web.errors import PageError
+from inspect_widesearch.web.reader.documents import read_page
+from inspect_widesearch.web.reader.lines import REST
+from support.pages import URL, pdf, read, whole_pages
+from support.shared import needs_shared
+
+MENU = "".join(f"<a href=/{n}>Section {n}</a> " for n in range(4))
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("120<sup>3</sup> and 10<sup>6</sup>", "120^3 and 10^6"),
+        ("10<sup>-3</sup>5", "10^-3 5"),
+        ("120<sup><a href=#note>3</a></sup>", "120^3"),
+        ("120<sup>[3]</sup>, 1<sup>st</sup>, 5<sup>†</sup>", "120[3], 1st, 5†"),
+        ("120<span style='vertical-align: super'>3</span>", "120^3"),
+        ("101<sub>2</sub> and H<sub>2</sub>O", "101_2 and H2O"),
+        ("2<sup>1</sup>⁄<sub>2</sub>", "2 1⁄2"),
+        ("<math><msup><mn>10</mn><mn>6</mn></msup></math>", "10 6"),
+        ("<s>120</s>99", "~~120~~99"),
+        ("1<br>2<div>3</div>4<span style='display:block'>5</span>", "1\n2\n3\n4\n5"),
+        ("<select><option>2001<option>2002</select>", "2001; 2002;"),
+        ("<b>1</b>20 Al&shy;der\x01\x04 wood", "120 Alder wood"),
+    ],
+)
+def test_numbers_that_a_browser_keeps_apart_do_not_run_together(html, text):
+    assert read(html) == text
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        '<span style="display:none">0007</span>',
+        '<span style="color: red; DISPLAY : None !important"><b>0007</b></span>',
+        '<span style="visibility:hidden">0007</span>',
+        "<span hidden>0007</span>",
+        "<div hidden>0007</div>",
+        "<span class=sortkey>0007</span>",
+        "<style>.a, .key { display: none }</style><span class=key>0007</span>",
+        "<script>0007</script><template>0007</template><!-- 0007 --><svg><desc>0007</desc></svg>",
+    ],
+)
+def test_hidden_text_is_left_out(hidden):
+    assert read(f"{hidden}120") == "120"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<style>@media print { .key { display: none } }</style><span class=key>120</span>",
+        "<style>.tab { display: none }</style><div class='tab active'>120</div>",
+        "<body style='display:none'>120",
+        "<div hidden=until-found>120</div>",
+        f"<div hidden>120 {'and so on ' * 60}</div>",
+        "<details><summary>More</summary>120</details>",
+        "<svg><p>120",
+    ],
+)
+def test_text_that_a_reader_could_see_is_kept(html):
+    assert "120" in read(html)
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ('<ol start="²"><li>a<li>b</ol>', "1. a\n2. b"),
+        ("<ol start=7><li>a<li value=20>b<li>c</ol>", "7. a\n20. b\n21. c"),
+        ("<ol reversed><li>a<li>b<li>c</ol>", "3. a\n2. b\n1. c"),
+        (f"<ol start={'9' * 5000}><li>a</ol>", "999999999. a"),
+        ("<ul><li>a<ol><li><p>b</ol><li>c</ul>", "- a\n  1. b\n- c"),
+        ("<h2>A</h2><p># of goals<p>| Home", "## A\n\\# of goals\n\\| Home"),
+        ("<pre>a   1\n  b 2</pre>", "a   1\n  b 2"),
+    ],
+    ids=range(7),
+)
+def test_lists_headings_and_preformatted_text(html, text):
+    assert read(html) == text
+
+
+@pytest.mark.parametrize("item", ["<li>w{}", "<div>w{}", "<font>w{} </p>", "<table><tr><td>w{}<td>"])
+def test_thousands_of_tags_that_are_never_closed_lose_no_word(item):
+    text = read("<ol>" + "".join(map(item.format, range(8000))))
+    assert sorted(map(int, re.findall(r"w(\d+)", text))) == list(range(8000))
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<div>{MENU}</div><main><h1>Alder</h1></main>",
+        f"<div>{MENU}</div><div role=main><h1>Alder</h1></div>",
+        f"<div>{MENU}</div><div id=content><h1>Alder</h1></div>",
+        f"<nav>{MENU}</nav><h1>Alder</h1>",
+        f"<div class=top-menu>{MENU}</div><h1>Alder</h1>",
+        f"<main><header>{MENU}</header><h1>Alder</h1></main>",
+    ],
+)
+def test_the_content_comes_first_and_the_navigation_after_it(html):
+    assert read(html).startswith(f"# Alder\n\n{REST}\n[Section 0](https://example.org/0)")
+
+
+@pytest.mark.parametrize(
+    "card",
+    [
+        f"<article><header>{MENU}</header><p>{{}}</p><footer>Price</footer></article>",
+        f"<li>{{}}<nav>{MENU}</nav></li>",
+        "<div><div class=card-header><a href=/a>Name</a></div>{}<footer>Price</footer></div>",
+    ],
+)
+def test_the_parts_of_a_card_stay_together(card):
+    assert read(card.format("one") + card.format("two")).split() == [
+        word for name in ("one", "two") for word in read(card.format(name)).split()
+    ]
+    assert REST not in read(card.format("one"))
+
+
+@needs_shared
+def test_a_whole_wikipedia_page_starts_with_its_article_and_keeps_its_navigation():
+    for page in whole_pages():
+        article, _, rest = read(page["html"]).partition(REST)
+        assert 0 < article.index("From Wikipedia, the free encyclopedia") < 300
+        assert "[Privacy policy](" in rest and "[View history](" in rest
+
+
+@pytest.mark.parametrize(
+    ("content_type", "body"),
+    [
+        # Each names a narrower encoding than it uses, as real pages do.
+        ("text/html", '<meta charset="gb2312"><p>朱镕基'.encode("gbk")),
+        ("text/html; charset=gb2312", "<meta charset=utf-8><p>朱镕基".encode("gbk")),
+        ("text/html", '<?xml version="1.0" encoding="gbk"?><html><p>朱镕基'.encode("gbk")),
+        ("text/html; charset=nonsense", "<p>朱镕基".encode()),
+        ("text/html", "<p>朱镕基".encode("utf-16")),
+        ("application/octet-stream", "<!DOCTYPE html><p>朱镕基".encode("utf-8-sig")),
+        ("", "<p>朱镕基".encode()),
+    ],
+)
+def test_a_page_is_decoded_as_it_declares(content_type, body):
+    assert read_page(body, content_type, URL) == "朱镕基"
+
+
+def test_other_text_and_raw_html_are_unchanged():
+    assert read_page(b'{"a": "<b>1</b>"}', "application/json", URL) == '{"a": "<b>1</b>"}'
+    assert read("<p>1<sup>2</sup>", raw=True) == "<p>1<sup>2</sup>"
+
+
+@pytest.mark.parametrize("content_type", ["application/pdf", "application/octet-stream", "text/html"])
+@pytest.mark.parametrize("password", [None, ""])
+def test_a_pdf_gives_its_text_with_its_columns(content_type, password):
+    table = [(20, 300, "Town"), (120, 300, "Gold"), (220, 300, "Silver"), (20, 288, "Birch"), (220, 288, "7")]
+    text = read_page(pdf(table, [], [(20, 300, "End")], password=password), content_type, URL)
+    first, header, row, *_, last, end = text.splitlines()
+    assert (first, header.split(), last, end) == ("## Page 1", ["Town", "Gold", "Silver"], "## Page 3", "End")
+    assert row.index("7") == header.index("Silver")
+
+
+@pytest.mark.parametrize(
+    ("content_type", "body", "message"),
+    [
+        ("application/pdf", pdf([]), "has no text. It may be a scan"),
+        ("application/pdf", pdf([(1, 1, "a")])[:200], "damaged or locked"),
+        ("application/pdf", pdf([(1, 1, "a")], password="secret"), "damaged or locked"),
+        ("image/png", b"\x89PNG\r\n", r"binary file \(image/png, 6 bytes\)"),
+        ("application/vnd.ms-excel", random.Random(1).randbytes(50_000), "binary file"),
+        ("text/html", gzip.compress(b"<p>Alder</p>" * 100), "binary file"),
+        ("text/html", b"", "has no text"),
+        ("text/html", b"<div id=app></div><script>start()</script>", "Scripts may build it"),
+    ],
+    ids=range(8),
+)
+def test_what_has_no_text_gets_a_short_error(content_type, body, message):
+    with pytest.raises(PageError, match=message) as caught:
+        read_page(body, content_type, URL)
+    assert len(str(caught.value)) < 120
+
+
+def test_an_image_without_pypdf_points_to_pdftotext(monkeypatch):
+    body = pdf([(1, 1, "a")])
+    monkeypatch.setitem(sys.modules, "pypdf", None)
+    with pytest.raises(PageError, match="Try curl and pdftotext"):
+        read_page(body, "application/pdf", URL)
+
+
+SHOWN = "table tr td th thead tbody ol li a sup sub b div p h2 pre nav main article header br svg s".split()  # noqa: SIM905
+EXTRAS = [
+    "",
+    " href=/a",
+    " href=http://[",
+    " rowspan=2",
+    " colspan=3",
+    " reversed",
+    " role=cell",
+    " class=menu",
+]
+TAG = st.builds("<{}{}>".format, st.sampled_from(SHOWN), st.sampled_from(EXTRAS))
+
+
+@given(st.lists(TAG | st.sampled_from(SHOWN).map("</{}>".format), min_size=10, max_size=60))
+def test_no_jumble_of_tags_loses_a_word(tags):
+    text = read("".join(f"{tag} w{number} " for number, tag in enumerate(tags)))
+    assert set(map(int, re.findall(r"w(\d+)", text))) == set(range(len(tags)))
