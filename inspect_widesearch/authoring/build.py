@@ -13,7 +13,7 @@ from inspect_widesearch.authoring.steps import ROLES, Step
 from inspect_widesearch.authoring.topics import Topic
 from inspect_widesearch.catalog.datasets import write_sealed
 from inspect_widesearch.catalog.datasets.entry import Entry
-from inspect_widesearch.catalog.datasets.folder import is_sealed, read_folder, require_room_to_seal
+from inspect_widesearch.catalog.folder import is_sealed, read_folder, require_room_to_seal
 from inspect_widesearch.errors import InputError
 
 TopicState = Accepted | Rejected | Step

@@ -45,7 +45,7 @@ class Draft(BaseModel):
             columns=columns,
             key=tuple(column.name for column in columns[: topic.key_columns]),
             gold=tuple(tuple(cell.strip() for cell in row) for row in self.rows),
-            category=topic.category or None,
+            labels={"category": topic.category},
         )
 
     def sourcing(self, problem: Problem) -> str:

@@ -1,4 +1,4 @@
-"""Decides a topic's fate from the models' replies. No model is called here."""
+"""Decides whether a topic's task is accepted, from the models' replies. No model is called here."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -98,7 +98,8 @@ async def decide(
         "as_of": draft.as_of.isoformat(),
         "provenance": measured,
     }
-    return Accepted(replace(problem, tier=_tier(problem), sourcing=draft.sourcing(problem)), details, dropped)
+    kinds = {"tier": _tier(problem), "sourcing": draft.sourcing(problem)}
+    return Accepted(replace(problem, labels={**problem.labels, **kinds}), details, dropped)
 
 
 def nearest(question: str, others: Mapping[str, frozenset[str]]) -> tuple[float, str]:

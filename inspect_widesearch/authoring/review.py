@@ -17,6 +17,7 @@ from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.problem import Problem, column_name
 
 SUFFIXES = (".txt", ".csv", ".json")
+_LABELS = ("tier", "category", "sourcing")
 
 # What a spreadsheet leaves alone: a short whole number, "/", and words that are no date or truth value.
 _SAFE = re.compile(
@@ -57,7 +58,8 @@ def write_unsealed(folder: Path, entries: Iterable[Entry]) -> None:
     for entry in entries:
         problem = entry.problem
         settings = {
-            **{name: getattr(problem, name) for name in ("id", "language", "tier", "category", "sourcing")},
+            "id": problem.id,
+            **{name: problem.labels.get(name) for name in ("language", *_LABELS)},
             "key": [problem.columns[i].label for i in problem.key_indexes],
             "columns": [vars(column) | {"name": column.label} for column in problem.columns],
             **entry.details,
@@ -112,7 +114,8 @@ def _entry(question_file: Path, gold_file: Path, settings_file: Path) -> Entry:
         columns=evaluation.columns(header, {column_name(c.name): c.format for c in settings.columns}),
         key=tuple(settings.key),
         gold=tuple(tuple(map(_from_text, row)) for row in table.rows.values()),
-        **settings.model_dump(include={"id", "language", "tier", "category", "sourcing", "canary"}),
+        labels={name: getattr(settings, name) for name in _LABELS},
+        **settings.model_dump(include={"id", "language", "canary"}),
     )
     details = settings.model_dump(include={"as_of", "sources", "exclusions", "provenance"})
     return Entry(problem, gold_file, tuple(table.rows), details)

@@ -1,12 +1,13 @@
 """The benchmarks: one value for each, in a file of its own, and their datasets."""
 
 from inspect_widesearch.catalog.benchmark import Benchmark, Published
-from inspect_widesearch.catalog.builders import (
+from inspect_widesearch.catalog.load import Dataset, load_dataset, load_problems
+from inspect_widesearch.catalog.samples import (
     deep_wide_search_dataset,
     ko_wide_search_dataset,
+    load_samples,
     wide_search_dataset,
 )
-from inspect_widesearch.catalog.load import Dataset, load_dataset, load_problems, load_samples
 from inspect_widesearch.catalog.table import BENCHMARKS, benchmark_named, benchmark_of
 
 __all__ = [

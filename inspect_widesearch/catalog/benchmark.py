@@ -1,12 +1,14 @@
 """What a benchmark is."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from inspect_widesearch.catalog.datasets import TIERS, Layout
+from inspect_widesearch.catalog.reference import JudgePrompts
 from inspect_widesearch.catalog.signs import LeakSign
 from inspect_widesearch.grading import rule_set_named
+from inspect_widesearch.grading.problem import Problem
 
 BY_LANGUAGE = {"language": ("en", "zh")}
 BY_TIER = {"tier": TIERS}
@@ -40,11 +42,17 @@ class Benchmark:
     id: str
     """The task's name, and a sample's `metadata["benchmark"]`."""
     title: str
-    hubs: Mapping[str, str]
-    """The repository on each hub. The first hub is the default."""
-    layout: Layout
+    hubs: Mapping[str, str] = field(default_factory=dict)
+    """The repository on each hub."""
+    layout: Layout | None = None
+    """Of its files, if it is published as files."""
+    generators: Mapping[str, Callable[[str], Iterable[Problem]]] = field(default_factory=dict)
+    """By the word before the colon, what makes the problems of `data` such as `synthetic:7`."""
+    judge_prompts: JudgePrompts | None = None
+    """Those of its reference code, which serve whenever its rules do."""
 
     # The task's defaults.
+    default_data: str
     rules: str
     prompts: str
     max_steps: int
@@ -62,7 +70,7 @@ class Benchmark:
 
     @property
     def default_hub(self) -> str:
-        return next(iter(self.hubs))
+        return self.default_data
 
     @property
     def known_copies(self) -> re.Pattern[str]:
@@ -77,9 +85,8 @@ class Benchmark:
     def scopes_of(self, tasks: Sequence[Mapping[str, object]]) -> Mapping[str, tuple[str, ...]]:
         """The scopes of a run, given each task's labels and language, or its sample's metadata.
 
-        Any task can run a user's own set. That is broken down by tier if it has tiers, else by language.
+        Any task can run a user's own set, which may lack the benchmark's labels or have tiers of its own.
         """
         carried = {label for task in tasks for label, value in task.items() if value}
-        if "tier" in carried:
-            return BY_TIER
-        return {label: values for label, values in self.scopes.items() if label in carried} or BY_LANGUAGE
+        scopes = {**self.scopes, **({} if "tier" in self.scopes else BY_TIER)}
+        return {label: values for label, values in scopes.items() if label in carried} or BY_LANGUAGE

@@ -9,6 +9,7 @@ KO_WIDE_SEARCH = Benchmark(
     title="Ko-WideSearch",
     hubs={"huggingface": "Minbyul/Ko-widesearch"},
     layout=sealed.LAYOUT,
+    default_data="huggingface",
     rules="ko",
     prompts="builtin",
     max_steps=30,

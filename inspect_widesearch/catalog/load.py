@@ -1,24 +1,25 @@
-"""From a hub's name or a folder to a benchmark's problems, and to Inspect's samples."""
+"""From a hub's name or a folder to a benchmark's problems."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-
-from inspect_ai.dataset import MemoryDataset, Sample
+from typing import TYPE_CHECKING
 
 from inspect_widesearch.catalog.benchmark import Benchmark
 from inspect_widesearch.catalog.datasets import to_sample
+from inspect_widesearch.catalog.datasets.entry import Entry
 from inspect_widesearch.catalog.datasets.fingerprint import fingerprint
-from inspect_widesearch.catalog.datasets.folder import layout_of, read_folder
-from inspect_widesearch.catalog.datasets.hubs import HUBS, read_hub
+from inspect_widesearch.catalog.datasets.hubs import HUBS, download, lacking_tasks
+from inspect_widesearch.catalog.folder import layout_of, read_folder
 from inspect_widesearch.catalog.table import BENCHMARKS, benchmark_named
 from inspect_widesearch.catalog.wide_search import WIDE_SEARCH
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.problem import Problem
 
+if TYPE_CHECKING:
+    from inspect_ai.dataset import Sample
+
 Data = str | os.PathLike[str]
-Filter = str | Sequence[str] | None
 
 
 @dataclass(frozen=True)
@@ -34,19 +35,23 @@ class Dataset:
     def sealed(self) -> bool:
         return any(problem.canary for problem in self.problems.values())
 
-    def sample(self, problem: Problem) -> Sample:
+    def sample(self, problem: Problem) -> "Sample":
         return to_sample(problem, self.fingerprint, self.benchmark.id, self.built_on.get(problem.id))
 
 
 def load_dataset(data: Data, benchmark: str | None = None) -> Dataset:
-    """Every task in `data`, which is `modelscope`, `huggingface` or a folder in any layout.
+    """Every task in `data`, which is `modelscope`, `huggingface`, `synthetic:SEED` or a folder in any layout.
 
     The benchmark defaults to WideSearch on a hub, and for a folder to the one published in its layout.
     """
     chosen = benchmark_named(benchmark) if benchmark else None
+    word, colon, _ = str(data).partition(":")
+    if colon and (maker := next((b for b in BENCHMARKS.values() if word in b.generators), None)):
+        made = {problem.id: problem for problem in maker.generators[word](str(data))}
+        return Dataset(chosen or maker, made, fingerprint(made.values()), str(data))
     if isinstance(data, str) and data in HUBS:
         chosen = chosen or WIDE_SEARCH
-        entries = read_hub(data, chosen.id, chosen.hubs, chosen.layout)
+        entries = _read_hub(data, chosen)
         location = f"{data}:{chosen.hubs[data]}"
     else:
         folder = Path(data).expanduser()
@@ -55,6 +60,21 @@ def load_dataset(data: Data, benchmark: str | None = None) -> Dataset:
     problems = {entry.problem.id: entry.problem for entry in entries}
     built_on = {entry.problem.id: entry.built_on for entry in entries if entry.built_on}
     return Dataset(chosen, problems, fingerprint(problems.values()), location, built_on)
+
+
+def _read_hub(hub: str, benchmark: Benchmark) -> list[Entry]:
+    if benchmark.layout is None:
+        raise InputError(f"{benchmark.id} is on no hub: use `-T data={benchmark.default_data}`.")
+    folder = download(hub, benchmark.id, benchmark.hubs, benchmark.layout)
+    try:
+        if lacking := lacking_tasks(folder, benchmark.layout):
+            raise InputError(lacking)
+        return read_folder(folder)
+    except InputError as error:
+        raise InputError(
+            f"{error}\nThe files from {hub} are kept in {folder}, and a correction made there holds for "
+            f"later runs. Delete {folder} to download it again."
+        ) from None
 
 
 def native_benchmark(folder: Path) -> Benchmark:
@@ -66,32 +86,7 @@ def load_problems(data: Data, benchmark: str | None = None) -> dict[str, Problem
     """A dataset's problems, by id.
 
     Args:
-        data: `modelscope`, `huggingface`, or a folder in any layout.
+        data: `modelscope`, `huggingface`, `synthetic:SEED`, or a folder in any layout.
         benchmark: Whose repository to take from a hub, by its task's name. WideSearch's by default.
     """
     return load_dataset(data, benchmark).problems
-
-
-def load_samples(data: Data, benchmark: str, **filters: Filter) -> MemoryDataset:
-    """Inspect's dataset of the tasks whose language and labels pass the filters."""
-    dataset = load_dataset(data, benchmark)
-    problems = list(dataset.problems.values())
-    among = ""
-    for label, wanted in filters.items():
-        if wanted is not None:
-            problems = _keep(problems, label, wanted, f"No task in {dataset.location}{among}")
-            among += f"{' and' if among else ' with'} {label}={wanted}"
-    return MemoryDataset(list(map(dataset.sample, problems)), name=benchmark, location=dataset.location)
-
-
-def _keep(problems: list[Problem], label: str, wanted: str | Sequence[str], none: str) -> list[Problem]:
-    # Inspect's -T turns `2024` into a number and `a,b` into a list.
-    values = [str(value) for value in wanted] if isinstance(wanted, list | tuple) else [str(wanted)]
-    present = sorted({problem.labels[label] for problem in problems if label in problem.labels})
-    for value in values or [""]:
-        if value not in present:
-            fix = (
-                f"Choose from: {', '.join(present)}." if present else f"None has a {label}: drop the option."
-            )
-            raise InputError(f"{none} has the {label} {value!r}. {fix}")
-    return [problem for problem in problems if problem.labels.get(label) in values]

@@ -1,15 +1,16 @@
 """The benchmarks by id, and which of them a sample belongs to."""
 
 from collections.abc import Mapping
-from typing import Any
-
-from inspect_ai.log import EvalSpec
+from typing import TYPE_CHECKING, Any
 
 from inspect_widesearch.catalog.benchmark import Benchmark
 from inspect_widesearch.catalog.deep_wide_search import DEEP_WIDE_SEARCH
 from inspect_widesearch.catalog.ko_wide_search import KO_WIDE_SEARCH
 from inspect_widesearch.catalog.wide_search import WIDE_SEARCH
 from inspect_widesearch.errors import InputError
+
+if TYPE_CHECKING:
+    from inspect_ai.log import EvalSpec
 
 BENCHMARKS = {benchmark.id: benchmark for benchmark in (WIDE_SEARCH, KO_WIDE_SEARCH, DEEP_WIDE_SEARCH)}
 
@@ -23,7 +24,7 @@ def benchmark_named(name: str) -> Benchmark:
     return BENCHMARKS[name]
 
 
-def benchmark_of(metadata: Mapping[str, Any], run: EvalSpec | None = None) -> Benchmark:
+def benchmark_of(metadata: Mapping[str, Any], run: "EvalSpec | None" = None) -> Benchmark:
     """The benchmark of the sample that has this metadata. Pass its log's `eval` where there is one."""
     if "benchmark" in metadata:
         return benchmark_named(metadata["benchmark"])

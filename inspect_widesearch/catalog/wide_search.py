@@ -2,7 +2,28 @@
 
 from inspect_widesearch.catalog.benchmark import BY_LANGUAGE, Benchmark, published
 from inspect_widesearch.catalog.datasets import plain
+from inspect_widesearch.catalog.reference import JudgePrompts, ReferenceFile
 from inspect_widesearch.catalog.signs import SHARED_SIGNS
+
+_CODE = "ByteDance-Seed/WideSearch", "9825ba7b140b71d81b364793f86dabe4cfed6749"
+AGENT_FILE = ReferenceFile(
+    *_CODE, "src/agent/prompt.py", "1dd4fdc053e85b8314daa79652261d5a7996f3bc2c5d19d80d247c35b3f38fde"
+)
+AGENT_PROMPTS = {
+    ("single", "en"): "default_system_prompt_en",
+    ("single", "zh"): "default_system_prompt_zh",
+    ("multi", "en"): "multi_agent_default_system_prompt_en",
+    ("multi", "zh"): "multi_agent_default_system_prompt_zh",
+}
+"""By agent and language, what each system prompt is called in `AGENT_FILE`."""
+JUDGE_PROMPTS = JudgePrompts(
+    ReferenceFile(
+        *_CODE,
+        "src/evaluation/metric_utils.py",
+        "32d73ed5198aa96f1a902d03814d85412a7e6f7dd5c97f281046e9c6de67e8fb",
+    ),
+    names={"align": "primary_key_preprocess_prompt", "match": "eval_column_prompt"},
+)
 
 _PAPER = "arXiv 2508.07999, table 2"
 _SETTING = "all 200 tasks, search tools, the official rules, judged by gpt-4.1-2025-04-14"
@@ -12,6 +33,8 @@ WIDE_SEARCH = Benchmark(
     title="WideSearch",
     hubs={"modelscope": "bytedance-community/WideSearch", "huggingface": "ByteDance-Seed/WideSearch"},
     layout=plain.LAYOUT,
+    judge_prompts=JUDGE_PROMPTS,
+    default_data="modelscope",
     rules="official",
     prompts="official",
     max_steps=50,

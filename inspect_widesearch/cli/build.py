@@ -17,8 +17,8 @@ from inspect_widesearch.authoring.rounds import Crew, Replies
 from inspect_widesearch.authoring.steps import ROLES, Step
 from inspect_widesearch.authoring.topics import Topic, read_topics
 from inspect_widesearch.catalog import BENCHMARKS, load_dataset
-from inspect_widesearch.catalog.datasets.folder import make_folder
 from inspect_widesearch.catalog.datasets.hubs import HUBS
+from inspect_widesearch.catalog.folder import make_folder
 from inspect_widesearch.errors import InputError, one_line
 from inspect_widesearch.tools import ToolOptions
 from inspect_widesearch.tools.use import failure_warnings
@@ -116,8 +116,9 @@ def _questions(datasets: tuple[str, ...], out: Path) -> dict[str, str]:
             raise InputError(f"--against {data} is the set being built, which is always checked. Drop it.")
         hub, _, benchmark = data.partition(":")
         if data in BENCHMARKS and not Path(data).is_dir():
-            hub, benchmark = BENCHMARKS[data].default_hub, data
-        dataset = load_dataset(hub, benchmark) if hub in HUBS else load_dataset(data)
+            dataset = load_dataset(BENCHMARKS[data].default_data, data)
+        else:
+            dataset = load_dataset(hub, benchmark) if hub in HUBS else load_dataset(data)
         questions |= {f"{p.id} of {data}": p.question for p in dataset.problems.values()}
     return questions
 
@@ -154,9 +155,8 @@ def _command(out: Path, workspace: ToolOptions) -> str:
 def _describe(outcome: TopicState, replies: Replies) -> tuple[str, str]:
     if isinstance(outcome, Accepted):
         problem = outcome.problem
-        shape = (
-            f"{len(problem.gold)} rows, {len(problem.columns)} columns, {problem.tier}, {problem.sourcing}"
-        )
+        tier, sourcing = problem.labels["tier"], problem.labels["sourcing"]
+        shape = f"{len(problem.gold)} rows, {len(problem.columns)} columns, {tier}, {sourcing}"
         dropped = f"; dropped for agreement on only {percentages(outcome.dropped)}" if outcome.dropped else ""
         return "accepted", shape + dropped
     if isinstance(outcome, Rejected):

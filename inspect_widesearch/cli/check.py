@@ -6,7 +6,7 @@ import anyio
 import click
 
 from inspect_widesearch.authoring.check import check_entry
-from inspect_widesearch.catalog.datasets.folder import scan
+from inspect_widesearch.catalog.folder import scan
 from inspect_widesearch.catalog.load import native_benchmark
 from inspect_widesearch.errors import one_line
 from inspect_widesearch.grading import RULES

@@ -11,7 +11,7 @@ import click
 from inspect_widesearch.authoring.check import check_entry
 from inspect_widesearch.authoring.review import read_unsealed
 from inspect_widesearch.catalog.datasets import write_sealed
-from inspect_widesearch.catalog.datasets.folder import is_sealed, require_room_to_seal, scan, sort_out
+from inspect_widesearch.catalog.folder import is_sealed, require_room_to_seal, scan, sort_out
 from inspect_widesearch.errors import InputError, one_line
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from inspect_widesearch.authoring.review import write_unsealed
-from inspect_widesearch.catalog.datasets.folder import is_sealed, make_folder, read_folder
+from inspect_widesearch.catalog.folder import is_sealed, make_folder, read_folder
 from inspect_widesearch.errors import InputError
 
 

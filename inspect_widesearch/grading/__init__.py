@@ -1,7 +1,7 @@
 """(problem, answer, judge) → `Grade`. Pure: no Inspect, network, disk or clock."""
 
 from inspect_widesearch.grading.corrections import Correction, answer_form
-from inspect_widesearch.grading.judge import EntityJudge, ErrorClassifier, Judge, JudgeTopic, current_topic
+from inspect_widesearch.grading.judge import ErrorClassifier, Judge, JudgeTopic, current_topic
 from inspect_widesearch.grading.reading.text import gives_no_value
 from inspect_widesearch.grading.result import (
     Cell,
@@ -22,7 +22,6 @@ __all__ = [
     "CellType",
     "CorrectedCell",
     "Correction",
-    "EntityJudge",
     "ErrorClass",
     "ErrorClassifier",
     "Grade",

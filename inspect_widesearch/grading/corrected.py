@@ -9,7 +9,7 @@ from inspect_widesearch.grading.reading.quantities import gold_quantity
 from inspect_widesearch.grading.reading.ranks import untied
 from inspect_widesearch.grading.reading.text import exact_form, fold, is_absent
 
-_FOR_THE_JUDGE = Ruling(None, "no rule decides")
+_FOR_THE_JUDGE = Ruling(None, "not equal")
 
 
 def _form(text: str, field: GoldColumn) -> str:

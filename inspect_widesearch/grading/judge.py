@@ -28,15 +28,6 @@ class ErrorClassifier(Protocol):
         ...
 
 
-@runtime_checkable
-class EntityJudge(Protocol):
-    """A judge that can also make the entity check of the `deep` rules."""
-
-    async def identifies(self, question: str, entity: str, answer: str) -> bool:
-        """Say whether the reply `answer` has worked out that `question` is about `entity`."""
-        ...
-
-
 class JudgeTopic(NamedTuple):
     """What a call to the judge is for."""
 

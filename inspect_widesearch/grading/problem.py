@@ -4,6 +4,8 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 
+_LABEL_FIELDS = ("tier", "category", "sourcing")
+
 
 def column_name(label: str) -> str:
     """A header in the form in which column names are compared."""
@@ -38,21 +40,26 @@ class Problem:
     """The names of the columns that identify a row."""
     gold: tuple[tuple[str, ...], ...]
     """Rows of raw text, one cell for each of `columns`."""
-    tier: str | None = None
-    category: str | None = None
-    sourcing: str | None = None
+    labels: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """Everything by which tasks are filtered and results are grouped, such as `tier`. `language` is added."""
+    hidden: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """Facts beside the gold that one benchmark's rules check, and that the agent must not see."""
     canary: str | None = None
     """Set when the problem came from a sealed file, whose text must not be published."""
-    entity: str | None = None
-    """The subject that a DeepWideSearch question only describes, as its record writes it."""
-    more_labels: Mapping[str, str] = field(default_factory=dict, hash=False)
-    """Labels that have no field of their own, such as `topic`. Read them through `labels`."""
+    needs_judge: bool = True
+    """False if rules can tell every right cell and key, as with made-up facts. `corrected` then asks none."""
+    tier: str | None = field(default=None, compare=False)
+    category: str | None = field(default=None, compare=False)
+    sourcing: str | None = field(default=None, compare=False)
+    entity: str | None = field(default="", compare=False)
 
-    @property
-    def labels(self) -> dict[str, str]:
-        """Everything by which tasks are filtered and results are grouped, the language included."""
-        named = {name: getattr(self, name) for name in ("language", "tier", "category", "sourcing")}
-        return {name: value for name, value in (named | dict(self.more_labels)).items() if value}
+    def __post_init__(self) -> None:
+        older = {name: value for name in _LABEL_FIELDS if (value := getattr(self, name))}
+        labels = {"language": self.language} | dict(self.labels) | older | {"language": self.language}
+        object.__setattr__(self, "labels", {name: value for name, value in labels.items() if value})
+        if self.entity != "":
+            object.__setattr__(self, "hidden", {"entity": self.entity} if self.entity else {})
+        object.__setattr__(self, "entity", self.hidden.get("entity", ""))
 
     @property
     def key_indexes(self) -> tuple[int, ...]:
@@ -61,7 +68,8 @@ class Problem:
 
     def to_json(self) -> str:
         """The form that a log stores, so that it can be graded again without the dataset."""
-        return json.dumps({**vars(self), "columns": [asdict(c) for c in self.columns]}, ensure_ascii=False)
+        stored = {k: v for k, v in vars(self).items() if k not in (*_LABEL_FIELDS, "entity")}
+        return json.dumps({**stored, "columns": [asdict(c) for c in self.columns]}, ensure_ascii=False)
 
     @classmethod
     def from_json(cls, text: str) -> "Problem":
@@ -71,4 +79,8 @@ class Problem:
         )
         fields["key"] = tuple(fields["key"])
         fields["gold"] = tuple(map(tuple, fields["gold"]))
+        if "labels" not in fields:  # Logs of task versions 1 and 2 give these a field each.
+            labels = {name: fields.pop(name) for name in _LABEL_FIELDS}
+            fields["labels"] = labels | fields.pop("more_labels", {})
+            fields["hidden"] = {"entity": entity} if (entity := fields.pop("entity", None)) else {}
         return cls(**fields)

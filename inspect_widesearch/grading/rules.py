@@ -9,11 +9,11 @@ from inspect_widesearch.grading import corrected, ko
 from inspect_widesearch.grading.asking import Steps
 from inspect_widesearch.grading.corrections import Correction, Corrections
 from inspect_widesearch.grading.counts import WIDESEARCH_METRICS, widesearch_metrics
+from inspect_widesearch.grading.deep import DEEP_METRICS, compare_deep, deep_metrics, require_entity
 from inspect_widesearch.grading.driver import drive
 from inspect_widesearch.grading.judge import ErrorClassifier, Judge
 from inspect_widesearch.grading.ko.scores import KO_METRICS, ko_metrics
 from inspect_widesearch.grading.limits import MAX_CHARACTERS, UnreadableError, check_size
-from inspect_widesearch.grading.official.deep import DEEP_METRICS, compare_deep, deep_metrics
 from inspect_widesearch.grading.official.steps import compare_tables, nothing_joined
 from inspect_widesearch.grading.pipeline.gold import CellRules
 from inspect_widesearch.grading.pipeline.second_pass import judged_metrics, second_pass
@@ -35,13 +35,23 @@ class RuleSet:
     headline: str
     needs_judge: bool
     needs_entity: bool = False
-    """Whether the problem must name its `entity`, and the judge be an `EntityJudge`."""
+    judge_optional: bool = False
+    """Whether these rules do without a judge on a problem that needs none."""
+    require: Callable[[Problem, Judge | None], None] = lambda problem, judge: None
+    """Raises InputError if these rules ask more of the problem, or of a judge if one is given."""
     cells: CellRules = corrected.CELL_RULES
-    """How `survey` and the second pass read cells. `official` borrows this: to itself, any text is a date."""
+    """How `survey` and the second pass read cells.
+
+    `official` and `deep` use those of `corrected`. Their own reading could not tell `widesearch check` that a
+    gold cell is no date, since dateparser finds one even in `NA`.
+    """
     compare: Callable[[Problem, str, Corrections], Steps[Grade]]
     """Gives a grade without metrics, or raises `UnreadableError`."""
     count: Callable[[Grade], dict[str, float]]
     unanswered: Callable[[Problem], Grade]
+
+    def needs_judge_for(self, problem: Problem) -> bool:
+        return self.needs_judge and (problem.needs_judge or not self.judge_optional)
 
     def survey(self, problem: Problem) -> Survey:
         """How the gold's columns, cells and keys are read."""
@@ -59,17 +69,18 @@ RULES: dict[str, RuleSet] = {
         unanswered=nothing_joined,
     ),
     "corrected": RuleSet(
-        version=2,
+        version=3,
         metrics=WIDESEARCH_METRICS,
         judged_metrics=("judged_success_rate", "judged_row_f1", "judged_item_f1", "rescued_share"),
         headline="item_f1",
         needs_judge=True,
+        judge_optional=True,
         compare=partial(compare, corrected.CELL_RULES),
         count=widesearch_metrics,
         unanswered=partial(nothing_matched, corrected.CELL_RULES),
     ),
     "ko": RuleSet(
-        version=2,
+        version=3,
         metrics=KO_METRICS,
         judged_metrics=("judged_column_f1", "judged_row_f1", "rescued_share"),
         headline="row_f1",
@@ -85,6 +96,7 @@ RULES: dict[str, RuleSet] = {
         headline="item_f1",
         needs_judge=True,
         needs_entity=True,
+        require=require_entity,
         compare=compare_deep,
         count=deep_metrics,
         unanswered=nothing_joined,
@@ -107,7 +119,7 @@ async def grade(
     answer: str,
     judge: Judge | None = None,
     *,
-    rules: str = "official",
+    rules: str = "corrected",
     semantic: bool = False,
     corrections: Sequence[Correction] = (),
 ) -> Grade:
@@ -119,8 +131,9 @@ async def grade(
     Args:
         problem: The task, as `load_problems` gives it.
         answer: The whole reply.
-        judge: Needed by all rules but `ko`, where giving one adds the second pass.
-        rules: `official`, `corrected`, `ko` or `deep`.
+        judge: Needed but for synthetic tasks, and under `ko`, where giving one adds the second pass.
+        rules: `corrected`, `ko`, or to compare with a paper `official` or `deep`. Those two keep their
+            reference's faults, which an answer can exploit, so they are no fit reward.
         semantic: Under `corrected` or `ko`, judge again the soft cells that a rule marked wrong, and add
             the `judged_` metrics beside the strict ones.
         corrections: Answers to accept or reject for single gold cells.
@@ -140,13 +153,8 @@ async def grade(
 
 def _check_arguments(problem: Problem, judge: Judge | None, rules: str, semantic: bool) -> None:
     rule_set = RULES[rules]
-    if rule_set.needs_entity and not problem.entity:
-        raise InputError(
-            f"The {rules!r} rules check a task's entity, and {problem.id} has none. They are for "
-            "DeepWideSearch's tasks: choose other rules."
-        )
     if judge is None:
-        if rule_set.needs_judge or semantic:
+        if rule_set.needs_judge_for(problem) or semantic:
             raise InputError(
                 f"The {rules!r} rules need a judge. Pass grade() one, such as model_judge(MODEL)."
             )
@@ -155,11 +163,7 @@ def _check_arguments(problem: Problem, judge: Judge | None, rules: str, semantic
             f"A {type(judge).__name__} is not a judge: it has no methods `align` and `match`. "
             "To judge with a model or its name, pass model_judge(MODEL)."
         )
-    elif rule_set.needs_entity and not hasattr(judge, "identifies"):
-        raise InputError(
-            f"The {rules!r} rules need a judge with the method `identifies(question, entity, answer)`. "
-            "Add it, or pass model_judge(MODEL)."
-        )
+    rule_set.require(problem, judge)
 
 
 def _steps(

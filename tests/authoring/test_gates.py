@@ -65,10 +65,10 @@ async def test_absent_cells_are_not_counted_and_a_column_of_them_is_dropped():
 
 
 async def test_a_dropped_column_takes_its_sources_and_its_place_in_the_question():
-    assert (await outcome()).problem.sourcing == "cross_source"
+    assert (await outcome()).problem.labels["sourcing"] == "cross_source"
     task = await outcome(cells=with_output("1", 10))
     assert task.problem.question == "All mills, more briefly?\n\n" + markdown_table(["Mill", "Sails"])
-    assert (task.problem.sourcing, task.details["sources"]) == ("exhaustive_only", [LIST])
+    assert (task.problem.labels["sourcing"], task.details["sources"]) == ("exhaustive_only", [LIST])
     assert task.problem.gold[0] == ("Ash", "4")
 
 

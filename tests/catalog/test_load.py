@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -56,3 +58,15 @@ def test_a_filter_on_a_label_that_no_task_has_says_so(tmp_path):
     write_plain(tmp_path, [FERRIES])
     with pytest.raises(InputError, match="None has a tier"):
         ko_wide_search_dataset(tmp_path, tier="easy")
+
+
+@pytest.mark.program
+def test_loading_problems_and_grading_them_imports_no_inspect(tmp_path):
+    write_plain(tmp_path, [FERRIES])
+    program = f"""
+import asyncio, sys
+from inspect_widesearch import grade, load_problems
+[problem] = load_problems({str(tmp_path)!r}).values()
+print(asyncio.run(grade(problem, "No table.", rules="ko")).cause, "inspect_ai" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "no_table False\n"

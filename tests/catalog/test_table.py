@@ -50,7 +50,9 @@ def test_a_later_releases_benchmark_asks_for_an_upgrade():
     ("benchmark", "task", "labels"),
     [
         ("deep_wide_search", {"language": "en", "kind": "wide2deep"}, ["kind", "language"]),
-        ("wide_search", KOREAN, ["tier"]),
+        ("wide_search", KOREAN, ["language", "tier"]),
+        ("deep_wide_search", {"kind": "wide2deep", **KOREAN}, ["kind", "language", "tier"]),
+        ("ko_wide_search", KOREAN, ["tier"]),
         ("ko_wide_search", {"language": "en"}, ["language"]),
     ],
 )
@@ -80,5 +82,7 @@ def test_a_new_field_or_label_changes_no_fingerprint_but_an_entity_does():
         weight: int = 1
 
     before = fingerprint([LIBRARIES])
-    assert fingerprint([Later(**vars(LIBRARIES) | {"more_labels": {"topic": "Art"}})]) == before
-    assert fingerprint([replace(LIBRARIES, entity="가람시")]) != before
+    assert (
+        fingerprint([Later(**vars(LIBRARIES) | {"labels": {**LIBRARIES.labels, "topic": "Art"}})]) == before
+    )
+    assert fingerprint([replace(LIBRARIES, hidden={"entity": "가람시"})]) != before

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from inspect_widesearch.catalog import load_dataset, load_problems
 from inspect_widesearch.catalog.datasets import write_plain, write_sealed
-from inspect_widesearch.catalog.datasets.folder import read_folder
+from inspect_widesearch.catalog.folder import read_folder
 from inspect_widesearch.cli import main
 from support.own_tasks import FERRIES, LIBRARIES, MEDALS, column
 
@@ -78,7 +78,7 @@ def test_edits_to_the_question_the_gold_and_the_tier_are_sealed():
     assert run("seal review --out set --overwrite").exit_code == 0
     medals = load_problems("set")["medals"]
     assert medals.question.endswith("찾으세요.\n표로.")
-    assert (medals.gold[1][0], medals.tier) == ("10.4", "easy")
+    assert (medals.gold[1][0], medals.labels["tier"]) == ("10.4", "easy")
     assert [path.name for path in Path("set").iterdir()] == ["easy.jsonl"]
 
 

@@ -1,5 +1,6 @@
 """What holds for every rule set: the interface, the use of the judge and the limits."""
 
+import asyncio
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -256,3 +257,21 @@ def test_rows_that_joined_one_gold_row_are_grouped_best_first_even_in_a_version_
 def test_what_gives_no_value():
     assert all(map(gives_no_value, ["", " **N/A** ", "n.a.", "--", "—", "/", "无", "Unknown", "null[web:3]"]))
     assert not any(map(gives_no_value, ["0", "Na", "-5", "Unknown Pleasures"]))
+
+
+def test_the_default_rules_pay_nothing_for_a_row_repeated_with_stars():
+    answer = reply(LAKES, [[ROWS[0][0] + "*" * n, *ROWS[0][1:]] for n in range(9)])
+    assert asyncio.run(grade(LAKES, answer, FixedJudge())).metrics["item_recall"] == 1 / 4
+
+
+@pytest.mark.parametrize("judge", [None, FixedJudge({"Lake Garda": "Garda"}, [("CH", "Switzerland")])])
+def test_a_problem_that_needs_no_judge_is_graded_by_rule_even_if_one_is_given(judge):
+    task = replace(
+        problem(["Lake", column("Country", "llm_judge")], [r[::2] for r in ROWS]), needs_judge=False
+    )
+    answer = reply(task, [["Brienz", "CH"], ["Lake Garda", "Italy"], ["**ohrid**", "albania"]])
+    result = asyncio.run(grade(task, answer, judge))
+    assert [[cell.verdict for cell in row] for row in result.matched] == [["right", "wrong"], ["right"] * 2]
+    assert not judge or judge.alignments == judge.matches == []
+    with pytest.raises(InputError, match="need a judge"):
+        asyncio.run(grade(task, answer, rules="official"))

@@ -18,7 +18,7 @@ def problem(columns, rows, keys=1):
     """The first `keys` columns are the key. A plain label is an `exact_match` column."""
     columns = tuple(column(c) if isinstance(c, str) else c for c in columns)
     key = tuple(c.name for c in columns[:keys])
-    return Problem("case", "?", "en", columns, key, tuple(map(tuple, rows)), entity="the subject")
+    return Problem("case", "?", "en", columns, key, tuple(map(tuple, rows)), hidden={"entity": "the subject"})
 
 
 def table(header, rows):

@@ -40,9 +40,7 @@ LIBRARIES = Problem(
         ("솔빛도서관", "120,000", "2001-03-05", "있음", "https://example.org/solbit"),
         ("물결도서관", "45000", "/", "없음", "https://example.org/mulgyeol"),
     ),
-    tier="easy",
-    category="문화",
-    sourcing="exhaustive_only",
+    labels={"tier": "easy", "category": "문화", "sourcing": "exhaustive_only"},
     canary="canary-of-the-tests",
 )
 
@@ -53,9 +51,7 @@ MEDALS = replace(
     columns=(column("기록", "number_near", format="float:2"), column("연도", format="int"), column("종목")),
     key=("종목", "연도"),
     gold=(("10.50", "2020", "달리기"), ("10.41", "2021", "달리기"), ("7.02", "2021", "멀리뛰기")),
-    tier="hard",
-    category="체육",
-    sourcing="cross_source",
+    labels={"tier": "hard", "category": "체육", "sourcing": "cross_source"},
 )
 
 

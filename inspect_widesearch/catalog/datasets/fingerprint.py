@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from inspect_widesearch.grading.problem import Problem
 
 # Logs hold fingerprints, so these lists and their order never change.
-_FIELDS = ("id", "question", "language", "columns", "key", "gold", "tier", "category", "sourcing", "canary")
+_FIELDS = ("id", "question", "language", "columns", "key", "gold")
+_LABELS = ("tier", "category", "sourcing")
 _COLUMN_FIELDS = ("name", "label", "metric", "preprocess", "criterion", "format")
 
 
@@ -18,6 +19,6 @@ def fingerprint(problems: Iterable[Problem]) -> str:
 def _line(problem: Problem) -> str:
     fields = {name: getattr(problem, name) for name in _FIELDS}
     fields["columns"] = [{name: getattr(c, name) for name in _COLUMN_FIELDS} for c in problem.columns]
-    if problem.entity is not None:
-        fields["entity"] = problem.entity
+    fields |= {name: problem.labels.get(name) for name in _LABELS}
+    fields |= {"canary": problem.canary, **problem.hidden}
     return json.dumps(fields, ensure_ascii=False)

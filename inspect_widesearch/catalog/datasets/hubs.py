@@ -9,9 +9,7 @@ from time import monotonic
 from filelock import FileLock
 
 from inspect_widesearch._util.paths import cache_dir
-from inspect_widesearch.catalog.datasets.entry import Entry
 from inspect_widesearch.catalog.datasets.files import MissingFileError
-from inspect_widesearch.catalog.datasets.folder import read_folder
 from inspect_widesearch.catalog.datasets.layout import Layout
 from inspect_widesearch.errors import InputError
 
@@ -75,21 +73,8 @@ HUBS: dict[str, Callable[[str, Layout, Path], None]] = {
 }
 
 
-def read_hub(hub: str, benchmark: str, repositories: Mapping[str, str], layout: Layout) -> list[Entry]:
-    """The benchmark's tasks. The hub is asked only if no earlier run got all of its files."""
-    folder = _download(hub, benchmark, repositories, layout)
-    try:
-        if lacking := _lacking(folder, layout):
-            raise InputError(lacking)
-        return read_folder(folder)
-    except InputError as error:
-        raise InputError(
-            f"{error}\nThe files from {hub} are kept in {folder}, and a correction made there holds for "
-            f"later runs. Delete {folder} to download it again."
-        ) from None
-
-
-def _download(hub: str, benchmark: str, repositories: Mapping[str, str], layout: Layout) -> Path:
+def download(hub: str, benchmark: str, repositories: Mapping[str, str], layout: Layout) -> Path:
+    """The folder with the benchmark's files. The hub is asked only if no earlier run got them all."""
     others = "".join(f"`-T data={name}`, or " for name in repositories if name != hub)
     instead = f"use {others}`-T data=FOLDER` with a local copy"
     if hub not in repositories:
@@ -115,7 +100,7 @@ def _download(hub: str, benchmark: str, repositories: Mapping[str, str], layout:
             except Exception as error:  # The clients' errors share no narrower class.
                 cause = str(error)[:500] or type(error).__name__
                 raise InputError(f"{failed} to continue, or {instead}.\nCause: {cause}") from error
-            if lacking := _lacking(partial, layout) or _lacking_gold(partial, layout):
+            if lacking := lacking_tasks(partial, layout) or _lacking_gold(partial, layout):
                 # Hugging Face's client keeps its listing in there, and would trust a short one for ever.
                 shutil.rmtree(partial, ignore_errors=True)
                 raise InputError(f"{failed}, or {instead}.\nCause: {lacking}")
@@ -123,7 +108,7 @@ def _download(hub: str, benchmark: str, repositories: Mapping[str, str], layout:
     return folder
 
 
-def _lacking(folder: Path, layout: Layout) -> str | None:
+def lacking_tasks(folder: Path, layout: Layout) -> str | None:
     """Both clients take an empty or short listing for the whole repository."""
     absent = [name for name in layout.task_files if not (folder / name).exists()]
     return f"The download lacks {absent[0]}." if absent else None

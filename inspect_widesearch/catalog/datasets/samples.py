@@ -1,14 +1,19 @@
 """A problem as Inspect's sample."""
 
-from inspect_ai.dataset import Sample
+from typing import TYPE_CHECKING
 
 from inspect_widesearch.grading.problem import Problem
+
+if TYPE_CHECKING:
+    from inspect_ai.dataset import Sample
 
 
 def to_sample(
     problem: Problem, fingerprint: str, benchmark: str | None = None, built_on: str | None = None
-) -> Sample:
+) -> "Sample":
     """A sample that carries its whole problem, so that its log can be graded without the dataset."""
+    from inspect_ai.dataset import Sample  # Not at the top: `load_problems` must load no Inspect.
+
     key = " + ".join(problem.columns[i].label for i in problem.key_indexes)
     return Sample(
         id=problem.id,

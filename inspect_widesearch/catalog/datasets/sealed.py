@@ -79,9 +79,11 @@ def _entry(path: Path, fields: dict[str, Any]) -> Entry:
         columns=columns,
         key=answer.key,
         gold=gold,
-        tier=record.difficulty_tier,
-        category=record.category,
-        sourcing=answer.hardness_tier,
+        labels={
+            "tier": record.difficulty_tier,
+            "category": record.category or "",
+            "sourcing": answer.hardness_tier or "",
+        },
         canary=record.canary,
     )
     details = answer.model_dump(mode="json", include={"sources", "exclusions", "as_of"})
@@ -126,14 +128,14 @@ def sealed_record(problem: Problem, canary: str, details: Mapping[str, Any]) -> 
         "sources": details.get("sources", []),
         "n_rows": len(problem.gold),
         "as_of": details.get("as_of"),
-        "hardness_tier": problem.sourcing,
+        "hardness_tier": problem.labels.get("sourcing"),
     }
     return {
         "format_version": FORMAT_VERSION,
         "id": problem.id,
         "language": problem.language,
-        "difficulty_tier": problem.tier,
-        "category": problem.category,
+        "difficulty_tier": problem.labels["tier"],
+        "category": problem.labels.get("category"),
         "n_cols": len(labels),
         "provenance": details.get("provenance"),
         "canary": canary,
@@ -149,16 +151,16 @@ def write_sealed(
 ) -> None:
     """Write problems as the folder's sealed set, replacing the one that is there. Fit for demos and tests.
 
-    Each problem needs a `tier` of easy, medium or hard. Those without a `canary` share a fresh one.
+    Each problem needs a `tier` label of easy, medium or hard. Those without a `canary` share a fresh one.
     `details` is by problem id, as in `Entry.details`.
     """
     fresh = new_canary()
     lines: dict[str | None, list[str]] = {tier: [] for tier in TIERS}
     for problem in problems:
-        if problem.tier not in lines:
-            raise InputError(f"Task {problem.id} has the tier {problem.tier!r}. Use {', '.join(TIERS)}.")
+        if (tier := problem.labels.get("tier")) not in lines:
+            raise InputError(f"Task {problem.id} has the tier {tier!r}. Use {', '.join(TIERS)}.")
         record = sealed_record(problem, problem.canary or fresh, (details or {}).get(problem.id, {}))
-        lines[problem.tier].append(json.dumps(record, ensure_ascii=False) + "\n")
+        lines[tier].append(json.dumps(record, ensure_ascii=False) + "\n")
     Path(folder).mkdir(parents=True, exist_ok=True)
     for tier, name in zip(TIERS, FILES, strict=True):
         if lines[tier]:

@@ -24,14 +24,15 @@ def nothing_matched(rules: CellRules, problem: Problem) -> Grade:
 def compare(rules: CellRules, problem: Problem, reply: str, corrections: Corrections) -> asking.Steps[Grade]:
     """A grade that lacks only its metrics."""
     gold = read_gold(problem, rules)
-    answer, notes = yield from read_answer(reply, problem, gold, judged=rules.alike is None)
+    judged = problem.needs_judge and rules.alike is None
+    answer, notes = yield from read_answer(reply, problem, gold, judged)
     answer = [_with_accepted_key(row, problem, gold, corrections) for row in answer]
     matching = Matching(answer, gold, corrections)
     if rules.alike:
         matching.pair_alike(rules.alike)
-    else:
+    elif judged:
         yield from matching.align()
-    matched, asked = yield from _cells(matching)
+    matched, asked = yield from _cells(matching, judged)
 
     # Gold rows that share a key are alternatives: one of them suffices.
     missing = [rows[0] for rows in gold.by_key.values() if not any(g in matching.pairs for g in rows)]
@@ -60,7 +61,9 @@ def _with_accepted_key(row: KeyedRow, problem: Problem, gold: Gold, corrections:
     return row._replace(key=gold.key(cells))
 
 
-def _cells(matching: Matching) -> asking.Steps[tuple[list[list[Cell]], dict[tuple[int, int], asking.Pair]]]:
+def _cells(
+    matching: Matching, judged: bool
+) -> asking.Steps[tuple[list[list[Cell]], dict[tuple[int, int], asking.Pair]]]:
     """The matched rows, and by (row, column) what the judge saw."""
     fields = matching.gold.fields
     rows: list[list[Cell]] = []
@@ -73,7 +76,7 @@ def _cells(matching: Matching) -> asking.Steps[tuple[list[list[Cell]], dict[tupl
         for c, (field, answer, gold) in enumerate(zip(fields, ours.written, theirs.written, strict=True)):
             if not field.is_key:
                 verdict, why = matching.ruling(a, g, c)
-                if verdict is None:
+                if verdict is None and judged:
                     undecided.setdefault(c, {})[r] = field.texts(answer, gold)
                 row.append(Cell(answer, gold, verdict or "wrong", "rule", why))
             elif (g, c) in matching.asked:

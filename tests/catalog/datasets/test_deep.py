@@ -12,7 +12,7 @@ from support.shared import needs_shared
 
 def test_a_task_keeps_its_entity_as_written_and_a_number_without_a_criterion_gets_no_tolerance(tmp_path):
     problems = load_problems(write_deep(tmp_path))
-    assert {name: problem.entity for name, problem in problems.items()} == HIDDEN
+    assert {name: problem.hidden["entity"] for name, problem in problems.items()} == HIDDEN
     problem = problems["wide2deep_ws_en_901"]
     assert [column.criterion for column in problem.columns] == [None, 0.05, 0]
     assert problem.labels == {"language": "en", "kind": "wide2deep", "topic": "Travel"}

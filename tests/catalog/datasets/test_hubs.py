@@ -20,7 +20,9 @@ both_hubs = pytest.mark.parametrize("name", REPOSITORY)
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     write_plain(tmp_path / "plain", PROBLEMS.values())
-    write_sealed(tmp_path / "ko", [LIBRARIES, replace(LIBRARIES, id="second", tier="medium"), MEDALS])
+    write_sealed(
+        tmp_path / "ko", [LIBRARIES, replace(LIBRARIES, id="second", labels={"tier": "medium"}), MEDALS]
+    )
     with serve_hub() as hub:
         for repository in REPOSITORY.values():
             hub.publish(repository, tmp_path / "plain")

@@ -40,7 +40,12 @@ def test_a_record_in_the_authors_form_loads_as_korean_with_its_numbers_as_writte
     publish(tmp_path)
     problem = load_problems(tmp_path)["k1"]
     assert (problem.question, problem.language, problem.canary) == ("모든 역은?", "ko", "bird")
-    assert (problem.tier, problem.category, problem.sourcing) == ("easy", "교통", "cross_source")
+    assert problem.labels == {
+        "language": "ko",
+        "tier": "easy",
+        "category": "교통",
+        "sourcing": "cross_source",
+    }
     assert problem.gold == (("비밀역", "120.50", "3"),)
     assert [(c.label, c.format, c.criterion) for c in problem.columns] == [
         ("역", "name", None),

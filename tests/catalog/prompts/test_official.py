@@ -1,14 +1,15 @@
 import hashlib
-from dataclasses import replace
 
 import pytest
 
 from inspect_widesearch import InputError
-from inspect_widesearch.catalog.prompts import BUILTIN, load_prompts, official, reference
+from inspect_widesearch.catalog import BENCHMARKS, reference
+from inspect_widesearch.catalog.prompts import BUILTIN, load_prompts
+from inspect_widesearch.catalog.wide_search import AGENT_FILE
 from inspect_widesearch.cli.demo.site import serve
 
-FILES = {name: getattr(official, name) for name in ("AGENT", "JUDGE", "DEEP_JUDGE")}
-AGENT, JUDGE, DEEP_JUDGE = (file.path for file in FILES.values())
+FILES = [AGENT_FILE, *(BENCHMARKS[name].judge_prompts.file for name in ("wide_search", "deep_wide_search"))]
+AGENT, JUDGE, DEEP_JUDGE = (file.path for file in FILES)
 SOURCES = {
     AGENT: """\
 raise SystemExit("never run")
@@ -39,15 +40,15 @@ def llm_judge_column(response, target, criterion):
 
 @pytest.fixture
 def pinned(monkeypatch):
-    for name, file in FILES.items():
+    for file in FILES:
         digest = hashlib.sha256(SOURCES[file.path].encode()).hexdigest()
-        monkeypatch.setattr(official, name, replace(file, sha256=digest))
+        monkeypatch.setitem(vars(file), "sha256", digest)
 
 
 def on_github(end=None):
     return {
         f"/{file.repository}/{file.commit}/{file.path}": ("text/plain", SOURCES[file.path].encode()[:end])
-        for file in FILES.values()
+        for file in FILES
     }
 
 

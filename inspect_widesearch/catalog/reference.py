@@ -2,10 +2,9 @@
 
 import ast
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-
-from inspect_ai.util import download
 
 from inspect_widesearch._util.paths import cache_dir
 from inspect_widesearch.errors import InputError
@@ -29,6 +28,8 @@ class ReferenceFile:
 
     def download(self) -> Path:
         """The folder that holds the file, at its path, as a checkout would."""
+        from inspect_ai.util import download  # Not at the top: `load_problems` must load no Inspect.
+
         folder = cache_dir() / "prompts" / self.commit
         address = f"{GITHUB}/{self.repository}/{self.commit}/{self.path}"
         try:
@@ -53,6 +54,17 @@ class ReferenceFile:
                 f"The prompts in {folder} lack the constants {', '.join(absent)}. {self.alternatives}"
             )
         return [strings[name] for name in names], hashlib.sha256(source.encode()).hexdigest() == self.sha256
+
+
+@dataclass(frozen=True)
+class JudgePrompts:
+    """The prompts of one benchmark's judge, each under the name of its field in `PromptSet`."""
+
+    file: ReferenceFile
+    names: Mapping[str, str]
+    """What each is called in the file."""
+    builtin: Mapping[str, str] = field(default_factory=dict)
+    """Our own text for those that only this benchmark has."""
 
 
 def _strings(module: ast.Module) -> dict[str, str]:

@@ -1,21 +1,24 @@
 """DeepWideSearch: 220 English and Chinese tasks whose subject must first be worked out."""
 
 from inspect_widesearch.catalog.benchmark import BY_LANGUAGE, Benchmark, published
-from inspect_widesearch.catalog.datasets import deep
+from inspect_widesearch.catalog.deep_wide_search.layout import KINDS, LAYOUT
+from inspect_widesearch.catalog.deep_wide_search.prompts import JUDGE_PROMPTS
 from inspect_widesearch.catalog.signs import ON_A_HUB, SHARED_SIGNS, SLASH, LeakSign, known_copy
 
 DEEP_WIDE_SEARCH = Benchmark(
     id="deep_wide_search",
     title="DeepWideSearch",
     hubs={"huggingface": "AIDC-AI/DeepWideSearch"},
-    layout=deep.LAYOUT,
+    layout=LAYOUT,
+    judge_prompts=JUDGE_PROMPTS,
+    default_data="huggingface",
     rules="deep",
     prompts="official",
     max_steps=50,
     epochs=4,
     headline="item_f1",
     metrics=("success_rate", "row_f1", "item_f1", "membership_f1", "entity_accuracy"),
-    scopes={"kind": deep.KINDS, **BY_LANGUAGE},
+    scopes={"kind": KINDS, **BY_LANGUAGE},
     set_sizes=(15, 30, 100, 300),
     published=published(
         "success_rate/avg success_rate/pass row_f1/avg row_f1/max item_f1/avg item_f1/max "

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from inspect_widesearch.catalog.datasets import deep, plain, sealed
+from inspect_widesearch.catalog.datasets import sealed
 from inspect_widesearch.catalog.datasets.entry import Entry
 from inspect_widesearch.catalog.datasets.layout import Layout
+from inspect_widesearch.catalog.table import BENCHMARKS
 from inspect_widesearch.errors import InputError
 
-LAYOUTS = (plain.LAYOUT, sealed.LAYOUT, deep.LAYOUT)
+LAYOUTS = tuple(benchmark.layout for benchmark in BENCHMARKS.values() if benchmark.layout)
 FAULTS_SHOWN = 10
 
 

@@ -40,6 +40,6 @@ def _entry(folder: Path, fields: dict[str, Any]) -> Entry:
         steps = record.evaluation.eval_pipeline[name]
         steps.criterion = steps.criterion or 0.0
     entry = plain.with_gold(record, folder / GOLD)
-    kind = next((kind for kind in KINDS if record.instance_id.startswith(kind)), None)
-    labels = {name: value for name, value in {"kind": kind, "topic": record.topic}.items() if value}
-    return replace(entry, problem=replace(entry.problem, entity=record.entity, more_labels=labels))
+    kind = next((kind for kind in KINDS if record.instance_id.startswith(kind)), "")
+    labels = {"kind": kind, "topic": record.topic or ""}
+    return replace(entry, problem=replace(entry.problem, labels=labels, hidden={"entity": record.entity}))

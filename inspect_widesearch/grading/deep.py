@@ -1,5 +1,8 @@
 """DeepWideSearch's scorer: a check of the entity, and then the reference's steps."""
 
+from typing import Protocol, runtime_checkable
+
+from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.asking import JudgeCall, Steps
 from inspect_widesearch.grading.corrections import Corrections
 from inspect_widesearch.grading.counts import (
@@ -8,7 +11,7 @@ from inspect_widesearch.grading.counts import (
     membership_metrics,
     widesearch_metrics,
 )
-from inspect_widesearch.grading.judge import JudgeTopic
+from inspect_widesearch.grading.judge import Judge, JudgeTopic
 from inspect_widesearch.grading.limits import UnreadableError
 from inspect_widesearch.grading.official.steps import compare_tables
 from inspect_widesearch.grading.problem import Problem
@@ -17,9 +20,31 @@ from inspect_widesearch.grading.result import Grade
 DEEP_METRICS = (*WIDESEARCH_METRICS, *MEMBERSHIP_METRICS, "entity_accuracy")
 
 
+@runtime_checkable
+class EntityJudge(Protocol):
+    """A judge that can also make the entity check of the `deep` rules."""
+
+    async def identifies(self, question: str, entity: str, answer: str) -> bool:
+        """Say whether the reply `answer` has worked out that `question` is about `entity`."""
+        ...
+
+
+def require_entity(problem: Problem, judge: Judge | None) -> None:
+    if "entity" not in problem.hidden:
+        raise InputError(
+            f"The deep rules check each task's hidden entity, and {problem.id} names none. "
+            "Choose other rules, or DeepWideSearch's data."
+        )
+    if judge is not None and not isinstance(judge, EntityJudge):
+        raise InputError(
+            "The deep rules need a judge with the method `identifies(question, entity, answer)`. "
+            "Add it, or pass model_judge(MODEL)."
+        )
+
+
 def compare_deep(problem: Problem, reply: str, corrections: Corrections) -> Steps[Grade]:
     [identified] = yield [
-        JudgeCall(JudgeTopic("entity"), "identifies", (problem.question, problem.entity, reply))
+        JudgeCall(JudgeTopic("entity"), "identifies", (problem.question, problem.hidden["entity"], reply))
     ]
     if not identified:
         note = "The judge found that the reply does not identify the entity, so its table was not read."

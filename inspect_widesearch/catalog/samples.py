@@ -1,0 +1,76 @@
+"""Each benchmark as an Inspect dataset, for use in other evals."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from inspect_widesearch.catalog.load import Data, load_dataset
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.grading.problem import Problem
+
+if TYPE_CHECKING:
+    from inspect_ai.dataset import MemoryDataset
+
+Filter = str | Sequence[str] | None
+
+
+def wide_search_dataset(data: Data = "modelscope", language: Filter = None) -> "MemoryDataset":
+    """WideSearch's tasks, or your own.
+
+    Args:
+        data: `modelscope`, `huggingface`, or a folder in any layout.
+        language: Keep only these languages, such as `en` or `zh`.
+    """
+    return load_samples(data, "wide_search", language=language)
+
+
+def ko_wide_search_dataset(
+    data: Data = "huggingface", tier: Filter = None, category: Filter = None
+) -> "MemoryDataset":
+    """Ko-WideSearch's tasks, or your own. The samples hold decrypted text, which must not be published.
+
+    Args:
+        data: `huggingface`, or a folder in any layout.
+        tier: Keep only these of `easy`, `medium` and `hard`.
+        category: Keep only these categories.
+    """
+    return load_samples(data, "ko_wide_search", tier=tier, category=category)
+
+
+def deep_wide_search_dataset(
+    data: Data = "huggingface", language: Filter = None, kind: Filter = None
+) -> "MemoryDataset":
+    """DeepWideSearch's tasks. A sample's id may name the hidden entity, so keep it from the agent.
+
+    Args:
+        data: `huggingface`, or a folder in DeepWideSearch's layout.
+        language: Keep only these languages, `en` or `zh`.
+        kind: Keep only `deep2wide` or `wide2deep` tasks.
+    """
+    return load_samples(data, "deep_wide_search", language=language, kind=kind)
+
+
+def load_samples(data: Data, benchmark: str, **filters: Filter) -> "MemoryDataset":
+    """Inspect's dataset of the tasks whose language and labels pass the filters."""
+    from inspect_ai.dataset import MemoryDataset  # Not at the top: `load_problems` must load no Inspect.
+
+    dataset = load_dataset(data, benchmark)
+    problems = list(dataset.problems.values())
+    among = ""
+    for label, wanted in filters.items():
+        if wanted is not None:
+            problems = _keep(problems, label, wanted, f"No task in {dataset.location}{among}")
+            among += f"{' and' if among else ' with'} {label}={wanted}"
+    return MemoryDataset(list(map(dataset.sample, problems)), name=benchmark, location=dataset.location)
+
+
+def _keep(problems: list[Problem], label: str, wanted: str | Sequence[str], none: str) -> list[Problem]:
+    # Inspect's -T turns `2024` into a number and `a,b` into a list.
+    values = [str(value) for value in wanted] if isinstance(wanted, list | tuple) else [str(wanted)]
+    present = sorted({problem.labels[label] for problem in problems if label in problem.labels})
+    for value in values or [""]:
+        if value not in present:
+            fix = (
+                f"Choose from: {', '.join(present)}." if present else f"None has a {label}: drop the option."
+            )
+            raise InputError(f"{none} has the {label} {value!r}. {fix}")
+    return [problem for problem in problems if problem.labels.get(label) in values]
