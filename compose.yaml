@@ -2,7 +2,7 @@
 services:
   default:
     build: ./image
-    image: inspect-widesearch-sandbox:2
+    image: inspect-widesearch-sandbox:3
     init: true
     command: ["sleep", "infinity"]
     # Docker's own bridge. A network for each trial is slow to make, and the pool runs out at about thirty.

@@ -1,7 +1,8 @@
 FROM python:3.11-slim
 
+# nftables is for the network fence, which the host raises before the agent starts.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates curl jq poppler-utils \
+    && apt-get install -y --no-install-recommends ca-certificates curl jq nftables poppler-utils \
     && rm -rf /var/lib/apt/lists/*
 
 # The base image ships no bytecode, and the agent's user cannot write any. Without it, every trial
