@@ -1,8 +1,11 @@
 """A pipe table that a reply was cut off in, and how the next reply's rows go on with it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
+
+from inspect_widesearch.agents.replies.overlap import mend
 
 FENCE = "```"
 
@@ -59,7 +62,7 @@ class CutTable:
     def _from_broken_line(self, tail: list[str], more: bool) -> list[str]:
         """The tail without the words that lead it in, and with the broken line mended, kept or replaced."""
         if self._resumes(tail[0], alone=len(tail) == 1, more=more):
-            return [self._mended(tail[0]), *tail[1:]]
+            return [self._mended(tail[0], tail[1:]), *tail[1:]]
         start = next((n for n, line in enumerate(tail) if self._is_table_line(line)), None)
         if start is None:
             return [self.broken] if more else [self.broken, *tail]
@@ -69,28 +72,29 @@ class CutTable:
         is_row = self._is_whole(first) or (more and not others and _opens(first))
         if is_row or first.lstrip().startswith(self.broken.strip()):
             return [first, *others]
-        return [self._mended(first), *others]
+        return [self._mended(first, others), *others]
 
     def _resumes(self, first: str, alone: bool, more: bool) -> bool:
         """Whether the tail's first line is the rest of the broken one."""
-        begun, line = self.broken.strip(), self.broken + first
+        begun, line = self.broken.strip(), self._joined(first)
         if first.startswith((begun, FENCE)) or (self.outer_pipes and self._is_whole(begun)):
             return False
         if alone and more:
             return _pipes(line) <= self.width and not (len(first) > 2 and begun.startswith(first))
         return _pipes(line) == self.width and self._is_whole(line) and not _leads_in(line)
 
-    def _mended(self, rest: str) -> str:
+    def _mended(self, rest: str, below: list[str]) -> str:
         """The broken line and its rest, which may begin with the cell that was cut, or an earlier one."""
-        begun, rest = self.broken, re.sub(r"^(?:\.\.\.|…)", "", rest)
-        excess = _pipes(begun + rest) - self.width
+        begun, line = self.broken, self._joined(rest, below)
+        excess = _pipes(line) - self.width
         if 0 < excess <= _pipes(begun) and _opens(rest):
             return begun[: list(_PIPE.finditer(begun))[-excess].start()] + rest.lstrip()
-        cell = _PIPE.split(begun)[-1].lstrip()
-        # `20` and then `20` is a year, and `Bora` and then ` Bora` an island.
-        if len(cell) > 3 and cell[-1].isalpha() and rest.startswith(cell):
-            return begun.removesuffix(cell) + rest
-        return begun + rest
+        return line
+
+    def _joined(self, rest: str, below: Sequence[str] = ()) -> str:
+        column, rows = _pipes(self.broken), map(_PIPE.split, [*self.lines[2:], *below])
+        neighbours = [row[column] for row in rows if len(row) - 1 == self.width >= column]
+        return mend(self.broken, rest, "|", _pipes(self.broken + rest) - self.width, neighbours)
 
     def _add(self, tail: list[str], more: bool) -> tuple[list[str], list[str]]:
         """The table's lines with those of the tail that are new, and what follows the table."""
@@ -129,6 +133,11 @@ def begins_with_header(text: str) -> bool:
     """Whether its first line with a pipe is a whole header, and not the rest of one."""
     header, rule, *_ = [*(line for line in text.split("\n")[:-1] if _pipes(line)), "", ""]
     return bool(_RULE.fullmatch(rule)) and _pipes(header) == _pipes(rule) and _opens(header) == _opens(rule)
+
+
+def is_rule_under(header: str, line: str) -> bool:
+    """Whether `line` is the `|---|---|` of a table, and `header` could stand above it."""
+    return bool(_RULE.fullmatch(line) and _pipes(header) and any(map(str.isalnum, header)))
 
 
 def _leads_in(line: str) -> bool:

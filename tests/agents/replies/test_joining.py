@@ -1,6 +1,7 @@
 """A reply is cut at every character, and continued in each way that a model may."""
 
 import json
+import re
 from itertools import pairwise
 
 import pytest
@@ -60,6 +61,58 @@ def test_a_reply_that_writes_the_broken_line_again(form):
     text = FORMS[form]
     again = {n: text[text.rfind("\n", 0, n) + 1 :] for n in range(1, len(text))}
     assert [text[:n] for n, tail in again.items() if not is_right(joined(text[:n], tail))] == []
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("words_back", [1, 2])
+def test_a_reply_that_starts_the_cut_word_again(form, words_back):
+    text, wrong = FORMS[form], []
+    words = list(re.finditer(r"[^\W\d]+", text))
+    for earlier, word in zip(words, words[words_back - 1 :], strict=False):
+        for n in (
+            range(word.start() + 2, word.end() + 1) if "\n" not in text[earlier.start() : word.end()] else ()
+        ):
+            if not is_right(joined(text[:n], text[earlier.start() :])):
+                wrong.append(text[:n])
+    assert wrong == []
+
+
+YEARS, POSTCODES = ["1984", "1990", "2001", "2005", "2011"], ["10115", "20095", "50667", "80331", "70173"]
+
+
+@pytest.mark.parametrize(
+    ("begun", "rest", "others", "cell"),
+    [
+        ("Now Clo", "Closed", [], "Now Closed"),
+        ("Now Clo", " Closed", [], "Now Closed"),
+        ("Now Clo", "…Closed", [], "Now Closed"),
+        ("Now C", "Closed", [], "Now Closed"),
+        ("Now ", "Now Closed", [], "Now Closed"),
+        ("중앙 도서", "도서관", [], "중앙 도서관"),
+        ("中国人民银", "人民银行", [], "中国人民银行"),
+        ("北京大学", "学报", [], "北京大学学报"),
+        ("Henry VI", "II", [], "Henry VIII"),
+        ("Paul I", "II", [], "Paul III"),
+        ("May 19", "1984", [], "May 1984"),
+        ("1,23", "1,234", [], "1,234"),
+        ("20", "20-01-05", [], "2020-01-05"),
+        ("2", "2019", YEARS, "2019"),
+        ("2", "2019", POSTCODES, "22019"),
+        ("1", "15", [], "115"),
+    ],
+)
+def test_a_word_that_is_written_again_is_told_from_one_that_goes_on(begun, rest, others, cell):
+    rows = "".join(f"| R{n} | {other} | 1 |\n" for n, other in enumerate(others))
+    assert joined(f"{HEADER}{rows}| Arle | {begun}", f"{rest} | 41 |").endswith(f"| Arle | {cell} | 41 |")
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_reply_that_loses_the_line_break_at_which_it_was_cut(form):
+    text = FORMS[form]
+    breaks = re.finditer(r"\n+(?=.)", text)
+    assert [
+        text[: b.start()] for b in breaks if not is_right(joined(text[: b.start()], text[b.end() :]))
+    ] == []
 
 
 @pytest.mark.parametrize("form", FORMS)
