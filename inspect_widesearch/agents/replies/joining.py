@@ -1,7 +1,7 @@
 """Joins a reply that was cut off to the reply that goes on from it.
 
-Asked to go on, a model may resume at the very character, write the cut word or row again, repeat the header or
-some rows, put a sentence and a new fence first, or start the whole table afresh.
+Asked to go on, a model may resume at the very character, write the cut word or row again, repeat the
+header or some rows, put a sentence and a new fence first, or start the whole table afresh.
 """
 
 import re
