@@ -4,7 +4,8 @@ from inspect_widesearch.grading.columns import metric_types, tolerance
 from inspect_widesearch.grading.pipeline.gold import CellRules, GoldColumn, Ruling
 from inspect_widesearch.grading.pipeline.values import compare_numbers, ruled, typed_form
 from inspect_widesearch.grading.reading.addresses import read_addresses
-from inspect_widesearch.grading.reading.dates import Date, read_dates
+from inspect_widesearch.grading.reading.dates import Date, read_both, read_dates
+from inspect_widesearch.grading.reading.notation import in_one_notation
 from inspect_widesearch.grading.reading.quantities import gold_quantity
 from inspect_widesearch.grading.reading.ranks import untied
 from inspect_widesearch.grading.reading.text import exact_form, fold, is_absent
@@ -35,10 +36,14 @@ def _compare(answer: str | None, gold: str, field: GoldColumn, header: str) -> R
         quantity := gold_quantity(gold)
     ):
         return compare_numbers(answer, quantity, 0 if exact else tolerance(field.column), field, header)
-    if exact_form(answer) == exact_form(gold):
+    if (
+        exact_form(answer) == exact_form(gold)
+        or len(set(map(exact_form, in_one_notation(answer, gold)))) == 1
+    ):
         return Ruling("right", "equal")
-    if (metric == "date_near" or (exact and "norm_date" in steps)) and len(dates := read_dates(gold)) == 1:
-        return _compare_dates(read_dates(answer), dates[0], 0 if exact else 31)
+    if (metric == "date_near" or (exact and "norm_date" in steps)) and len(read_dates(gold)) == 1:
+        ours, theirs = read_both(answer, gold)
+        return _compare_dates(ours, theirs[0], 0 if exact else 31)
     if metric == "url_match" and (hosts := _hosts(gold)):
         return ruled(_hosts(answer) == hosts, "same host", "different host")
     if metric == "in_match":

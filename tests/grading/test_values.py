@@ -420,7 +420,7 @@ def test_a_citation_mark_is_no_part_of_a_value(mark):
             for text in ("Alder [web:3][web:4].", "Alder[cite: 3]。", "Alder [#3]", "Alder&#91;3&#93;")
         ],
         *[(f"{name}[web:3].", f"{name}.") for name in ("Alder Inc", "Washington, D.C")],
-        *[(text, text) for text in ("Alder.", "[#3]", "10$^{3}$")],
+        *[(text, text) for text in ("Alder.", "[#3]")],
         *[(text, text) for text in ("Live [Disc: 2]", "Nautilus (Ref. 570)", "Fame [2009]", "Dune [Part 2]")],
     ],
 )

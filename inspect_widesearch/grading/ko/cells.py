@@ -7,9 +7,10 @@ from inspect_widesearch.grading.pipeline.gold import GoldColumn, Ruling
 from inspect_widesearch.grading.pipeline.values import compare_numbers, ruled, typed_form
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.grading.reading.addresses import read_addresses
-from inspect_widesearch.grading.reading.dates import Date, read_dates
+from inspect_widesearch.grading.reading.dates import Date, read_both, read_dates
 from inspect_widesearch.grading.reading.markup import clean
 from inspect_widesearch.grading.reading.names import likeness, read_name
+from inspect_widesearch.grading.reading.notation import in_one_notation
 from inspect_widesearch.grading.reading.quantities import gold_quantity
 from inspect_widesearch.grading.reading.text import fold, without_asides, without_separators
 from inspect_widesearch.grading.result import CellType
@@ -27,6 +28,7 @@ _TRUTHS = {
     **dict.fromkeys(fold("true,yes,y,o,○,◯,✓,✔,✅,예,네,있음,유,참").split(","), "true"),
     **dict.fromkeys(fold("false,no,n,x,×,✕,✗,❌,아니오,아니요,없음,무,거짓").split(","), "false"),
 }
+_SHORT_DATE = re.compile(r"\d\d\. ?\d\d?\. ?\d\d?")
 _YEAR = re.compile(r"(?:19\d\d|20\d\d|2100)(?:\.0)? ?(?:년도?|年)?")
 
 
@@ -69,17 +71,22 @@ def compare_cell(answer: str | None, gold: str, field: GoldColumn, header: str) 
         return Ruling("right", "equal")
     if gold in ("true", "false"):  # A JSON boolean in the dataset, which a Korean answer words otherwise.
         return ruled(truth(answer) == gold, "equal", "not equal")
-    if field.type == "date" and (dates := read_dates(without_separators(gold))):
-        return _compare_dates(read_dates(without_separators(answer)), dates)
+    if field.type == "date" and read_dates(date_text(gold)):
+        return _compare_dates(*read_both(date_text(answer), date_text(gold)))
     if field.type == "url" and (addresses := read_addresses(gold)):
         return ruled(set(read_addresses(answer)) == set(addresses), "same address", "different address")
-    ours, theirs = read_name(answer), read_name(gold)
+    ours, theirs = map(read_name, in_one_notation(answer, gold))
     if not theirs.whole:  # Punctuation is all there is to compare.
         return ruled(fold(answer) == fold(gold), "equal", "not equal")
     if field.type == "name":
         score, why = likeness(ours, theirs)
         return ruled(score > 0, why, why)
     return ruled(ours.whole == theirs.whole, "equal", "not equal")
+
+
+def date_text(text: str) -> str:
+    """`24.07.22` has its year first, as Korean writes it, which a final dot tells the reader of dates."""
+    return f"{text}." if _SHORT_DATE.fullmatch(text) else without_separators(text)
 
 
 def _compare_dates(answer: tuple[Date, ...], gold: tuple[Date, ...]) -> Ruling:

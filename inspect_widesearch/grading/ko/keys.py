@@ -8,13 +8,13 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
 from math import prod
 
-from inspect_widesearch.grading.ko.cells import compare_cell, form, truth
+from inspect_widesearch.grading.ko.cells import compare_cell, date_text, form, truth
 from inspect_widesearch.grading.pipeline.gold import GoldColumn
 from inspect_widesearch.grading.reading.addresses import read_addresses
 from inspect_widesearch.grading.reading.dates import read_dates
 from inspect_widesearch.grading.reading.names import likeness, read_name
 from inspect_widesearch.grading.reading.quantities import Quantity, answer_quantity, gold_quantity
-from inspect_widesearch.grading.reading.text import fold, without_asides, without_separators
+from inspect_widesearch.grading.reading.text import fold, without_asides
 
 _Index = Callable[[str], set[int]]
 
@@ -112,7 +112,7 @@ class _ValueTokens:
     def _others(self, text: str, itself: str, periods: str) -> Iterator[Hashable]:
         if self._type == "url":
             yield from read_addresses(text)
-        elif self._type == "date" and (dates := read_dates(without_separators(text))):
+        elif self._type == "date" and (dates := read_dates(date_text(text))):
             parts = tuple(filter(None, dates[0]))
             yield itself, parts
             yield from ((periods, parts[:precision]) for precision in range(1, len(parts) + 1))

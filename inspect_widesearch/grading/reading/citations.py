@@ -38,8 +38,6 @@ _MARK = "|".join(
         rf"\[oai_citation[^\[\]]*+\]{_LINKED}",
         # `[1](@ref)`, `^[1][2]^`, `^1^` and `[^1^]`.
         r"\[\d[\d, ]*+\]\(@ref\)|\^(?:\[\d[\d, ]*+\])++\^|\^\d{1,3}(?:,\d{1,3})*+\^|\[\^\d{1,3}\^\]",
-        # Raised in LaTeX: `$^{[1]}$`. Without the brackets it would be a power.
-        r"\$\^\{(?:\[\d[\d, -]*+\])++\}\$",
         # Tongyi.
         r"\[ty-reference\]\(\d{1,3}\)",
         # Grok.
@@ -51,7 +49,7 @@ _MARK = "|".join(
     )
 )
 _RUN = rf"(?:{_MARK})(?:[,;、]? ?(?=[\[【])(?:{_MARK}))*+"
-_MARKS = re.compile(rf"(?=[(\[{{【〔<^$:\ue200cft])(?:\( ?{_RUN} ?\)|{_RUN})")
+_MARKS = re.compile(rf"(?=[(\[{{【〔<^:\ue200cft])(?:\( ?{_RUN} ?\)|{_RUN})")
 # ChatGPT wraps a name that it links: `entity["city", "Alder", 0]`, between the same delimiters.
 _NAMED_ENTITY = re.compile(r'\ue200entity\ue202\["[^"]*+", ?"([^"]*+)"[^\ue200\ue201]*+\ue201')
 _ABBREVIATION = re.compile(r"(?:\b(?:Inc|Ltd|Co|Corp|Bros|Jr|Sr|St)|\.[A-Za-z])$")

@@ -42,6 +42,12 @@ _PATTERNS = [
         r"^(?P<year>\d{3})$",
     )
 ]
+# `'24.7.22.` and `Jul '24`, and without the apostrophe only the Korean `24년 7월` and `24.7.22.`
+_SHORT_YEAR = re.compile(
+    r"(?<![\d'])['′] ?\d\d(?![\d'a-z])(?![-/.] ?(?:\d\d?[-/.] ?)?\d{4})(?! [a-z]{3})"
+    r"|(?<![\d.])\d\d(?= ?[年년] ?\d\d? ?[月월])"
+    r"|^\d\d(?=\. ?\d\d?\. ?\d\d?(?:\.(?! ?\d)|\.? ?\([월화수목금토일]\)))"
+)
 _TIME = re.compile(r"(?<!\d)t?\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[-+]\d\d:?\d\d)?")
 _BEFORE_COMMON_ERA = re.compile(r"\bb\.?c\.?e?\b|公元前|기원전")
 _STILL_GOING = re.compile(r"incumbent|\bpresent\b|in office|ongoing|在任|现任|至今|현재|재임")
@@ -65,11 +71,15 @@ class Date(NamedTuple):
 
 
 @lru_cache(maxsize=65_536)
-def read_dates(text: str) -> tuple[Date, ...]:
-    """The dates in the text, in order. Those in parentheses count only if there is no other."""
+def read_dates(text: str, near: int = 1990) -> tuple[Date, ...]:
+    """The dates in the text, in order. Those in parentheses count only if there is no other.
+
+    A year that lacks its century, as `'24` does, takes the one that brings it closest to the year `near`.
+    """
     if len(text) > _MAX_LENGTH:
         return ()
     text = _HAN_DATE.sub(_han_number, plain_marks(text.lower()))
+    text = _SHORT_YEAR.sub(lambda year: f" {near - 50 + (int(year[0][-2:]) - near + 50) % 100}", text).strip()
     if _BEFORE_COMMON_ERA.search(text):
         return ()
     main = without_asides(text)
@@ -81,6 +91,12 @@ def read_dates(text: str) -> tuple[Date, ...]:
         if _FOR_DATEPARSER.fullmatch(main):
             return _ask_dateparser(main) or dates
     return dates
+
+
+def read_both(answer: str, gold: str) -> tuple[tuple[Date, ...], tuple[Date, ...]]:
+    """The dates of two cells. A year without its century takes the other's: `'19.3.1.` may be in 1919."""
+    ours = read_dates(answer, *[date.year for date in read_dates(gold)[:1]])
+    return ours, read_dates(gold, *[date.year for date in ours[:1]]) or read_dates(gold)
 
 
 def _find(text: str) -> tuple[Date, ...]:

@@ -37,7 +37,7 @@ _IN_HEADER = re.compile(
     rf"|(?:[(\[:,]|^[^(]*/|单位|단위) ?{_CURRENCY}? ?(?P<cjk>{_CJK}+)(?![가-힣](?<![원명개건톤달대권]))"
     rf"|(?P<unit>[十百千]?[万亿]+)(?:[美港欧日韩]?元|人次?|吨)$"
     rf"|(?:\(|\(in |\$) ?{_CURRENCY}?(?P<letter>[KMB])(?: [A-Z]{{3}}| ?[$£€])?(?:\)|$)"
-    r"|(?P<sign>%|百分比)"
+    r"|(?P<sign>%|百分比)|(?<![\d.])10\^(?P<power>-?\d\d?)"
 )
 _DENOMINATOR = re.compile(rf"(?ai:\bper ){_WORD}|(?ai:\bper )[\d,. ]+{_WORD}")
 
@@ -52,7 +52,7 @@ def header_scale(header: str) -> Decimal | None:
     found = _IN_HEADER.search(_DENOMINATOR.sub("", header[:200]))
     if not found:
         return None
-    scale = Decimal(1)
+    scale = Decimal(10) ** int(found["power"] or 0)
     for word in MAGNITUDE.findall(found[found.lastgroup or 0].replace("百分比", "%")):
         scale *= factor(word)
     return scale

@@ -10,6 +10,7 @@ from functools import lru_cache
 
 from inspect_widesearch.grading.reading.addresses import holds_address
 from inspect_widesearch.grading.reading.citations import without_citation_marks
+from inspect_widesearch.grading.reading.latex import without_latex
 
 _INVISIBLE = [0xAD, 0x34F, 0x61C, 0x180E, 0x3164, 0xFEFF, *range(0x200B, 0x2010), *range(0x202A, 0x202F)]
 _INVISIBLE += [*range(0x2060, 0x2070), *range(0xFE00, 0xFE10), *range(0x9), *map(ord, "™®")]
@@ -17,7 +18,7 @@ _INVISIBLE += [*range(0x2060, 0x2070), *range(0xFE00, 0xFE10), *range(0x9), *map
 # would turn a footnote's superscript into a digit.
 _NARROW = dict.fromkeys(_INVISIBLE) | {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
-_MAY_HOLD_MARKUP = re.compile(r"[\\*_`~<&(\[{【〔^†‡※\ue200¹²³⁰-⁹ᵃ-ᶻ①-⑳]|://|turn\d")
+_MAY_HOLD_MARKUP = re.compile(r"[\\*_`~<&$(\[{【〔^†‡※\ue200¹²³⁰-⁹ᵃ-ᶻ①-⑳]|://|turn\d")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _ANCHOR = re.compile(r"""<a\s[^<>]{0,200}?href=["']?([^"'<>\s]*+)[^<>]*+>([^<>]*+)</a>""", re.I)
 _BARE_ANCHOR = re.compile(r"<a(?:\s[^<>]*+)?>([^<>]*+)</a>", re.I)
@@ -51,8 +52,16 @@ _NUMBERED_LINK = re.compile(
 )
 
 _RAISED = "¹²³⁰⁴-⁹"
-_LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
-_POWER_OF_TEN = re.compile(rf"(?<=\d) ?[×x*] ?10(⁻?[{_RAISED}]{{1,2}})")
+_LOWERED = str.maketrans("⁺⁻−–⁰¹²³⁴⁵⁶⁷⁸⁹", "+---0123456789")
+_EXPONENT = r"[-+−–]? ?\d\d?"
+# A bare `10³` is ten with a footnote. It is a power with a times sign, a caret or a minus, or in `(10³ t)`.
+_POWER_OF_TEN = re.compile(
+    r"(?:(?P<times>(?<=[\d)]) ?(?:[×✕✖⨯xX*·⋅∙•]|\\\*) ?|× ?)|(?<![\d.,]))10(?:"
+    rf" ?\^ ?(?:[({{]({_EXPONENT})[)}}]|({_EXPONENT})(?!\d)\^?)|(⁻[{_RAISED}]{{1,2}})|<sup>([-−–]\d\d?)</sup>"
+    rf"|(?<=\(10)([{_RAISED}])(?= ?[^\W\d])"
+    rf"|(?(times)(?:(⁺?[{_RAISED}]{{1,2}})|<sup>({_EXPONENT})</sup>|\*\*({_EXPONENT})(?!\d))|(?!)))"
+)
+_CARET_UNIT = re.compile(r"(?<![A-Za-z])([kcmd]?m|ft|mi|in)(?:\^([23])(?![\d^])|<sup>([23])</sup>)")
 _SQUARED_UNIT = re.compile(r"(?<![A-Za-z])([kcmd]?m|ft|mi|in)([²³])")
 # Bracketed marks, daggers, and raised figures that begin no word (¹⁴C).
 _FOOTNOTE = re.compile(
@@ -70,6 +79,7 @@ def clean(cell: str, addresses: bool = False) -> str:
     """The cell without markup, in NFKC and with single spaces. With `addresses`, a link is its address."""
     text = " ".join(cell.translate(_NARROW).split())
     if _MAY_HOLD_MARKUP.search(text):
+        text = _CARET_UNIT.sub(r"\1\2\3", _POWER_OF_TEN.sub(_power, without_latex(text)))
         text = _ESCAPE.sub(r"\1", text).replace("&#91;", "[").replace("&#93;", "]")
         text = _without_links(_without_styles(without_citation_marks(text)), addresses)
         text = _without_footnotes(_UNDERSCORES.sub(r"\2", text.strip()))
@@ -77,10 +87,15 @@ def clean(cell: str, addresses: bool = False) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
+def _power(found: re.Match[str]) -> str:
+    """One spelling for every power of ten, made before its exponent can be taken for a footnote."""
+    exponent = found[found.lastindex or 0].translate(_LOWERED).replace(" ", "")
+    return f"{'×' if found['times'] else ''}10^{int(exponent)}"
+
+
 def _without_styles(text: str) -> str:
     text = _BREAK.sub(" ", _TAG.sub("", text))
     text = _AUTOLINK.sub(r"\1", _BARE_ANCHOR.sub(r"\1", _ANCHOR.sub(_as_link, text)))
-    text = _POWER_OF_TEN.sub(lambda power: "e" + power[1].translate(_LOWERED), text)
     text = _STARS.sub(lambda star: star[1] or "", text)
     # Text that is struck out beside other text has been withdrawn.
     return _STRUCK.sub("", text).strip() or _STRUCK.sub(r"\1", text)

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from inspect_widesearch.grading.reading.magnitudes import MAGNITUDE, factor
+from inspect_widesearch.grading.reading.notation import plain_numbers
 
 _MAX_LENGTH = 2_000
 _DASH = "[-‐‒–—―−]"
@@ -41,8 +42,8 @@ class Amount(NamedTuple):
 def read_numbers(text: str) -> list[Amount]:
     """Every amount in the text, in order. Parts that add up, as in `1억 2천만`, are one amount."""
     amounts: list[Amount] = []
-    position = 0
-    while len(text) <= _MAX_LENGTH and (found := _DIGITS.search(text, position)):
+    text, position = plain_numbers(text) if len(text) <= _MAX_LENGTH else "", 0
+    while found := _DIGITS.search(text, position):
         gap = text[position : found.start()]
         value, scale, position = _read_amount(text, found)
         if amounts and (through := _THROUGH.fullmatch(gap)):
