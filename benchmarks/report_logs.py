@@ -102,7 +102,7 @@ def write_run(
         sample = to_sample(problem, signature.dataset, "wide_search")
         for epoch in range(1, epochs + 1):
             answer = make_answer(rng, problem, skill)
-            result = asyncio.run(grade(problem, answer, StrictJudge()))
+            result = asyncio.run(grade(problem, answer, StrictJudge(), rules="official"))
             calls = int(rng.uniform(5, 60) * skill)
             effort = Effort(
                 steps=calls,

@@ -1,5 +1,6 @@
 """What a reader must know before quoting a figure."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations, groupby
@@ -16,6 +17,8 @@ Key = TypeVar("Key", bound=Hashable)
 FEW_TASKS = 20
 """Below this, a bootstrap's intervals are clearly too narrow."""
 
+CAUSE_CHARACTERS = 300
+
 UNSCORED: dict[Status, str] = {
     "unscored": "left unscored, which `widesearch score LOG --only-unscored` grades",
     "errored": "errored or cancelled, which `inspect eval-retry LOG` runs again",
@@ -24,12 +27,12 @@ UNSCORED: dict[Status, str] = {
 
 
 def caveats(runs: Sequence[Run]) -> list[str]:
-    partial = [run for run in runs if run.reliability["trials/scored"] < run.expected_tasks * run.epochs]
+    partial = [run for run in runs if run.reliability["trials/scored"] < run.expected_trials]
     found = [_partial(own, runs) for own in _grouped(partial, lambda r: (r.board, _lacking(r))).values()]
     for run in runs:
         found += _within(run)
     for own in _grouped(runs, lambda run: run.benchmark).values():
-        found += [*_signatures(own), *_frozen(own), *_task_versions(own)]
+        found += [*_signatures(own), *_frozen(own), *_task_versions(own), *_scopes(own)]
     for a, b in combinations(runs, 2):
         if _in_parts(a) and _in_parts(b) and alike(a, b):
             found.append(
@@ -50,13 +53,10 @@ def _partial(runs: Sequence[Run], among: Sequence[Run]) -> str:
         f"{verbs[len(own) == 1]} figures cover {cover}."
         for cover, own in _grouped(runs, _cover).items()
     ]
-    sentences.append(_lacking(runs[0]))
+    sentences += [_commonest_cause(runs), _lacking(runs[0])]
     if all(run.scored_tasks for run in runs):
         sums = (sum(trial.metrics.get(run.headline, 0) for trial in run.trials) for run in runs)
-        floors = [
-            f"{100 * total / (run.expected_tasks * run.epochs):.1f}"
-            for run, total in zip(runs, sums, strict=True)
-        ]
+        floors = [f"{100 * total / run.expected_trials:.1f}" for run, total in zip(runs, sums, strict=True)]
         listed = (
             floors if len(runs) == 1 else [f"{f} for {run.name}" for f, run in zip(floors, runs, strict=True)]
         )
@@ -65,12 +65,27 @@ def _partial(runs: Sequence[Run], among: Sequence[Run]) -> str:
 
 
 def _cover(run: Run) -> str:
-    expected = run.expected_tasks * run.epochs
+    expected = run.expected_trials
     statuses = Counter(trial.status for trial in run.trials)
     causes = [f"{statuses[status]} {cause}" for status, cause in UNSCORED.items() if status in statuses]
     if absent := expected - len(run.trials):
         causes.append(f"{absent} not in the logs")
     return f"{statuses['scored']} of {expected} trials ({'; '.join(causes)})"
+
+
+def _commonest_cause(runs: Sequence[Run]) -> str:
+    """A retry is of no use until the cause, such as an empty balance, is mended."""
+    causes = Counter(
+        # In a warning, backticks mark a command of ours.
+        textwrap.shorten(trial.cause.replace("`", "'"), CAUSE_CHARACTERS, placeholder=" …")
+        for run in runs
+        for trial in run.trials
+        if trial.cause and trial.status in ("errored", "unscored")
+    )
+    for cause, count in causes.most_common(1):
+        whose = "The cause" if len(causes) == 1 else f"The commonest cause ({count} of {causes.total()})"
+        return f"{whose}, to be mended first: “{cause}”."
+    return ""
 
 
 def _lacking(run: Run) -> str:
@@ -85,12 +100,12 @@ def _lacking(run: Run) -> str:
 
 def _within(run: Run) -> Iterator[str]:
     counts = run.reliability
-    if run.full_size and run.expected_tasks < run.full_size[0]:
+    if run.is_pilot and (full := run.header.full_size):
         yield (
-            f"{run.name} is a pilot of {run.expected_tasks} of the {run.full_size[0]} tasks, so its scores "
+            f"{run.name} is a pilot of {run.expected_tasks} of the {full[0]} tasks, so its scores "
             "are no result on the benchmark."
         )
-    if edited := [f"{t.problem.id} (trial {t.epoch})" for t in run.trials if t.edited and t.metrics]:
+    if edited := [f"{t.task.id} (trial {t.epoch})" for t in run.trials if t.edited and t.metrics]:
         yield (
             f"{run.name} has scores that were edited after grading ({len(edited)}): {', '.join(edited[:10])}"
             f"{' and more' * (len(edited) > 10)}. The figures use the edited values, which neither the "
@@ -136,19 +151,26 @@ def _frozen(runs: Sequence[Run]) -> Iterator[str]:
         )
 
 
+def _scopes(runs: Sequence[Run]) -> Iterator[str]:
+    if len(scopes := _grouped(runs, lambda run: run.scope)) > 1:
+        listed = "; ".join(f"{scope} for {_names(own)}" for scope, own in scopes.items())
+        yield f"The runs cover different scopes ({listed}). Compare them on a scope that they share."
+
+
 def _task_versions(runs: Sequence[Run]) -> Iterator[str]:
     """The signature covers the grading. The task's version covers the agent and its tools."""
-    versions = _grouped((r for r in runs if r.header.eval.task_version), lambda r: r.header.eval.task_version)
+    versions = _grouped((r for r in runs if r.header.task_version), lambda r: r.header.task_version)
     if len(versions) > 1:
         listed = "; ".join(f"{version} for {_names(own)}" for version, own in versions.items())
         yield f"The task's version differs ({listed}), so the agents and their tools were not the same."
-    # `inspect eval-retry` takes trials over without looking at the task's version.
-    for run in (run for run in runs if run.header.eval.task_version not in (0, 1)):
+    # Up to version 2, `inspect eval-retry` took over the trials of an earlier version.
+    for run in (run for run in runs if run.header.task_version not in (0, 1)):
         if old := sum(bool(trial.record and trial.record.format == 1) for trial in run.trials):
             yield f"{_names([run])} holds trials from version 1 of the task ({old}), which had other tools."
 
 
 def _in_parts(run: Run) -> bool:
+    """Whether its first log set out to run only some of its tasks."""
     return len(Run(run.logs[:1]).started) < run.expected_tasks
 
 

@@ -37,7 +37,7 @@ def projections(scored: Scored) -> pd.DataFrame:
     rows = []
     for run, trials in scored:
         for measure in PROJECTED:
-            if (full := run.full_size) and (tasks := per_task(trials, measure)).any():
+            if (full := run.header.full_size) and (tasks := per_task(trials, measure)).any():
                 totals = [figure * full[0] * full[1] for figure in (tasks.mean(), *interval(tasks))]
                 rows.append((run.name, measure, *totals, len(tasks), *full))
     return pd.DataFrame(

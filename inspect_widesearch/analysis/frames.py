@@ -44,18 +44,18 @@ def run_frame(runs: Sequence[Run], trials: pd.DataFrame) -> pd.DataFrame:
             {
                 "run": run.name,
                 "benchmark": run.benchmark.title,
-                "model": run.header.eval.model,
+                "model": run.header.model,
                 "signature": " + ".join(map(str, run.signatures)),
                 "epochs": run.epochs,
                 "scored_tasks": len(run.scored_tasks),
                 "expected_tasks": run.expected_tasks,
                 "scored_trials": len(scored),
-                "expected_trials": run.expected_tasks * run.epochs,
-                "coverage": len(scored) / (run.expected_tasks * run.epochs),
+                "expected_trials": run.expected_trials,
+                "coverage": len(scored) / run.expected_trials,
                 "leak_share": scored["leak"].mean(),
                 "tokens_per_trial": scored["tokens"].mean(),
                 "cost_per_trial": scored["cost"].mean(),
-                "logs": [log.header.location.rpartition("/")[2] for log in run.logs],
+                "logs": [log.header.file for log in run.logs],
                 "headline": run.headline,
                 "score_without_leaks": clean.mean(),
                 "tasks_without_leaks": len(clean),
@@ -63,8 +63,9 @@ def run_frame(runs: Sequence[Run], trials: pd.DataFrame) -> pd.DataFrame:
                 "cut_off_trials": run.reliability.get("trials/cut_off", 0) if counted else math.nan,
                 "unscored_trials": run.reliability["trials/unscored"],
                 "edited_trials": int(scored["edited"].sum()),
-                "pilot": bool(run.full_size and run.expected_tasks < run.full_size[0]),
+                "pilot": run.is_pilot,
                 "web": run.web,
+                "covers": run.scope,
             }
         )
     return pd.DataFrame(rows)
@@ -86,16 +87,16 @@ def trial_frame(runs: Sequence[Run]) -> pd.DataFrame:
 
 
 def _trial_row(run: Run, trial: Trial) -> dict[str, Any]:
-    problem, record = trial.problem, trial.record
+    task, record = trial.task, trial.record
     row: dict[str, Any] = {
         "run": run.name,
-        "task": problem.id,
+        "task": task.id,
         "epoch": trial.epoch,
         "status": trial.status,
-        **problem.labels,
-        "set_size": len(problem.gold),
-        "table_width": len(problem.columns),
-        "key_width": len(problem.key),
+        **task.labels,
+        "set_size": task.set_size,
+        "table_width": task.table_width,
+        "key_width": task.key_width,
         "cost": trial.cost,
         "score": trial.metrics.get(run.headline, math.nan),
         "edited": trial.edited,
@@ -177,7 +178,7 @@ def _cell_counts(grade: Grade) -> dict[str, float]:
 def cell_frame(runs: Sequence[Run]) -> pd.DataFrame:
     return pd.DataFrame(
         (
-            (run.name, trial.problem.id, trial.epoch, *cell)
+            (run.name, trial.task.id, trial.epoch, *cell)
             for run in runs
             for trial in run.trials
             if (grade := trial.grade())

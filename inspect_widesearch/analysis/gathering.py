@@ -4,15 +4,19 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from inspect_widesearch.analysis.runs import LIMITS, LOCAL_SETTINGS, Run, RunLog
+from inspect_widesearch.analysis.header import LOCAL_SETTINGS
+from inspect_widesearch.analysis.runs import Run, RunLog
 from inspect_widesearch.scoring.record import signature_differences
 
 
 def gather(logs: Sequence[RunLog]) -> list[Run]:
-    """Attempts at one task are a run, and so are parts with the same settings and no task in common."""
+    """Join a log with its retries, and parts that have the same settings and no task in common.
+
+    `logs` come oldest first.
+    """
     attempts = defaultdict(list)
-    for log in sorted(logs, key=_age):
-        attempts[log.header.eval.task_id].append(log)
+    for log in logs:
+        attempts[log.header.attempt_of].append(log)
     runs: list[Run] = []
     for part in map(Run, attempts.values()):
         if whole := next((run for run in runs if alike(run, part) and not run.started & part.started), None):
@@ -23,33 +27,26 @@ def gather(logs: Sequence[RunLog]) -> list[Run]:
     return runs
 
 
-def _age(log: RunLog) -> tuple[str, str, str]:
-    # Times are in whole seconds, so two logs can tie.
-    return log.header.eval.created, log.header.stats.completed_at or "", log.header.location
-
-
 def alike(a: Run, b: Run) -> bool:
-    """Whether two runs differ in nothing but their tasks and their luck."""
+    """Whether two runs have the same model, task, settings and signature."""
     same_task = all(
-        getattr(a.header.eval, name) == getattr(b.header.eval, name)
+        getattr(a.header, name) == getattr(b.header, name)
         for name in ("model", "task", "task_version", "model_args")
     )
-    same_grading = (
-        not a.signatures or not b.signatures or not signature_differences([a.signatures[0], b.signatures[0]])
-    )
+    same_grading = not signature_differences(a.signatures[:1] + b.signatures[:1])
     return same_task and same_grading and _settings(a) == _settings(b)
 
 
 def _settings(run: Run) -> dict[str, Any]:
-    spec = run.header.eval
+    header = run.header
     settings = {
-        **spec.task_args,
-        "solver": spec.solver,
-        **(spec.solver_args or {}),
-        **run.generation,
-        "sub_agent": run.roles.get("sub_agent"),
-        **spec.config.model_dump(include=LIMITS),
-        "regraded": "regraded_from" in (spec.metadata or {}),
+        **header.options,
+        "solver": header.solver,
+        **header.solver_args,
+        **header.generation,
+        "sub_agent": header.sub_agent_model,
+        **header.limits,
+        "regraded": header.regraded,
     }
     return {name: value for name, value in settings.items() if name not in LOCAL_SETTINGS}
 
@@ -58,39 +55,29 @@ def _name(runs: Sequence[Run]) -> None:
     """The model, then whatever tells its runs apart."""
     taken: Counter[str] = Counter()
     for run in runs:
-        own = _traits(run)
-        others = [_traits(other) for other in runs if _family(other) == _family(run)]
-        # An option that a later release added, left at its default, sets no run apart from an older one.
-        defaults = run.header.eval.task_args.keys() - run.header.eval.task_args_passed.keys()
-        apart = [
+        header = run.header
+        same_model = [other for other in runs if other.header.model == header.model]
+        others = [_traits(other) for other in same_model if other.header.task == header.task]
+        # An older log lacks the options that came later. At its default, such an option is no difference.
+        defaults = header.options.keys() - header.passed
+        apart = [header.task] if len(others) < len(same_model) else []
+        apart += [
             name if value is True else f"{name}={value}"
-            for name, value in own.items()
+            for name, value in _traits(run).items()
             if _readable(value)
             and any(other.get(name, value if name in defaults else None) != value for other in others)
         ]
-        if any(
-            other.header.eval.model == run.header.eval.model and _family(other) != _family(run)
-            for other in runs
-        ):
-            apart.insert(0, _family(run)[1])
-        name = run.header.eval.model.removeprefix("imported/") + (f" ({', '.join(apart)})" if apart else "")
+        name = header.model.removeprefix("imported/") + (f" ({', '.join(apart)})" if apart else "")
         taken[name] += 1
         run.name = name if taken[name] == 1 else f"{name} #{taken[name]}"
 
 
-def _family(run: Run) -> tuple[str, str]:
-    return run.header.eval.model, run.header.eval.task.rpartition("/")[2]
-
-
 def _traits(run: Run) -> dict[str, Any]:
-    traits = _settings(run) | {"version": run.header.eval.task_version}
+    traits = _settings(run) | {"version": run.header.task_version}
     for signature in run.signatures[:1]:
-        # The task's `prompts` are the agent's too, so they stand.
-        traits = (
-            signature.model_dump(include={"prompts"})
-            | traits
-            | signature.model_dump(include={"rules", "judge", "errata"})
-        )
+        # The option `prompts` covers the agent's prompts as well as the judge's, so it goes over the latter.
+        traits = {"prompts": signature.prompts} | traits
+        traits |= signature.model_dump(include={"rules", "judge", "errata"})
     # The first archive's name and date, without its id.
     return traits | {"web": run.web and run.web.partition(" (")[0][:40]}
 

@@ -10,11 +10,11 @@ from inspect_ai.log import EvalLog
 from inspect_widesearch.analysis import conduct, diagnostics, frames, stale, summary
 from inspect_widesearch.analysis.caveats import caveats
 from inspect_widesearch.analysis.gathering import gather
-from inspect_widesearch.analysis.runs import Run, RunLog
+from inspect_widesearch.analysis.redaction import Redactor
+from inspect_widesearch.analysis.runs import Run, read_run_logs
 from inspect_widesearch.analysis.settings import settings_frame
-from inspect_widesearch.analysis.trial import read_trial
 from inspect_widesearch.catalog import BENCHMARKS
-from inspect_widesearch.scoring.logs import ScoredLog, Source, read_logs
+from inspect_widesearch.scoring.logs import Source
 
 
 class Results:
@@ -137,15 +137,17 @@ def read_results(logs: Source | Iterable[Source], *, redact: bool | None = None)
 
     Args:
         logs: Log files, folders of them, or the logs that `eval()` returns.
-        redact: Leave out questions, answers and gold. By default, only those of sealed datasets.
+        redact: Keep only what may be published. By default, only for sealed datasets.
     """
-    sources = [logs] if isinstance(logs, str | os.PathLike | EvalLog) else logs
-
-    def take(log: ScoredLog) -> RunLog:
-        return RunLog(log.header, [read_trial(logged, log.header, redact) for logged in log.trials])
-
-    read, skipped = read_logs(sources, take)
-    return Results(gather(read), skipped)
+    read, skipped = read_run_logs([logs] if isinstance(logs, str | os.PathLike | EvalLog) else logs)
+    hidden = [redact or (redact is None and any(t.task.sealed for t in log.trials)) for log in read]
+    if skipped and any(hidden):
+        skipped = [
+            f"Files left out as no readable logs of these tasks: {len(skipped)}. --no-redact names them."
+        ]
+    redactor = Redactor()
+    runs = gather([redactor.log(log) if hide else log for log, hide in zip(read, hidden, strict=True)])
+    return Results(runs, skipped)
 
 
 def runs_of(results: Results) -> list[Run]:

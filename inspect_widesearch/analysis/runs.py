@@ -1,40 +1,37 @@
 """One system's trials, from one log or several."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from inspect_ai.log import EvalLog
-
-from inspect_widesearch.analysis.trial import Trial
+from inspect_widesearch.analysis.header import Header, read_header
+from inspect_widesearch.analysis.trial import Trial, read_trial
 from inspect_widesearch.catalog import Benchmark
 from inspect_widesearch.scoring.aggregate import Figures, reliability, task_figures
+from inspect_widesearch.scoring.logs import ScoredLog, Source, read_logs
 from inspect_widesearch.scoring.outcome import Outcome
 from inspect_widesearch.scoring.record import Signature
 from inspect_widesearch.tools.use import ToolUse, added_up
 
-# These may differ between the machines of one run, and change no answer. The signature covers the files.
-LOCAL_SETTINGS = {
-    "data",
-    "errata",
-    "web",
-    "extra_headers",
-    "judge_cache",
-    "image",
-    "sandbox",
-    "max_connections",
-    "adaptive_connections",
-    "max_retries",
-    "timeout",
-    "attempt_timeout",
-}
-LIMITS = {"epochs", "message_limit", "token_limit", "turn_limit", "time_limit", "working_limit", "cost_limit"}
-
 
 class RunLog(NamedTuple):
-    header: EvalLog
+    header: Header
     trials: list[Trial]
+
+
+def read_run_logs(sources: Iterable[Source]) -> tuple[list[RunLog], list[str]]:
+    """The logs, oldest first, and a warning for each file of a folder that was left out."""
+
+    def take(log: ScoredLog) -> tuple[tuple[str, ...], RunLog]:
+        header = log.header
+        # Times are in whole seconds, so two logs can tie.
+        age = header.eval.created, header.stats.completed_at or "", header.location
+        return age, RunLog(read_header(header), [read_trial(trial, header) for trial in log.trials])
+
+    read, skipped = read_logs(sources, take)
+    return [log for _, log in sorted(read, key=lambda pair: pair[0])], skipped
 
 
 @dataclass(eq=False)
@@ -46,30 +43,50 @@ class Run:
     name: str = ""
 
     @property
-    def header(self) -> EvalLog:
+    def header(self) -> Header:
         return self.logs[0].header
 
     @property
     def epochs(self) -> int:
-        return max(log.header.eval.config.epochs or 1 for log in self.logs)
+        return max(int(log.header.limits.get("epochs", 1)) for log in self.logs)
 
-    @property
+    @cached_property
     def started(self) -> set[str]:
         """The tasks that these logs set out to run."""
-        return {str(task) for log in self.logs for task in log.header.eval.dataset.sample_ids or ()} | {
-            trial.problem.id for log in self.logs for trial in log.trials
-        }
+        return {trial.task.id for trial in self.trials}.union(*(log.header.selected for log in self.logs))
+
+    @cached_property
+    def scope(self) -> str:
+        """`all`, or the scope, such as `en`, of which it is the whole run."""
+        scopes = {scope: tasks for log in self.logs for scope, tasks in log.header.scopes.items()}
+        whole = [scope for scope, tasks in scopes.items() if tasks == self.started]
+        # After `-T language=en` the header lists no other task. Only the option shows that there are any.
+        filters = [self.header.options.get(label) for label in self.benchmark.scopes]
+        narrowed = self.started < self._listed or any(filters)
+        return whole[0] if whole and narrowed else "all"
+
+    @property
+    def _listed(self) -> set[str]:
+        return self.started.union(*(log.header.listed for log in self.logs))
 
     @property
     def expected(self) -> set[str]:
-        """The tasks of the whole run, before `--limit` or `--sample-id`."""
-        listed = [(log.header.eval.metadata or {}).get("problems") for log in self.logs]
-        return self.started.union(*(map(str, ids) for ids in listed if isinstance(ids, list)))
+        """The tasks of the whole run."""
+        return self._listed if self.scope == "all" else self.started
 
     @property
     def expected_tasks(self) -> int:
-        # Someone else's task does not list its problems, but Inspect counts them.
-        return max(len(self.expected), *(log.header.eval.dataset.samples or 0 for log in self.logs))
+        if self.scope != "all":
+            return len(self.started)
+        return max(len(self._listed), *(log.header.size for log in self.logs))
+
+    @property
+    def expected_trials(self) -> int:
+        return self.expected_tasks * self.epochs
+
+    @property
+    def is_pilot(self) -> bool:
+        return self.header.full_size is not None and self.expected_tasks < self.header.full_size[0]
 
     @cached_property
     def trials(self) -> list[Trial]:
@@ -77,14 +94,18 @@ class Run:
         latest: dict[tuple[str, int], Trial] = {}
         for log in self.logs:
             for trial in log.trials:
-                earlier = latest.get(place := (trial.problem.id, trial.epoch))
+                earlier = latest.get(place := (trial.task.id, trial.epoch))
                 if earlier is None or earlier.status != "scored" or trial.status == "scored":
                     latest[place] = trial
         return [latest[place] for place in sorted(latest)]
 
     @property
     def scored_tasks(self) -> set[str]:
-        return {trial.problem.id for trial in self.trials if trial.status == "scored"}
+        return {trial.task.id for trial in self.trials if trial.status == "scored"}
+
+    @property
+    def redacted(self) -> bool:
+        return any(trial.redacted for trial in self.trials)
 
     @cached_property
     def signatures(self) -> list[Signature]:
@@ -104,16 +125,15 @@ class Run:
 
     @property
     def board(self) -> tuple[Benchmark, str]:
-        """Runs are ranked and compared only with others that have the same."""
+        """Runs are ranked and compared only with those of the same benchmark and headline metric."""
         return self.benchmark, self.headline
 
     @cached_property
     def tasks(self) -> list[tuple[dict[str, str], Figures]]:
         """Each task's labels and figures, as the log's own summary has them."""
-        tasks = (list(own) for _, own in groupby(self.trials, lambda trial: trial.problem.id))
+        tasks = (list(own) for _, own in groupby(self.trials, lambda trial: trial.task.id))
         return [
-            (own[0].problem.labels, task_figures([Outcome(t.metrics, t.record) for t in own]))
-            for own in tasks
+            (own[0].task.labels, task_figures([Outcome(t.metrics, t.record) for t in own])) for own in tasks
         ]
 
     @cached_property
@@ -142,7 +162,7 @@ class Run:
     @property
     def imported(self) -> bool:
         """Whether its answers were made elsewhere, and graded by `widesearch score`."""
-        return self.header.eval.model.startswith("imported/")
+        return self.header.model.startswith("imported/")
 
     @property
     def web(self) -> str | None:
@@ -150,20 +170,3 @@ class Run:
         return next(
             (t.record.signature.web for t in self.trials if t.record and t.record.signature.web), None
         )
-
-    @property
-    def full_size(self) -> tuple[int, int] | None:
-        """For a pilot, the tasks and the epochs of the run that it stands for."""
-        pilot = (self.header.eval.metadata or {}).get("pilot")
-        return (pilot["tasks"], pilot["epochs"]) if isinstance(pilot, dict) else None
-
-    @property
-    def generation(self) -> dict[str, Any]:
-        """The model's settings that can change an answer."""
-        config = self.header.eval.model_generate_config.merge(self.header.plan.config)
-        return config.model_dump(mode="json", exclude_none=True, exclude=LOCAL_SETTINGS)
-
-    @property
-    def roles(self) -> dict[str, str]:
-        roles = self.header.eval.model_roles or {}
-        return {name: role.model for name, role in roles.items() if not isinstance(role, list)}

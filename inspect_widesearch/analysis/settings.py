@@ -5,15 +5,16 @@ from typing import Any
 
 import pandas as pd
 
-from inspect_widesearch.analysis.command import command
+from inspect_widesearch.analysis.header import LOCAL_SETTINGS
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.scoring.record import UNRECORDED, Signature
 
 UNKNOWN = "not recorded"
 SETTINGS = (
-    *("agent", "tools", "search", "steps", "context_policy", "generation"),
+    *("model", "agent", "tools", "search", "steps", "context_policy", "generation", "options"),
     *("rules", "judge", "prompts", "errata", "versions", "date", "command"),
 )
+REPEAT = "inspect log export-config LOG --output run.yaml && inspect eval --run-config run.yaml"
 
 
 def settings_frame(runs: Sequence[Run]) -> pd.DataFrame:
@@ -21,45 +22,41 @@ def settings_frame(runs: Sequence[Run]) -> pd.DataFrame:
     for run in runs:
         found = _agent(run) | _provenance(run)
         if run.signatures:
-            found |= _grading(run.signatures[0], run.header.eval.task_args)
-        rows.append(
-            {"run": run.name, "model": run.header.eval.model} | {n: found.get(n) or UNKNOWN for n in SETTINGS}
-        )
+            found |= _grading(run.signatures[0], run.header.options)
+        rows.append({"run": run.name} | {name: found.get(name) or UNKNOWN for name in SETTINGS})
     return pd.DataFrame(rows)
 
 
 def _agent(run: Run) -> dict[str, str]:
     """Only our own tasks have the options that say this, and old logs lack the newer ones."""
-    spec = run.header.eval
-    options = spec.task_args
+    header, options = run.header, run.header.options
     if "agent" not in options or "max_steps" not in options:
         return {
-            "agent": "answers made elsewhere" if run.imported else spec.solver or "",
+            "agent": "answers made elsewhere" if run.imported else header.solver or "",
             "tools": ", ".join(_called(run)),
         }
-    last = run.header.plan.steps[-1].solver if run.header.plan.steps else ""
-    other = spec.solver or (last if not last.startswith("inspect_widesearch/") else "")
-    agent, steps = other or options["agent"], str(spec.config.turn_limit or options["max_steps"])
+    agent = header.solver or options["agent"]
+    steps = str(header.limits.get("turn_limit", options["max_steps"]))
     if options["agent"] in ("closed_book", "hosted"):
         own = "its provider's, if any" if options["agent"] == "hosted" else "none"
         return {
             "agent": agent,
             "tools": own,
             "search": own,
-            "steps": steps if other else "1",
+            "steps": steps if header.solver else "1",
             "context_policy": own,
         }
     if agent == "multi":
         agent += f", with up to {options['max_sub_agents']} sub-agents"
         agent += f", {options.get('sub_agents_at_once', 4)} at once"
-        agent += f", on {run.roles['sub_agent']}" if "sub_agent" in run.roles else ""
+        agent += f", on {header.sub_agent_model}" if header.sub_agent_model else ""
         steps += f", and {options['sub_agent_steps'] or options['max_steps']} for each sub-agent"
     return {
         "agent": agent,
         "tools": _tools(run, options),
         "search": _search(run, options),
         "steps": steps,
-        "context_policy": "the solver's own" if other else _context_policy(options),
+        "context_policy": "the solver's own" if header.solver else _context_policy(options),
     }
 
 
@@ -117,15 +114,28 @@ def _grading(signature: Signature, options: Mapping[str, Any]) -> dict[str, str]
 
 
 def _provenance(run: Run) -> dict[str, str]:
-    specs = [log.header.eval for log in run.logs]
-    versions = [f"{name} {version}" for spec in specs for name, version in sorted(spec.packages.items())]
-    versions += [f"task {spec.task_version}" for spec in specs if spec.task_version]
+    headers = [log.header for log in run.logs]
+    versions = [f"{name} {version}" for h in headers for name, version in sorted(h.packages.items())]
+    versions += [f"task {header.task_version}" for header in headers if header.task_version]
     versions += [f"dataset {signature.dataset}" for signature in run.signatures]
-    days = sorted({(log.header.stats.started_at or log.header.eval.created)[:10] for log in run.logs})
-    generation = ", ".join(f"{name}={value}" for name, value in run.generation.items())
-    return {
-        "generation": "" if run.imported else generation or "the provider's defaults",
+    days = sorted({header.date for header in headers})
+    found = {
+        "model": run.header.model,
         "versions": ", ".join(dict.fromkeys(versions)),
-        "date": "graded on " * run.imported + " to ".join(dict.fromkeys((days[0], days[-1]))),
-        "command": command(run),
+        "date": " to ".join(dict.fromkeys((days[0], days[-1]))),
     }
+    if run.imported:
+        return found | {
+            "model": run.header.model.removeprefix("imported/"),
+            "date": f"graded on {found['date']}",
+        }
+    passed = {n: v for n, v in run.header.options.items() if n in run.header.passed - LOCAL_SETTINGS}
+    return found | {
+        "generation": _listed(run.header.generation) or "the provider's defaults",
+        "options": _listed(passed | run.header.limits) or "the defaults",
+        "command": REPEAT,
+    }
+
+
+def _listed(settings: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in settings.items())

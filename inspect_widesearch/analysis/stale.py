@@ -56,8 +56,8 @@ def disputes(runs: Sequence[Run]) -> list[Dispute]:
         for trial in run.trials:
             if trial.status == "scored" and not trial.redacted:
                 # An answer graded twice is one witness.
-                same = hash((run.header.eval.model, trial.epoch, trial.reply))
-                tasks[run.benchmark.id, trial.problem.id].setdefault(same, (run.name, trial))
+                same = hash((run.header.model, trial.epoch, trial.reply))
+                tasks[run.benchmark.id, trial.task.id].setdefault(same, (run.name, trial))
     found = [d for (_, task), trials in tasks.items() for d in _disputed(task, list(trials.values()))]
     return sorted(found, key=lambda d: (d.spelling, -d.runs, -d.trials, d.task))
 

@@ -24,7 +24,7 @@ FORMATS = {"html": as_page, "json": as_json, "csv": as_csv, "markdown": as_markd
     type=click.Choice(list(FORMATS)),
     default="html",
     show_default=True,
-    help="html prints the tables and writes a page. The others print the figures.",
+    help="html prints the leaderboard and writes a page. The others print the figures.",
 )
 @click.option(
     "-o",
@@ -35,7 +35,7 @@ FORMATS = {"html": as_page, "json": as_json, "csv": as_csv, "markdown": as_markd
 @click.option(
     "--redact/--no-redact",
     default=None,
-    help="Leave out questions, answers and gold.  [default: only for sealed datasets]",
+    help="Keep only names, ids, labels, verdicts and figures.  [default: only for sealed datasets]",
 )
 @click.option(
     "--draft-errata",
@@ -68,7 +68,7 @@ def report(
 
 def _write_draft(results: Results, path: Path) -> None:
     found = disputes_of(results)
-    redacted = any(trial.redacted for run in runs_of(results) for trial in run.trials)
+    redacted = any(run.redacted for run in runs_of(results))
     if redacted and not found:
         raise InputError("Errata quote the gold, which this report leaves out. Add --no-redact.")
     write_draft(path, (dispute.erratum() for dispute in found))

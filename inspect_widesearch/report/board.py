@@ -107,6 +107,7 @@ class Board:
         """What must stand beside a run's name wherever its score does."""
         holds = {
             f"N={run['epochs']}": self.epochs == "N",
+            f"{run['covers']} only": run["covers"] != "all",
             "partial": run["coverage"] < 1,
             "pilot": run["pilot"],
             "edited": run["edited_trials"],

@@ -28,7 +28,7 @@ def pack_tasks(runs: Sequence[Run]) -> dict[str, str]:
     tasks: dict[str, list[tuple[Run, Trial]]] = {}
     for run in runs:
         for trial in run.trials:
-            tasks.setdefault(trial.problem.id, []).append((run, trial))
+            tasks.setdefault(trial.task.id, []).append((run, trial))
     return {task: _pack(trials) for task, trials in tasks.items()}
 
 
@@ -63,10 +63,10 @@ def _pack(trials: Sequence[tuple[Run, Trial]]) -> str:
                 len(trial.reply) > MAX_REPLY
             )
         packed.append(entry)
-    run, problem = trials[0][0], trials[0][1].problem
+    run, first = trials[0]
     task = {
-        "question": problem.question,
-        "language": problem.language,
+        "question": first.task.question,
+        "language": first.task.labels.get("language", ""),
         "headline": run.headline,
         "cells": list(cells),
         "rows": list(rows),

@@ -36,7 +36,7 @@ def write_report(
     Args:
         logs: Log files, folders of them, or the logs that `eval()` returns.
         path: The HTML file to write.
-        redact: Leave out questions, answers and gold. By default, only those of sealed datasets.
+        redact: Keep only what may be published. By default, only for sealed datasets.
     """
     return save(as_page(read_results(logs, redact=redact)), Path(path))
 
@@ -104,7 +104,7 @@ def _section(board: Board) -> dict[str, Any]:
     reach = math.ceil(50 * max([0.01, *(end for end in ends if not math.isnan(end))])) / 50
     return {
         "board": board,
-        "redacted": any(trial.redacted for run in runs for trial in run.trials),
+        "redacted": any(run.redacted for run in runs),
         "leaderboard": charts.leaderboard(board),
         "leads": {run: (pairs, charts.leads(board, run, pairs, reach)) for run, pairs in leads.items()},
         "reach": reach,
@@ -126,7 +126,7 @@ def _tasks(board: Board, runs: Iterable[Run]) -> dict[str, FrameRow]:
     trials = trials[trials["run"].isin(board.names)].fillna({"leak": 0})
     grouped = trials.groupby(["task", "run"])
     per_run = grouped.agg(score=("score", "mean"), leak=("leak", "max")).to_dict("index")
-    problems = {trial.problem.id: trial.problem for run in runs for trial in run.trials}
+    problems = {trial.task.id: trial.task for run in runs for trial in run.trials}
     return {
         task: {"problem": problems[task], "runs": {name: per_run.get((task, name)) for name in board.names}}
         for task in sorted(problems)

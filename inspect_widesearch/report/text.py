@@ -13,15 +13,13 @@ from inspect_widesearch.report.board import Board, boards
 from inspect_widesearch.report.tables import FigureTable
 
 GAP = "  "
-SETTINGS_TITLE = "How the runs were made"
 
 
-def as_text(results: Results, *, brief: bool = False) -> str:
-    """Plain lines rather than a rich table, which would cut figures short to fit a narrow terminal."""
+def as_text(results: Results, *, brief: bool = True) -> str:
+    """The leaderboard and the warnings. A rich table would cut figures short to fit a narrow terminal."""
     blocks = []
     for board in boards(results):
-        blocks += ["\n".join(_text_table(t)) for t in (tables.scores if brief else tables.everything)(board)]
-        blocks += [] if brief else ["\n".join(map(one_line, _text_settings(board)))]
+        blocks += ["\n".join(_text_table(table)) for table in tables.scores(board)]
         blocks += map(one_line, _signatures(board))
     blocks += [f"Warning: {one_line(warning)}" for warning in results.warnings]
     return "\n\n".join(blocks) + "\n"
@@ -54,19 +52,12 @@ def _text_table(table: FigureTable) -> Iterator[str]:
         yield from map(line, own)
 
 
-def _text_settings(board: Board) -> Iterator[str]:
-    yield SETTINGS_TITLE
-    for name, value, runs in tables.settings(board):
-        # As a shell's comment, so that a command can be copied with it.
-        yield f"{GAP}{name:<16}{value}" + (f"{GAP}# {runs}" if runs else "")
-
-
 def as_markdown(results: Results) -> str:
     blocks = []
     for board in boards(results):
         for number, table in enumerate(tables.everything(board)):
             blocks += [f"{'###' if number else '##'} {table.title}", "\n".join(_markdown_table(table))]
-        blocks += [f"### {SETTINGS_TITLE}", *_markdown_settings(board), *map(_escape, _signatures(board))]
+        blocks += ["### How the runs were made", _markdown_settings(board), *map(_escape, _signatures(board))]
     blocks += [f"**Warning:** {_escape(warning)}" for warning in results.warnings]
     return "\n\n".join(blocks) + "\n"
 
@@ -79,17 +70,12 @@ def _markdown_table(table: FigureTable) -> Iterator[str]:
         yield f"| {' | '.join(row)} |"
 
 
-def _markdown_settings(board: Board) -> Iterator[str]:
+def _markdown_settings(board: Board) -> str:
     groups: dict[str, list[list[str]]] = {}
     for name, value, runs in tables.settings(board):
         groups.setdefault(name, []).append([value, runs or "all"])
-    commands = groups.pop("Command", [])
-    yield "\n".join(
-        _markdown_table(FigureTable("", [("", "Value"), ("", "Runs")], groups, (0, 1), "Setting"))
-    )
-    for command, runs in commands:
-        # Indented, because a command may hold any fence.
-        yield f"The command ({_escape(runs)}):\n\n    {one_line(command)}"
+    header = [("", "Value"), ("", "Runs")]
+    return "\n".join(_markdown_table(FigureTable("", header, groups, (0, 1), "Setting")))
 
 
 def _escape(text: str) -> str:

@@ -3,8 +3,9 @@
 import csv
 import io
 import json
-import shlex
+import os
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from inspect_ai import eval
@@ -13,6 +14,7 @@ from inspect_ai.log import read_eval_log, write_eval_log
 from inspect_widesearch import wide_search
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.catalog.datasets import write_plain
+from inspect_widesearch.report.data import as_json
 from inspect_widesearch.report.page import as_page
 from inspect_widesearch.report.text import as_markdown, as_text
 from support.commands import INSPECT, finish
@@ -66,9 +68,9 @@ def pilot(server, tmp_path_factory):
 def test_every_format_says_how_a_run_was_made(pilot):
     results = read_results(pilot)
     stated = ["tavily", "web_search", "no compaction", f"openai/{GRADER}", "agent: builtin", "inspect_ai 0."]
-    stated += [pilot.eval.created[:10], "inspect eval inspect_widesearch/wide_search", "max_steps=7"]
+    stated += [pilot.eval.created[:10], f"openai/{AGENT}", "max_steps=7", "time_limit=900"]
     data = [widesearch("report", pilot.location, "--format", form).stdout for form in ("json", "csv")]
-    for text in (as_text(results), as_markdown(results), as_page(results), *data):
+    for text in (as_markdown(results), as_page(results), *data):
         assert [fact for fact in stated if fact not in text] == []
         assert KEY not in text
     assert (
@@ -78,22 +80,25 @@ def test_every_format_says_how_a_run_was_made(pilot):
     )
 
 
+@pytest.mark.program
 def test_the_command_repeats_the_run(pilot, server, tmp_path):
     (command,) = read_results(pilot).settings["command"]
-    finish([INSPECT, *shlex.split(command)[1:], "--log-dir", str(tmp_path)], server, tmp_path)
-    again = read_eval_log(next(tmp_path.glob("*.eval")), header_only=True)
+    for step in command.replace("LOG", pilot.location).split(" && "):
+        finish([INSPECT, *step.split()[1:]], server, tmp_path)
+    again_in = Path(os.environ["INSPECT_LOG_DIR"])
+    again = read_eval_log(next(again_in.glob("*.eval")), header_only=True)
     assert (again.eval.task_args, again.plan.config) == (pilot.eval.task_args, pilot.plan.config)
     assert (again.eval.config.time_limit, again.eval.config.epochs) == (900, 1)
-    assert read_results(tmp_path).runs["signature"][0] == read_results(pilot).runs["signature"][0]
+    assert read_results(again_in).runs["signature"][0] == read_results(pilot).runs["signature"][0]
 
 
-def test_the_command_holds_no_password_of_a_gateway(pilot, tmp_path):
+def test_no_format_holds_the_password_of_a_gateway(pilot, tmp_path):
     log = read_eval_log(pilot.location)
     log.eval.model_base_url = f"https://me:{PASSWORD}@gateway.example/v1?key={PASSWORD}"
     log.eval.model_args = {"default_headers": {"Authorization": PASSWORD}}
     write_eval_log(log, tmp_path / "gateway.eval")
-    (command,) = read_results(tmp_path).settings["command"]
-    assert "gateway.example" in command and PASSWORD not in command
+    results = read_results(tmp_path)
+    assert PASSWORD not in as_json(results) + as_page(results)
 
 
 def test_stops_cut_off_replies_and_failed_calls_are_counted_and_warned_of(pilot):
@@ -102,8 +107,8 @@ def test_stops_cut_off_replies_and_failed_calls_are_counted_and_warned_of(pilot)
     assert results.runs[["cut_off_replies", "cut_off_trials"]].to_numpy().tolist() == [[1, 1]]
     total, cause = results.failed_calls.to_dict("records")
     assert (total["tool"], total["failed"], total["calls"], cause["failed"]) == ("web_search", 4, 6, 4)
+    assert f"| 66.7% | {cause['cause']} 66.7% |" in as_markdown(results)
     text = as_text(results)
-    assert f"66.7%  {cause['cause']} 66.7%" in text
     assert "67% of the calls to web_search failed" in text
     assert "Raise the limit with --max-tokens" in text
 
@@ -118,5 +123,5 @@ def test_a_pilot_projects_the_full_runs_tokens_and_cost(pilot, tmp_path):
     # Six tasks, four times each.
     assert projected.loc["tokens", "value"] == pytest.approx(24 * results.trials["tokens"].mean())
     assert projected.loc["cost", "value":"high"].tolist() == [48, 24, 72]
-    assert "$24.00 to $72.00" in as_text(results) and "$24.00 to $72.00" in as_page(results)
+    assert r"\$24.00 to \$72.00" in as_markdown(results) and "$24.00 to $72.00" in as_page(results)
     assert any("is a pilot of 2 of the 6 tasks" in warning for warning in results.warnings)

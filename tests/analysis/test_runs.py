@@ -10,6 +10,7 @@ from inspect_ai.log import read_eval_log, write_eval_log
 from inspect_widesearch import wide_search
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.errors import InputError
+from inspect_widesearch.report.text import as_text
 from support import models
 from support.reports import PROBLEMS, SEALED, Agent, run, write_data
 from support.runs import OFFLINE
@@ -43,6 +44,19 @@ def test_a_part_alone_says_what_it_lacks(halves):
     results = read_results(halves[0])
     assert warned(results, "2 of 4 trials (2 not in the logs). Tasks without a score (2): masts, spires.")
     assert warned(results, f"item_f1 would be {100 * (7 / 12 + 2 / 3) / 4:.1f}")
+
+
+def test_all_the_tasks_of_one_scope_are_that_scopes_whole_run(whole, tmp_path):
+    english = run(tmp_path, sample_id=["towers", "masts", "spires"], temperature=0.7)
+    results = read_results(english)
+    assert results.runs[["covers", "coverage"]].to_numpy().tolist() == [["en", 1]]
+    assert "[en only]" in as_text(results) and "partial" not in as_text(results)
+    assert warned(read_results([english, whole]), "The runs cover different scopes (all for")
+
+    cut = read_eval_log(english.location)
+    cut.samples = cut.samples[:2]
+    write_eval_log(cut, tmp_path / "cut.eval")
+    assert warned(read_results(tmp_path / "cut.eval"), "2 of 3 trials")
 
 
 def test_two_full_runs_of_one_model_stay_two(whole, halves):
@@ -82,6 +96,7 @@ def test_a_retried_run_counts_each_trial_once(tmp_path, monkeypatch):
     options = {"epochs": 1, "model_roles": {"grader": "judge/lenient"}, "log_dir": str(tmp_path / "logs")}
     (first,) = eval(task, "agent/flaky", **options)
     assert warned(read_results(first), "3 of 4 trials (1 errored")
+    assert warned(read_results(first), "the provider failed")
 
     monkeypatch.setattr(Agent, "fails_on", None)
     eval_retry(first, log_dir=str(tmp_path / "logs"))

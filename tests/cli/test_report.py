@@ -1,6 +1,4 @@
-import base64
 import csv
-import gzip
 import io
 import json
 import re
@@ -22,6 +20,7 @@ from support.reports import (
     mixed,
     run,
     table,
+    unpacked,
     widesearch,
     write_answers,
     write_data,
@@ -63,17 +62,14 @@ def hostile(tmp_path_factory):
 
 
 def all_text(page):
-    html = page.read_text("utf-8")
-    packed = re.findall(r'<script type="application/gzip"[^>]*>(.*?)</script>', html)
-    assert packed
-    return html + "".join(gzip.decompress(base64.b64decode(text)).decode() for text in packed)
+    return unpacked(page.read_text("utf-8"))
 
 
 def secrets(text):
     return re.findall(r"[가-힣]+|120345|45678\b|987654|canary-of", text)
 
 
-def test_the_papers_table_is_printed_and_the_page_written(log, tmp_path, monkeypatch):
+def test_the_leaderboard_and_the_warnings_are_printed_and_the_page_written(log, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lines = widesearch("report", log).stdout.splitlines()
     assert lines[:8] == [
@@ -86,6 +82,7 @@ def test_the_papers_table_is_printed_and_the_page_written(log, tmp_path, monkeyp
         "  en         3   50.0    66.7   58.3   75.0   69.4   86.1  50.0 to 100.0",
         "  zh         1    0.0     0.0   58.3   66.7   75.0   83.3              –",
     ]
+    assert [line.split()[0] for line in lines[8:] if line] == ["Signature:", "Warning:", "Wrote"]
     assert "望江塔" in all_text(tmp_path / "report.html")
 
 
@@ -103,14 +100,14 @@ def test_json_and_csv_hold_the_same_figures_as_the_frames(log):
 
 
 def test_a_name_stays_text_in_markdown(hostile):
-    text = widesearch("report", hostile, "--format", "markdown").stdout
+    text = widesearch("report", hostile, "--no-redact", "--format", "markdown").stdout
     html = MarkdownIt().enable("table").render(text)
     assert r"=1+1 | &lt;b&gt;*x*&lt;/b&gt; [y](z)\n_end_ [partial]</td>" in html
     assert not re.search("<(b|em|a)[ >]", html)
 
 
 def test_a_name_is_no_formula_in_csv_and_warnings_go_beside_it(hostile):
-    result = widesearch("report", hostile, "--format", "csv")
+    result = widesearch("report", hostile, "--no-redact", "--format", "csv")
     assert {row["run"][:5] for row in csv.DictReader(io.StringIO(result.stdout))} == {"'=1+1"}
     assert "is partial" in result.stderr
 
@@ -188,7 +185,7 @@ def test_a_report_beside_the_logs_does_not_hide_them(log, tmp_path, name):
 
 def test_a_run_in_one_language_does_not_repeat_all_as_that_language(log, tmp_path):
     def scopes(*logs):
-        return re.findall(r"^  ((?:all|en|zh)(?: \(\w+\))?) ", as_text(read_results(logs), brief=True), re.M)
+        return re.findall(r"^  ((?:all|en|zh)(?: \(\w+\))?) ", as_text(read_results(logs)), re.M)
 
     english = run(tmp_path, problems=[TOWERS])
     assert scopes(english) == ["all"]

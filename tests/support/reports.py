@@ -1,6 +1,9 @@
 """Made-up tasks and runs, for the tests of scoring files and of reports."""
 
+import base64
+import gzip
 import json
+import re
 from dataclasses import replace
 
 from click.testing import CliRunner
@@ -84,14 +87,14 @@ LIBRARIES = Problem(
     ),
     key=("도서관",),
     gold=(("솔빛도서관", "120345", "가람"), ("물결도서관", "45678", "나루"), ("별뉘도서관", "/", "다솜")),
-    tier="easy",
-    category="culture",
-    sourcing="exhaustive_only",
+    labels={"tier": "easy", "category": "culture", "sourcing": "exhaustive_only"},
     canary="canary-of-the-reports",
 )
 SEALED = [
     LIBRARIES,
-    replace(LIBRARIES, id="archives", tier="hard", category="history", sourcing="cross_source"),
+    replace(
+        LIBRARIES, id="archives", labels={"tier": "hard", "category": "history", "sourcing": "cross_source"}
+    ),
 ]
 KOREAN_ROWS = [
     ("솔빛도서관", "987654", "가람, 누리나라"),
@@ -156,7 +159,10 @@ def run(folder, reply=mixed, problems=PROBLEMS, *, epochs=1, scoring=None, prepa
             | (scoring or {})
         ),
         epochs=Epochs(epochs, over_trials()),
-        metadata={"problems": [problem.id for problem in problems]},
+        metadata={
+            "problems": [problem.id for problem in problems],
+            "scopes": {p.language: [q.id for q in problems if q.language == p.language] for p in problems},
+        },
         fail_on_error=False,
     )
     defaults = {
@@ -176,6 +182,13 @@ def write_answers(path, *records):
 
 def widesearch(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def unpacked(page):
+    """A page's HTML, and the text of the tasks that are packed into it."""
+    packed = re.findall(r'<script type="application/gzip"[^>]*>(.*?)</script>', page)
+    assert packed
+    return page + "".join(gzip.decompress(base64.b64decode(text)).decode() for text in packed)
 
 
 MARKUP = "</script><img src=x onerror=alert(1)>"

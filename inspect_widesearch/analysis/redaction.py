@@ -1,0 +1,163 @@
+"""A log rebuilt from what may be published.
+
+Frames and pages are drawn from headers and trials alone. Each is built anew here, field by field, so a
+field or an option that is added later stays out of a redacted report until it is listed.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from inspect_widesearch.analysis.header import Header
+from inspect_widesearch.analysis.runs import RunLog
+from inspect_widesearch.analysis.trial import Task, Trial
+from inspect_widesearch.catalog import BENCHMARKS
+from inspect_widesearch.grading import RULES, Cell, Grade
+from inspect_widesearch.grading.result import CorrectedCell
+from inspect_widesearch.scoring.record import UNRECORDED, Effort, Leak, Record, Signature
+
+_CHOICE = r"[a-z][a-z0-9_]*"
+_DIGEST = r"[0-9a-f]+"
+_PACKAGES = ("inspect_ai", "inspect-widesearch", "inspect_widesearch")
+
+PUBLIC_TEXT = {
+    # Each of these is one of a few words that a program defines.
+    **dict.fromkeys(("agent", "search", "fetch", "sandbox", "compaction", "on_overflow"), _CHOICE),
+    **dict.fromkeys(("reasoning_effort", "reasoning_summary", "reasoning_history"), _CHOICE),
+    **dict.fromkeys(("effort", "verbosity", "language", "tier", "kind"), _CHOICE),
+    **dict.fromkeys(("setting", "metric", "stop", "cause", "verdict"), _CHOICE),
+    **dict.fromkeys(("dataset", "errata"), _DIGEST),
+    "version": r"\d+(\.\d+)*(\.?(a|b|rc|dev|post)\d+)*(\+g[0-9a-f.]+)?",
+    "date": r"\d{4}-\d\d-\d\d",
+    "task": "|".join(BENCHMARKS),
+    "rules": "|".join(RULES),
+    "prompts": rf"official|builtin|custom-{_DIGEST}",
+    "judge_settings": rf"{UNRECORDED}|({_CHOICE}=([\d.-]+|{_CHOICE}|{_DIGEST}|True|False)(,|$))+",
+    "solver": rf"inspect_widesearch/{_CHOICE}|(inspect_ai/)?(react|basic_agent|generate)",
+    # A model can call a tool that does not exist, and so put any text here.
+    "tool": "bash|fetch|web_search|submit|create_sub_agents",
+}
+"""By the name of a field or a setting, the text that may stay. Numbers and switches always do."""
+
+
+class Redactor:
+    """Redacts the logs of one report.
+
+    A withheld value is numbered, so runs that differ in it still differ. A digest would do that too, but
+    the digest of `localhost:8000` is soon guessed.
+    """
+
+    def __init__(self) -> None:
+        self._withheld: dict[str, dict[str, int]] = defaultdict(dict)
+
+    def log(self, log: RunLog) -> RunLog:
+        return RunLog(self._header(log.header), [self._trial(trial) for trial in log.trials])
+
+    def _withhold(self, name: str, value: object) -> str:
+        numbers = self._withheld[name]
+        return f"withheld-{numbers.setdefault(repr(value), len(numbers) + 1)}"
+
+    def _value(self, name: str, value: Any) -> Any:
+        if not value or isinstance(value, int | float):
+            return value
+        public = isinstance(value, str) and name in PUBLIC_TEXT and re.fullmatch(PUBLIC_TEXT[name], value)
+        return value if public else self._withhold(name, value)
+
+    def _settings(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        return {self._value("setting", name): self._value(name, value) for name, value in settings.items()}
+
+    def _keys(self, kind: str, counts: Mapping[str, Any]) -> dict[str, Any]:
+        return {self._value(kind, name): count for name, count in counts.items()}
+
+    def _model(self, name: str) -> str:
+        """`together/meta-llama/Llama-4` stays. Of `vllm//home/me/run7`, the folders are withheld."""
+        provider, *parts = re.split(r"[/\\]", name)
+        folders = "/".join(parts[:-1])
+        if len(parts) > 1 and not re.fullmatch(r"[\w-]+", folders):
+            return f"{provider}/{self._withhold('model', folders)}/{parts[-1]}"
+        return name
+
+    def _header(self, header: Header) -> Header:
+        return Header(
+            file=self._withhold("file", header.file),
+            attempt_of=self._withhold("attempt_of", header.attempt_of),
+            date=self._value("date", header.date),
+            packages={n: self._value("version", v) for n, v in header.packages.items() if n in _PACKAGES},
+            task=self._value("task", header.task),
+            task_version=self._value("version", header.task_version),
+            options=self._settings(header.options),
+            passed={self._value("setting", name) for name in sorted(header.passed)},
+            limits=self._settings(header.limits),
+            regraded=header.regraded,
+            model=self._model(header.model),
+            model_args=header.model_args and {"all": self._withhold("model_args", header.model_args)},
+            generation=self._settings(header.generation),
+            sub_agent_model=header.sub_agent_model and self._model(header.sub_agent_model),
+            solver=self._value("solver", header.solver),
+            solver_args=self._settings(header.solver_args),
+            selected=header.selected,
+            listed=header.listed,
+            size=header.size,
+            scopes=header.scopes,
+            full_size=header.full_size,
+        )
+
+    def _trial(self, trial: Trial) -> Trial:
+        task = trial.task
+        return Trial(
+            benchmark=trial.benchmark,
+            task=Task(task.id, "", task.labels, task.set_size, task.table_width, task.key_width, task.sealed),
+            epoch=trial.epoch,
+            status=trial.status,
+            metrics=self._keys("metric", trial.metrics),
+            record=trial.record and self._record(trial.record, trial.grade()),
+            edited=trial.edited,
+            cost=trial.cost,
+            redacted=True,
+        )
+
+    def _record(self, record: Record, grade: Grade | None) -> Record:
+        judge = record.signature.judge
+        signature = self._settings(record.signature.model_dump()) | {"judge": judge and self._model(judge)}
+        return Record(
+            format=record.format,
+            signature=Signature(**signature),
+            stop=self._value("stop", record.stop),
+            leaks=record.leaks and [Leak(sign="", where="", quote="")],
+            effort=record.effort and self._effort(record.effort),
+            grade=grade and self._grade(grade).to_json(),
+        )
+
+    def _effort(self, effort: Effort) -> Effort:
+        causes = {tool: self._keys("cause", own) for tool, own in effort.failed_calls.items()}
+        return Effort(
+            **{name: value for name, value in effort if isinstance(value, int | float)},
+            tool_calls=self._keys("tool", effort.tool_calls),
+            empty_calls=self._keys("tool", effort.empty_calls),
+            failed_calls=self._keys("tool", causes),
+        )
+
+    def _grade(self, grade: Grade) -> Grade:
+        def word(text: str | None) -> Any:
+            return self._value("verdict", text)
+
+        blank = [""] * len(grade.columns)
+        return Grade(
+            metrics=self._keys("metric", grade.metrics),
+            notes=[],
+            parsed=grade.parsed,
+            columns=[f"column {number}" for number in range(1, len(blank) + 1)],
+            types=list(map(word, grade.types)),
+            key=grade.key,
+            matched=[
+                [Cell("", "", word(c.verdict), word(c.by), "", word(c.second_pass)) for c in row]
+                for row in grade.matched
+            ],
+            missing=[blank] * len(grade.missing),
+            extra=[blank] * len(grade.extra),
+            answer_rows=grade.answer_rows,
+            gold_rows=grade.gold_rows,
+            cause=word(grade.cause),
+            marks=[CorrectedCell(word(mark.part), mark.row, mark.column, "") for mark in grade.marks],
+        )
