@@ -18,9 +18,8 @@ import anyio
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from inspect_widesearch.tools.fetch import frozen_fetch_tool
-from inspect_widesearch.tools.search import frozen_search
-from inspect_widesearch.web.archive import open_web
+from inspect_widesearch.web import Session
+from inspect_widesearch.web.archive import open_archives
 from support.archives import articles, write_zim
 
 TRIALS = 64
@@ -68,13 +67,13 @@ def resident():
 def measure(file, asked):
     """Runs in a process of its own, so that the memory is this archive's alone."""
     before = resident()
-    web, start = open_web(file), time.process_time()
-    hits = [web.search(query, 10, 1) for _, query in asked]
+    web, start = open_archives(file), time.process_time()
+    hits = [web.hits(query, 10, 1) for _, query in asked]
     searching, memory, start = time.process_time() - start, resident() - before, time.process_time()
-    for _, address, _ in (hit for found in hits[::3] for hit in found):
+    for _, address, *_ in (hit for found in hits[::3] for hit in found):
         web.load(address).text(False, "")
     fetching = time.process_time() - start
-    firsts = [[title for title, _, _ in found[:5]] for found in hits]
+    firsts = [[title for title, *_ in found[:5]] for found in hits]
     return {
         "in the first five": sum(title in five for (title, _), five in zip(asked, firsts, strict=True))
         / len(asked),
@@ -87,8 +86,8 @@ def measure(file, asked):
 
 
 async def share(web, asked, alone):
-    """All at once, through the tool. Meanwhile another trial fetches, and the event loop notes its waits."""
-    search, results, waits, fetches = frozen_search(web), {}, [], []
+    """All at once. Meanwhile another trial fetches, and the event loop notes its waits."""
+    search, results, waits, fetches = web.search, {}, [], []
 
     async def trial(number):
         results[number] = await search(asked[number], 10, 1)
@@ -99,7 +98,7 @@ async def share(web, asked, alone):
             await action()
             times.append(time.perf_counter() - began)
 
-    fetch = frozen_fetch_tool(web.load)
+    fetch = Session(web).fetch
     start = time.perf_counter()
     async with anyio.create_task_group() as group:
         for number in range(len(asked)):
@@ -107,7 +106,7 @@ async def share(web, asked, alone):
         group.start_soon(meanwhile, lambda: anyio.sleep(0.005), waits)
         group.start_soon(meanwhile, lambda: fetch(url=alone[0][0][1]), fetches)
     whole = time.perf_counter() - start
-    assert [[hit[:3] for hit in results[number]] for number in range(len(asked))] == alone
+    assert [results[number] for number in range(len(asked))] == alone
     return {STALL: max(waits) / whole, FETCH: max(fetches) / whole}
 
 

@@ -1,36 +1,18 @@
 """Counts a tool's calls, and its failures by cause."""
 
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
 from typing import Any
 
 from inspect_ai.model import ContentText
 from inspect_ai.tool import ToolDef, ToolError, ToolResult
-from inspect_ai.util import LimitExceededError, Store
+from inspect_ai.util import LimitExceededError, OutputLimitExceededError, Store
 
 from inspect_widesearch.errors import ToolServiceError
 from inspect_widesearch.tools.use import TOOL_USE, ToolUse
-
-NO_HITS = "No hits."
-"""How the result of a search that found nothing begins."""
-
-_STATUS = re.compile(r"(?:http|status|code|error)\W{1,4}([45]\d\d)\b", re.I)
-_ADDRESS = re.compile(r"\w+://\S+")
-# An MCP server's error is only text. The first of these that it holds names the cause.
-_CAUSES = {
-    "blocked": r"copy of the answer key",
-    "not_archived": r"not in the archive",
-    "private_address": r"private|non-public",
-    "rejected_query": r"rejected this query",
-    "quota": r"quota|credit|rate.?limit|too many requests",
-    "refused_key": r"api.?key|unauthori[sz]ed",
-    "timeout": r"timed? ?out|did not (?:answer|finish)",
-    "server_lost": r"server stopped",
-    "connection": r"connect|resolve|name or service|certificate|\bssl\b",
-    "too_large": r"\bover [\d,]+ (?:bytes|MB)|output limit",
-    "unreadable": r"cannot be read|no text",
-    "bad_arguments": r"validation error|invalid|query is empty",
-}
+from inspect_widesearch.web import WebError
+from inspect_widesearch.web.hits import NO_HITS
 
 
 class FailedCallError(ToolError):
@@ -41,15 +23,24 @@ class FailedCallError(ToolError):
         self.cause = cause
 
 
+@contextmanager
+def as_failed_call() -> Iterator[None]:
+    """Tell the model of a WebError, and keep its cause."""
+    try:
+        yield
+    except WebError as error:
+        raise FailedCallError(str(error), error.cause) from None
+
+
 def cause_of(error: Exception) -> str:
+    """Never from the message, which may repeat the agent's own words, such as "private equity"."""
     if isinstance(error, FailedCallError):
         return error.cause
     if isinstance(error, ToolServiceError):
         return "service_down"
-    text = _ADDRESS.sub("", error.message if isinstance(error, ToolError) else f"{error!r}")
-    if (status := _STATUS.search(text)) and "rejected this query" not in text:
-        return f"http_{status[1]}"
-    return next((cause for cause, words in _CAUSES.items() if re.search(words, text, re.I)), "other")
+    if isinstance(error, TimeoutError):
+        return "timeout"
+    return "too_large" if isinstance(error, OutputLimitExceededError) else "other"
 
 
 def counted(plain: ToolDef, store: Store, web: bool) -> ToolDef:

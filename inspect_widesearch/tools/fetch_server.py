@@ -2,25 +2,37 @@
 
 import base64
 import json
-import logging
 import os
 import sys
 import zlib
-from ipaddress import ip_network
+from collections.abc import Awaitable, Callable
+from functools import cache
 from pathlib import Path
+from typing import cast
 
+from inspect_ai.model import ContentText
 from inspect_ai.tool import MCPServer, ToolDef, mcp_server_sandbox, mcp_server_stdio
 from inspect_ai.util import sandbox
 
 from inspect_widesearch import web
-from inspect_widesearch.errors import InputError, ToolServiceError
+from inspect_widesearch.errors import ToolServiceError
 from inspect_widesearch.tools.mcp.connection import Connection
 from inspect_widesearch.tools.sandbox import COMPOSE_FILE
 from inspect_widesearch.tools.shell import NETWORK_VARIABLES
-from inspect_widesearch.web.guard import ALLOW_PRIVATE
+from inspect_widesearch.web.errors import PageError
+from inspect_widesearch.web.networks import allowed_networks
 
-_SENT = ("errors.py", "fetcher.py", "guard.py", "live.py", "server.py", "reader/**/*.py")
+Fetch = Callable[[str, int, int, bool, str], Awaitable[str]]
+
+_SENT = (
+    *("errors.py", "fetcher.py", "guard.py", "sandbox_server.py", "reader/**/*.py"),
+    *("live/connections.py", "live/download.py", "live/retry_after.py"),
+)
 """The files of `web` that the server needs."""
+_LIBRARIES = "httpx, lxml, tenacity, w3lib, mcp.server.mcpserver"
+
+# The server logs each request, and Inspect copies each line of standard error into the transcript.
+_STOCK = "import logging, mcp_server_fetch; logging.disable(logging.WARNING); mcp_server_fetch.main()"
 
 # The source travels in the command, so that an image needs only the libraries and never goes out of date.
 _LOADER = """\
@@ -34,42 +46,49 @@ class Sent:
     def exec_module(module):
         exec(compile(sources[module.__name__], module.__name__, "exec"), vars(module))
 sys.meta_path.insert(0, Sent)
-importlib.import_module("inspect_widesearch.web.server").serve(*settings)
+importlib.import_module("inspect_widesearch.web.sandbox_server").serve(*settings)
 """
 
 
-def allowed_networks() -> list[str]:
-    """The private networks that the user lets fetch reach."""
-    value = os.environ.get(ALLOW_PRIVATE, "").strip().lower()
-    if value in ("", "0", "false", "no", "off"):
-        return []
-    if value in ("1", "true", "yes", "on"):
-        return ["0.0.0.0/0", "::/0"]
-    try:
-        return [str(ip_network(each, strict=False)) for each in value.replace(",", " ").split()]
-    except ValueError:
-        raise InputError(
-            f"{ALLOW_PRIVATE} is {value!r}. Give networks, such as 198.18.0.0/15, or 1 to allow all."
-        ) from None
+async def start_own(sandbox_type: str, timeout: int, blocked: str | None) -> Fetch:
+    """Start the server, and return a function that works as `Session.fetch` does."""
+    settings = [timeout, allowed_networks(), blocked]
+    packed = base64.b64encode(zlib.compress(json.dumps([_sources(), settings]).encode())).decode()
+    connection, _ = await _start("fetch", ["-c", _LOADER, packed], _LIBRARIES, sandbox_type, timeout)
 
+    async def fetch(url: str, max_length: int, start_index: int, raw: bool, find: str) -> str:
+        # Half an emoji cannot be sent as JSON.
+        url, find = (text.encode(errors="replace").decode() for text in (url, find))
+        arguments = {
+            "url": url,
+            "max_length": max_length,
+            "start_index": start_index,
+            "raw": raw,
+            "find": find,
+        }
+        (result,) = cast(list[ContentText], await connection.call("fetch", arguments))
+        cause, _, text = result.text.partition("\n")
+        if cause:
+            raise PageError(text, cause)
+        return text
 
-async def start_own(sandbox_type: str, timeout: int, blocked: str | None) -> Connection:
-    folder, sources = Path(web.__file__).parent, {"inspect_widesearch": "", web.__name__: ""}
-    for file in (file for pattern in _SENT for file in folder.glob(pattern)):
-        name = ".".join((web.__name__, *file.relative_to(folder).with_suffix("").parts))
-        sources[name.removesuffix(".__init__")] = file.read_text("utf-8")
-    packed = zlib.compress(json.dumps([sources, [timeout, allowed_networks(), blocked]]).encode())
-    args = ["-c", _LOADER, base64.b64encode(packed).decode()]
-    return (await _start("fetch", args, "httpx, lxml, w3lib, mcp.server.mcpserver", sandbox_type, timeout))[0]
+    return fetch
 
 
 async def start_stock(sandbox_type: str, timeout: int) -> tuple[Connection, ToolDef]:
-    args = ["-m", "mcp_server_fetch", "--ignore-robots-txt"] + ["--allow-private-ips"] * bool(
-        allowed_networks()
-    )
-    # The server logs each request, and Inspect would copy that into the transcript through this logger.
-    logging.getLogger("inspect_ai.tool._mcp.stock_fetch").setLevel(logging.WARNING)
+    args = ["-c", _STOCK, "--ignore-robots-txt", *(["--allow-private-ips"] if allowed_networks() else [])]
     return await _start("stock_fetch", args, "mcp_server_fetch", sandbox_type, timeout)
+
+
+@cache
+def _sources() -> dict[str, str]:
+    """By module name. The packages above those that are sent are empty there."""
+    folder = Path(web.__file__).parent
+    sources = dict.fromkeys(("inspect_widesearch", web.__name__, f"{web.__name__}.live"), "")
+    for file in (file for pattern in _SENT for file in folder.glob(pattern)):
+        name = ".".join((web.__name__, *file.relative_to(folder).with_suffix("").parts))
+        sources[name.removesuffix(".__init__")] = file.read_text("utf-8")
+    return sources
 
 
 async def _start(

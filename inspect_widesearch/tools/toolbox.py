@@ -4,29 +4,27 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 
+import anyio
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolDef
+from inspect_ai.util import background
 
-from inspect_widesearch.catalog import BENCHMARKS
+from inspect_widesearch.catalog.webs import frozen_web, known_copies
 from inspect_widesearch.tools.failures import counted
-from inspect_widesearch.tools.fetch import fetch_tool, frozen_fetch_tool
+from inspect_widesearch.tools.fetch import fetch_tool, stock_fetch_tool
+from inspect_widesearch.tools.fetch_server import start_own
 from inspect_widesearch.tools.mcp.tools import mcp_tools
+from inspect_widesearch.tools.native_search import NATIVE, native_search_tool
 from inspect_widesearch.tools.sandbox import LOCAL_IS_ONLINE
 from inspect_widesearch.tools.schema import portable
-from inspect_widesearch.tools.search import (
-    NATIVE,
-    frozen_search,
-    live_search,
-    native_search_tool,
-    search_tool,
-)
+from inspect_widesearch.tools.search import search_tool
 from inspect_widesearch.tools.shell import bash_tool
-from inspect_widesearch.web.archive import open_web
+from inspect_widesearch.web import Session, Web
+from inspect_widesearch.web.live import LiveWeb, locale_for
 
 logger = logging.getLogger(__name__)
 
-# Of every benchmark, since one's repository may hold another's tasks.
-KNOWN_COPIES = re.compile("|".join(dict.fromkeys(b.known_copies.pattern for b in BENCHMARKS.values())), re.I)
+NO_SANDBOX = "none"
 
 _SEARCH = re.compile("(?<![a-z])search|搜索|검색", re.I)
 
@@ -37,32 +35,38 @@ def workspace_tools(
     command_timeout: int,
     fetch: bool | str,
     search: str | None,
+    search_locale: str | None,
     mcp: str | None,
     block_leaks: bool,
     web: str | list[str] | None,
 ) -> Solver:
-    shell = bash_tool(sandbox, command_timeout)
-    frozen = open_web(web) if web else None
+    shell = [] if sandbox == NO_SANDBOX else [bash_tool(sandbox, command_timeout)]
+    frozen = frozen_web(web) if web else None
     native = search == NATIVE
-    blocked = KNOWN_COPIES if block_leaks else None
+    provider = None if native else search
+    blocked = known_copies() if block_leaks else None
+    pattern = blocked.pattern if blocked else None
     warned: set[str] = set()
 
-    async def web_tools() -> list[ToolDef]:
-        tools, pattern = [], blocked.pattern if blocked else None
-        if fetch and frozen:
-            tools.append(ToolDef(frozen_fetch_tool(frozen.load, pattern)))
+    async def web_tools(locale: str | None) -> list[ToolDef]:
+        session = Session(frozen or LiveWeb(provider, locale_for(locale), command_timeout, pattern), blocked)
+        background(_close_with_sample, session.web)
+        tools = []
+        if fetch == "stock":
+            tools.append(await stock_fetch_tool(sandbox, command_timeout, pattern))
+        elif fetch and (frozen or sandbox == NO_SANDBOX):
+            tools.append(fetch_tool(session.fetch))
         elif fetch:
-            tools.append(ToolDef(await fetch_tool(sandbox, command_timeout, fetch == "stock", pattern)))
-        if frozen:
-            tools.append(search_tool(frozen_search(frozen), blocked))
-        elif search and not native:
-            tools.append(search_tool(live_search(search), blocked))
+            # A live page is anyone's file, so it is downloaded and parsed in the sandbox.
+            tools.append(fetch_tool(await start_own(sandbox, command_timeout, pattern)))
+        if frozen or provider:
+            tools.append(search_tool(session))
         if mcp:
             taken = {"bash", *(tool.name for tool in tools), *(["web_search"] if native else [])}
             tools += await mcp_tools(mcp, command_timeout, taken, blocked)
         return tools
 
-    def cautions(state: TaskState, tools: Sequence[ToolDef]) -> Iterator[str]:
+    def warnings(state: TaskState, tools: Sequence[ToolDef]) -> Iterator[str]:
         if sandbox == "local":
             yield (
                 "The local sandbox protects nothing: the model's commands run on this machine as you, "
@@ -70,14 +74,12 @@ def workspace_tools(
             )
         if sandbox == "local" and frozen:
             yield LOCAL_IS_ONLINE
-        for zim in frozen.zims if frozen else ():
-            if not zim.has_full_text:
-                yield f"{zim.path.name} has no full-text index, so web_search looks only at titles."
+        yield from frozen.warnings() if frozen else ()
         built_on, identity = state.metadata.get("built_on"), frozen and frozen.identity
         if built_on and built_on != identity:
             yield (
-                f"These tasks were built on the archive {built_on}, and this run has "
-                f"{identity or 'the live web'}, where the facts may differ. Give that archive with -T web=."
+                f"These tasks were built on {built_on}, and this run has {identity or 'the live web'}, "
+                "where the facts may differ. Give that web with -T web=."
             )
         prompt = " ".join(message.text for message in state.messages if message.role == "system")
         if not native and promises_missing_search(prompt, tools):
@@ -85,21 +87,38 @@ def workspace_tools(
                 "The system prompt promises a search tool, and this run has none, so expect low scores. "
                 "Add one with -T search=PROVIDER, or use -T prompts=builtin."
             )
-        if block_leaks and (mcp or native):
-            yield "block_leaks cannot drop hits from a native search or an MCP server's. They are flagged."
+        if block_leaks and native:
+            yield (
+                "A native search runs at the provider, and only Anthropic's can be kept from the main copies "
+                "of the answer key. A trial that meets one is flagged."
+            )
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        tools = await web_tools()
-        for caution in cautions(state, tools):
-            if caution not in warned:
-                warned.add(caution)
-                logger.warning(caution)
+        locale = search_locale or state.metadata.get("language")
+        tools = await web_tools(locale)
+        for warning in warnings(state, tools):
+            if warning not in warned:
+                warned.add(warning)
+                logger.warning(warning)
         # We cannot count a native search, and a trial that has one may thrive though our tools fail.
-        tools = [counted(shell, state.store, False), *(counted(t, state.store, not native) for t in tools)]
-        state.tools = [*state.tools, *map(portable, tools), *([native_search_tool()] if native else [])]
+        tools = [
+            *(counted(tool, state.store, False) for tool in shell),
+            *(counted(tool, state.store, not native) for tool in tools),
+        ]
+        state.tools = [*state.tools, *map(portable, tools)]
+        if native:
+            state.tools = [*state.tools, native_search_tool(locale, block_leaks)]
         return state
 
     return solve
+
+
+async def _close_with_sample(web: Web) -> None:
+    try:
+        await anyio.sleep_forever()
+    finally:
+        with anyio.CancelScope(shield=True):
+            await web.aclose()
 
 
 def promises_missing_search(prompt: str, tools: Sequence[ToolDef]) -> bool:

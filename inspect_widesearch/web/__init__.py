@@ -3,5 +3,6 @@
 from inspect_widesearch.web.errors import PageError, WebError
 from inspect_widesearch.web.fetcher import Download
 from inspect_widesearch.web.interface import Hit, Web
+from inspect_widesearch.web.session import Session
 
-__all__ = ["Download", "Hit", "PageError", "Web", "WebError"]
+__all__ = ["Download", "Hit", "PageError", "Session", "Web", "WebError"]

@@ -1,14 +1,15 @@
 """What the fetch tool does with its arguments, wherever the pages come from."""
 
 import re
+import threading
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from functools import partial
 from urllib.parse import urljoin
 
 import anyio
 
-from inspect_widesearch.web.errors import PageError
+from inspect_widesearch.web.errors import PageError, WebError
+from inspect_widesearch.web.guard import refuse_if_blocked
 from inspect_widesearch.web.reader.documents import read_page
 from inspect_widesearch.web.reader.finding import find_in
 from inspect_widesearch.web.reader.links import ADDRESS
@@ -28,19 +29,43 @@ class Download:
     """The address after any redirects."""
     content_type: str
     body: bytes
-    texts: dict[tuple[bool, bool], str] = field(default_factory=dict, compare=False)
+    _texts: dict[tuple[bool, bool], str] = field(default_factory=dict, compare=False, repr=False)
+    _reading: threading.Lock = field(default_factory=threading.Lock, compare=False, repr=False)
 
     def text(self, raw: bool, find: str) -> str:
-        if (key := (raw, not find)) not in self.texts:
-            self.texts[key] = read_page(self.body, self.content_type, self.url, raw=raw, brief=not find)
-        return find_in(self.texts[key], find) if find else self.texts[key]
+        """Calls from several threads take turns, so that a large page is parsed once and not once by each."""
+        with self._reading:
+            if (key := (raw, not find)) not in self._texts:
+                self._texts[key] = read_page(self.body, self.content_type, self.url, raw=raw, brief=not find)
+            return find_in(self._texts[key], find) if find else self._texts[key]
+
+    async def read(self, raw: bool, find: str) -> str:
+        """The same as `text`, without holding up the event loop."""
+        if not find and (text := self._texts.get((raw, True))):
+            return text
+        try:
+            return await anyio.to_thread.run_sync(self.text, raw, find, abandon_on_cancel=True)
+        except WebError:
+            raise
+        except Exception as error:
+            # A page that breaks a parser must cost one call, not the trial.
+            raise PageError(f"It cannot be read ({type(error).__name__}).") from error
+
+
+@dataclass
+class _Pending:
+    """A download under way, for which parallel calls to the same address wait."""
+
+    turn: anyio.Lock = field(default_factory=anyio.Lock)
+    outcome: Download | WebError | None = None
 
 
 class Fetcher:
-    """One trial's fetch tool."""
+    """One trial's fetch tool. It refuses an address in which the pattern `blocked` is found."""
 
-    def __init__(self, download: Callable[[str], Awaitable[Download]]) -> None:
-        self._download = download
+    def __init__(self, download: Callable[[str], Awaitable[Download]], blocked: str | None = None) -> None:
+        self._download, self._blocked = download, blocked
+        self._pending: dict[str, _Pending] = {}
         self._recent: dict[str, Download] = {}
         self._linked_from: dict[str, str] = {}
 
@@ -52,21 +77,25 @@ class Fetcher:
         raw: bool = False,
         find: str = "",
     ) -> str:
-        if max_length < 1 or start_index < 0:
-            raise PageError("Invalid arguments: max_length must be 1 or more, and start_index 0 or more.")
+        if max_length < 0 or start_index < 0:
+            raise PageError(
+                "Invalid arguments: max_length and start_index cannot be negative.", "bad_arguments"
+            )
+        # Under a strict schema a model must give every argument, and gives 0 for "no limit".
+        length = min(max_length or PAGE_CHARACTERS, PAGE_CHARACTERS)
         try:
             url, find = self._whole(url.strip()), find.strip()
         except ValueError as error:
-            raise PageError(f"Invalid address {url[:200]!r}: {error}") from None
+            raise PageError(f"Invalid address {url[:200]!r}: {error}", "bad_arguments") from None
         try:
             page = await self._page(url, again=bool(start_index or find))
-            text = await anyio.to_thread.run_sync(partial(page.text, raw, find), abandon_on_cancel=True)
-        except PageError as error:
-            raise PageError(f"Failed to fetch {url[:500]} - {error}") from None
+            text = await page.read(raw, find)
+        except WebError as error:
+            raise PageError(f"Failed to fetch {url[:500]} - {error}", error.cause) from error.__cause__
         head = f"Contents of {page.url[:1000]}:\n"
         if start_index >= len(text):
             return f"{head}<error>No more content available.</error>"
-        part, end = part_of(text, start_index, min(max_length, PAGE_CHARACTERS))
+        part, end = part_of(text, start_index, length)
         self._linked_from.update(
             (link, page.url) for link in ADDRESS.findall(part) if not _SCHEME.match(link)
         )
@@ -92,12 +121,30 @@ class Fetcher:
 
     async def _page(self, url: str, again: bool) -> Download:
         """Later parts come from the copy that gave the first, or a changing page would lose rows."""
-        page = self._recent[url] if again and url in self._recent else await self._download(url)
+        refuse_if_blocked(url, self._blocked)
+        page = self._recent[url] if again and url in self._recent else await self._download_once(url)
+        refuse_if_blocked(page.url, self._blocked)
         if len(page.body) > MAX_BYTES:
-            raise PageError(f"It is over {MAX_BYTES:,} bytes.")
+            raise PageError(f"It is over {MAX_BYTES:,} bytes.", "too_large")
+        if self._recent.get(page.url) == page:
+            page = self._recent[page.url]  # The same bytes, already parsed.
         for address in (url, page.url):
             self._recent.pop(address, None)
             self._recent[address] = page
         for address in list(self._recent)[:-_KEPT_PAGES]:
             del self._recent[address]
         return page
+
+    async def _download_once(self, url: str) -> Download:
+        pending = self._pending.setdefault(url, _Pending())
+        async with pending.turn:
+            if pending.outcome is None:
+                try:
+                    pending.outcome = await self._download(url)
+                except WebError as error:
+                    pending.outcome = error
+                finally:
+                    self._pending.pop(url, None)
+        if isinstance(pending.outcome, WebError):
+            raise pending.outcome
+        return pending.outcome

@@ -10,23 +10,32 @@ from inspect_widesearch.web.errors import PageError
 ALLOW_PRIVATE = "WIDESEARCH_FETCH_PRIVATE_ADDRESSES"
 """`1`, or the private networks that fetch may reach. The demo and the tests set it for their own sites."""
 
-_NAT64 = ip_network("64:ff9b::/96")
-# Ranges for protocols, translation and outdated kinds of LAN, which some Python versions take for public.
-_ALSO_PRIVATE = tuple(
-    map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "64:ff9b:1::/48", "2002::/16", "::/96", "fec0::/10"))
+NAT64 = ip_network("64:ff9b::/96")
+"""An address in this range stands for the IPv4 address in its last four bytes."""
+
+PRIVATE_NETWORKS = tuple(
+    ip_network(network)
+    for network in (
+        *("0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "168.63.129.16/32", "169.254.0.0/16"),
+        *("172.16.0.0/12", "192.0.0.0/24", "192.0.2.0/24", "192.88.99.0/24", "192.168.0.0/16"),
+        *("198.18.0.0/15", "198.51.100.0/24", "203.0.113.0/24", "224.0.0.0/3"),
+        *("::/96", "64:ff9b:1::/48", "100::/64", "2001::/23", "2001:db8::/32", "2002::/16", "3fff::/20"),
+        *("5f00::/16", "fc00::/7", "fe80::/10", "fec0::/10", "ff00::/8"),
+    )
 )
+"""IANA's special-purpose ranges, multicast, and Azure's host agent. The sandbox's fence has the same list."""
 
 
 def may_reach(address: str, allowed: Sequence[str]) -> bool:
     """Whether an IP address is public, or in one of the allowed networks."""
     ip = ip_address(address)
     if isinstance(ip, IPv6Address):
-        ip = IPv4Address(ip.packed[-4:]) if ip.ipv4_mapped or ip in _NAT64 else ip
+        ip = IPv4Address(ip.packed[-4:]) if ip.ipv4_mapped or ip in NAT64 else ip
     if any(ip in ip_network(network) for network in allowed):
         return True
-    return ip.is_global and not ip.is_multicast and not any(ip in network for network in _ALSO_PRIVATE)
+    return not any(ip in network for network in PRIVATE_NETWORKS)
 
 
 def refuse_if_blocked(url: str, blocked: str | None) -> None:
     if blocked and re.search(blocked, f"{url} {unquote(url)}", re.I):
-        raise PageError("It is a known copy of the answer key, which this run blocks.")
+        raise PageError("It is a known copy of the answer key, which this run blocks.", "blocked")

@@ -6,12 +6,17 @@ fails the first time only. The server's `fault`, if set, befalls every query, as
 
 import json
 import threading
+import time
 from collections import Counter
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-KEY, ENGINE = "search-key-0123456789", "engine-0123456789"
+import pytest
+
+from inspect_widesearch.web.live import pacing, service
+
+KEY = "search-key-0123456789"
 SUMMARY = "A summary that the vendor's model wrote."
 COPY = "https://huggingface.co/datasets/ByteDance-Seed/WideSearch"
 
@@ -59,17 +64,6 @@ def exa(asked):
     return {"requestId": "b5947044", "results": results, "costDollars": {"total": 0.005}}
 
 
-def google(asked):
-    assert asked["cx"] == ENGINE and 1 <= int(asked["num"]) <= 10
-    tags = {"metatags": [{"article:published_time": "2024-03-05T08:00:00+00:00"}]}
-    items = [
-        {"kind": "customsearch#result", "title": t, "link": u, "snippet": s, "pagemap": tags}
-        for t, u, s in pages(asked["q"], int(asked["start"]) - 1, int(asked["num"]))
-    ]
-    reply = {"kind": "customsearch#search", "searchInformation": {"totalResults": str(len(items))}}
-    return reply | ({"items": items} if items else {})
-
-
 def serper(asked):
     found = pages(asked["q"], (asked["page"] - 1) * asked["num"], asked["num"])
     organic = [
@@ -102,17 +96,11 @@ def searxng(asked, failing=(("qwant", "access denied"),)):
     return {"query": asked["q"], "results": results, "answers": answers, "unresponsive_engines": failing}
 
 
-def _google_error(status, message, reason):
-    errors = [{"message": message, "domain": "global", "reason": reason}]
-    return status, {"error": {"code": status, "message": message, "errors": errors}}
-
-
 def _brave_error(status, code, detail, **meta):
     error = {"status": status, "code": code, "detail": detail, "meta": meta}
     return status, {"type": "ErrorResponse", "error": error}
 
 
-_QUERIES = "Quota exceeded for quota metric 'Queries' and limit 'Queries per {}'"
 _ANY = {
     "broken": (503, "<h1>Service Unavailable</h1>"),
     "portal": (200, "<h1>Sign in</h1>"),
@@ -130,12 +118,6 @@ FAULTS = {
         "spent": (402, {"error": "You have exceeded your credits limit.", "tag": "NO_MORE_CREDITS"}),
         "busy": (429, {"error": "You've exceeded your Exa rate limit of 10 requests per second."}),
         "rejected": (400, {"error": "Invalid request body", "tag": "INVALID_REQUEST_BODY"}),
-    },
-    "google": {
-        "key": _google_error(400, "API key not valid. Please pass a valid API key.", "badRequest"),
-        "spent": _google_error(429, _QUERIES.format("day"), "rateLimitExceeded"),
-        "busy": _google_error(429, _QUERIES.format("minute"), "rateLimitExceeded"),
-        "rejected": _google_error(400, "Request contains an invalid argument.", "badRequest"),
     },
     "serper": {
         "key": (403, {"message": "Unauthorized.", "statusCode": 403}),
@@ -159,7 +141,6 @@ FAULTS = {
 SERVICES = {
     "POST /tavily/search": (tavily, "Authorization"),
     "POST /exa/search": (exa, "x-api-key"),
-    "GET /google/customsearch/v1": (google, "X-Goog-Api-Key"),
     "POST /serper/search": (serper, "X-API-KEY"),
     "GET /brave/res/v1/web/search": (brave, "X-Subscription-Token"),
     "GET /searxng/search": (searxng, None),
@@ -169,17 +150,20 @@ SERVICES = {
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         url, body = urlsplit(self.path), self.rfile.read(int(self.headers["Content-Length"] or 0))
-        service, header = SERVICES[f"{self.command} {url.path}"]
+        provider, header = SERVICES[f"{self.command} {url.path}"]
         asked = json.loads(body) if body else dict(parse_qsl(url.query))
         query = asked.get("q") or asked["query"]
-        self.server.asked[service.__name__, query] += 1
+        self.server.asked[provider.__name__, query] += 1
+        self.server.requests.append(asked)
         fault = query.split()[0] if not header or KEY in self.headers.get(header, "") else "key"
         fault = self.server.fault or fault
-        if self.server.asked[service.__name__, query] == 1:
+        if self.server.asked[provider.__name__, query] == 1:
             fault = fault.removeprefix("once-")
+        if self.server.is_too_soon():
+            fault = "busy"
         if fault == "dead":
             return
-        status, reply = (FAULTS[service.__name__] | _ANY).get(fault) or (200, service(asked))
+        status, reply = (FAULTS[provider.__name__] | _ANY).get(fault) or (200, provider(asked))
         self.send_response(status)
         self.end_headers()
         self.wfile.write((reply if isinstance(reply, str) else json.dumps(reply)).encode())
@@ -192,23 +176,87 @@ class Handler(BaseHTTPRequestHandler):
 
 class Services(ThreadingHTTPServer):
     request_queue_size = 128
+    seconds_apart = 0
+    """Its rate limit: a request that follows the last one served any sooner is refused."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.asked, self.requests, self.fault = Counter(), [], None
+        self._served, self._lock = 0, threading.Lock()
+
+    def is_too_soon(self):
+        with self._lock:
+            if time.monotonic() < self._served + self.seconds_apart:
+                return True
+            self._served = time.monotonic()
+            return False
 
 
 @contextmanager
 def search_services():
-    """Yields the server. Its `env` points every provider at it, and `asked` counts (provider, query)."""
-    with Services(("127.0.0.1", 0), Handler) as server:
-        server.asked, server.fault = Counter(), None
+    """Yields the server. Its `env` points every provider at it.
+
+    Its `asked` counts (provider, query), and `requests` lists each request's parameters.
+    """
+    with Services() as server:
         server.env = {
             **{
                 f"{name.upper()}_BASE_URL": f"http://127.0.0.1:{server.server_port}/{name}" for name in FAULTS
             },
-            **{f"{name}_API_KEY": KEY for name in ("TAVILY", "EXA", "GOOGLE_CSE", "SERPER", "BRAVE")},
-            "GOOGLE_CSE_ID": ENGINE,
+            **{f"{name}_API_KEY": KEY for name in ("TAVILY", "EXA", "SERPER", "BRAVE")},
         }
-        server.env["GOOGLE_CSE_BASE_URL"] = server.env.pop("GOOGLE_BASE_URL")
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
         try:
             yield server
         finally:
             server.shutdown()
+
+
+@pytest.fixture
+def services(monkeypatch):
+    """Every provider answers from loopback, and no pause is waited out."""
+    monkeypatch.setattr(service, "FIRST_PAUSE", 0)
+    monkeypatch.setattr(pacing, "PAUSES", (0,) * len(pacing.PAUSES))
+    monkeypatch.setattr(pacing, "FIRST_GAP", 0)
+    with search_services() as server:
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        yield server
+
+
+@pytest.fixture
+def duckduckgo(monkeypatch):
+    """The real ddgs, left with one engine, whose page of results comes from loopback."""
+    from ddgs.engines import ENGINES
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+            server.requests.append(form)
+            hits = "".join(
+                f'<div class="result__body"><h2>Light {n}</h2>'
+                f'<a href="https://lights.example/{n}">Built in {1800 + n} &amp; lit</a></div>'
+                for n in range(1, 1 if form["q"] == "nothing" else 11)
+            )
+            self.send_response(server.status)
+            self.end_headers()
+            self.wfile.write(f"<html><body>{hits}</body></html>".encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        engine, server.status, server.requests = ENGINES["text"]["duckduckgo"], 200, []
+        monkeypatch.setattr(engine, "search_url", f"http://127.0.0.1:{server.server_port}/html/")
+        monkeypatch.setitem(ENGINES, "text", {"duckduckgo": engine})
+        threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def two_hits(provider):
+    """The first two for the query `fine`, as the model reads them."""
+    date = "" if provider == "ddgs" else "Date: 2024-03-05\n"
+    return "\n\n".join(
+        f"{n}. Light {n}\nhttps://lights.example/{n}\n{date}Built in 180{n} & lit" for n in (1, 2)
+    )

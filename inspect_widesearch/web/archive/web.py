@@ -9,6 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
+import anyio
+from anyio.lowlevel import RunVar
+
 from inspect_widesearch.errors import InputError, ToolServiceError
 from inspect_widesearch.web.archive.addresses import Addresses, bare_host
 from inspect_widesearch.web.archive.query import Wanted, read_query, run_of_words
@@ -17,18 +20,23 @@ from inspect_widesearch.web.archive.snippets import snippet, words_of
 from inspect_widesearch.web.archive.zim import Zim, open_zim
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.fetcher import MAX_BYTES, Download
+from inspect_widesearch.web.interface import Hit, Web
 
 if TYPE_CHECKING:
     from libzim.reader import Item
 
 PHRASE_DEPTH = 20
 """The best pages, which are read to see whether they hold a quoted phrase."""
+SEARCHES_AT_ONCE = 4
+"""libzim holds the interpreter's lock, so more threads would search no faster, and would starve all else."""
+
+_search_threads: RunVar[anyio.CapacityLimiter] = RunVar("archive_search_threads")
 
 # Kiwix stores a redirect to a section of a page as a small page with this.
 _REFRESH = re.compile(rb"""http-equiv=["']?refresh[^<>]*?\b0\s*;\s*url='?([^"<>]+?)'?\"""", re.I)
 
 
-def open_web(files: str | Path | Sequence[str | Path]) -> "FrozenWeb":
+def open_archives(files: str | Path | Sequence[str | Path]) -> "FrozenWeb":
     """Raises InputError. Where two archives hold a page the later edition wins, whatever their order."""
     listed: Sequence[Any] = files if isinstance(files, list | tuple) else [files]
     if not listed or not all(isinstance(file, str | Path) for file in listed):
@@ -37,14 +45,29 @@ def open_web(files: str | Path | Sequence[str | Path]) -> "FrozenWeb":
     return _web(tuple(sorted(zims, key=lambda zim: (zim.metadata("Date"), zim.identity), reverse=True)))
 
 
-class FrozenWeb:
-    """Its methods may be called from any thread."""
+class FrozenWeb(Web):
+    """Every trial of a process shares one. Its plain methods may be called from any thread."""
 
     def __init__(self, zims: Sequence[Zim]) -> None:
         self.identity = " + ".join(zim.identity for zim in zims)
         self.zims = zims
         with self._reading(InputError):
             self.sites = [Addresses(zim) for zim in zims]
+
+    async def search(self, query: str, count: int, page: int) -> list[Hit]:
+        if (threads := _search_threads.get(None)) is None:
+            _search_threads.set(threads := anyio.CapacityLimiter(SEARCHES_AT_ONCE))
+        return await anyio.to_thread.run_sync(self.hits, query, count, page, limiter=threads)
+
+    async def download(self, url: str) -> Download:
+        return await anyio.to_thread.run_sync(self.load, url)
+
+    def warnings(self) -> list[str]:
+        return [
+            f"{zim.path.name} has no full-text index, so web_search looks only at titles."
+            for zim in self.zims
+            if not zim.has_full_text
+        ]
 
     def load(self, address: str) -> Download:
         """The page at this address, after redirects. Raises PageError."""
@@ -56,7 +79,7 @@ class FrozenWeb:
                     break
                 address = site.linked(item, refresh[1].decode(errors="replace"))
             if item.size > MAX_BYTES:
-                raise PageError(f"It is over {MAX_BYTES:,} bytes.")
+                raise PageError(f"It is over {MAX_BYTES:,} bytes.", "too_large")
             return Download(site.of(item), item.mimetype, site.with_original_links(item))
 
     def holds(self, address: str) -> bool:
@@ -64,8 +87,7 @@ class FrozenWeb:
             return bool(self._item(address))
         return False
 
-    def search(self, query: str, count: int, page: int) -> list[tuple[str, str, str]]:
-        """(title, address, snippet) for each hit."""
+    def hits(self, query: str, count: int, page: int) -> list[Hit]:
         wanted = read_query(query)
 
         @cache
@@ -90,7 +112,7 @@ class FrozenWeb:
             if wanted.phrases:
                 order[:PHRASE_DEPTH] = sorted(order[:PHRASE_DEPTH], key=lacks_phrases)
             return [
-                (self._ranked_item(ranked).title, best[ranked], snippet(words(ranked), weights))
+                Hit(self._ranked_item(ranked).title, best[ranked], snippet(words(ranked), weights))
                 for ranked in order[count * (page - 1) : count * page]
             ]
 
@@ -108,9 +130,12 @@ class FrozenWeb:
                 if entry := site.find(address):
                     return site, entry.get_item()
         except ValueError:
-            raise PageError("Invalid address.") from None
+            raise PageError("Invalid address.", "bad_arguments") from None
         homes = ", ".join(islice(dict.fromkeys(site.home for site in self.sites), 5))
-        raise PageError(f"It is not in the archive. This run has no internet, only a frozen copy of {homes}")
+        raise PageError(
+            f"It is not in the archive. This run has no internet, only a frozen copy of {homes}",
+            "not_archived",
+        )
 
     def _ranked_item(self, ranked: Ranked) -> "Item":
         return self.zims[ranked.archive].archive.get_entry_by_path(ranked.path).get_item()

@@ -9,7 +9,7 @@ from inspect_widesearch import InputError, deep_wide_search, task_tools, wide_se
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.cli import main
 from inspect_widesearch.tools import toolbox
-from inspect_widesearch.web.archive import open_web
+from inspect_widesearch.web.archive import open_archives
 from support.archives import write_zim
 from support.models import call, model, script
 from support.own_tasks import write_deep
@@ -46,7 +46,7 @@ def test_an_agent_searches_and_fetches_the_archive_and_its_score_names_it(data, 
     assert "Port Verrin" in found and "not in the archive" in missing
     assert results(log.samples[1]) == results(log.samples[0])
     record = record_of(log.samples[0])
-    assert record.signature.web == open_web(zim).identity
+    assert record.signature.web == open_archives(zim).identity
     assert record.effort.failed_calls == {"fetch": {"not_archived": 1}}
 
 
@@ -69,7 +69,7 @@ def test_deep_wide_search_runs_on_an_archive(zim, tmp_path):
     )
     assert f"{WIKI}Rivers_of_Verrin" in results(log.samples[0])[0]
     signature = record_of(log.samples[0]).signature
-    assert (signature.rules, signature.web) == ("deep", open_web(zim).identity)
+    assert (signature.rules, signature.web) == ("deep", open_archives(zim).identity)
 
 
 def test_the_report_warns_of_a_search_that_mostly_found_nothing(data, zim):
@@ -88,7 +88,7 @@ def test_a_log_graded_again_still_names_its_archive(data, zim, tmp_path):
         (again,) = read_eval_log(next(folder.glob("*.eval"))).samples
         assert (record_of(again).signature.rules, record_of(again).signature.web) == (
             "ko",
-            open_web(zim).identity,
+            open_archives(zim).identity,
         )
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from inspect_widesearch import InputError
 from inspect_widesearch.errors import ToolServiceError
-from inspect_widesearch.web.archive import open_web, zim
+from inspect_widesearch.web.archive import open_archives, zim
 from inspect_widesearch.web.errors import PageError
 from support.archives import write_zim
 from support.shared import SHARED, needs_shared
@@ -48,11 +48,11 @@ def files(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def web(files):
-    return open_web(files)
+    return open_archives(files)
 
 
 def titles(web, query, count=10, page=1):
-    return [title for title, _, _ in web.search(query, count, page)]
+    return [title for title, *_ in web.hits(query, count, page)]
 
 
 @pytest.mark.parametrize(
@@ -90,10 +90,10 @@ def test_pages_of_hits_follow_each_other(web):
 
 
 def test_a_snippet_stands_around_the_words_and_shows_no_hidden_text(web):
-    ((_, address, snippet),) = web.search("granite", 10, 1)
+    ((_, address, snippet, _),) = web.hits("granite", 10, 1)
     assert address == f"{WIKI}Gannet_Head"
     assert "Its granite tower is 34 m." in snippet and len(snippet) < 300
-    assert "望潮门站" in web.search("望潮门", 1, 1)[0][2]
+    assert "望潮门站" in web.hits("望潮门", 1, 1)[0][2]
 
 
 @pytest.mark.parametrize(
@@ -142,14 +142,14 @@ def test_links_lead_to_original_addresses(web):
 )
 def test_an_archive_tells_its_site_in_one_of_several_ways(tmp_path, head, metadata, address):
     pages = {"Reef": f"{head}<p>Coral.</p>"}
-    web = open_web(write_zim(tmp_path / "a.zim", pages, **{"source": None} | metadata))
-    assert web.search("coral", 5, 1) == [("Reef", address, "Coral.")]
+    web = open_archives(write_zim(tmp_path / "a.zim", pages, **{"source": None} | metadata))
+    assert web.hits("coral", 5, 1) == [("Reef", address, "Coral.", "")]
     assert web.load(address).url == address
 
 
 def test_the_identity_is_the_archives_and_not_their_files(files, web, tmp_path):
     copy = shutil.copy(files[0], tmp_path / "renamed.zim")
-    assert open_web([files[1], copy, files[0]]).identity == web.identity != open_web(copy).identity
+    assert open_archives([files[1], copy, files[0]]).identity == web.identity != open_archives(copy).identity
 
 
 def test_a_missing_foreign_cut_off_or_damaged_file_is_refused(files, tmp_path):
@@ -166,7 +166,7 @@ def test_a_missing_foreign_cut_off_or_damaged_file_is_refused(files, tmp_path):
         if content is not None:
             (tmp_path / name).write_bytes(content)
         with pytest.raises(InputError, match=f"{name}.*{message}"):
-            open_web(tmp_path / name)
+            open_archives(tmp_path / name)
 
 
 def test_a_damaged_block_in_a_file_too_large_to_verify_never_passes_for_a_missing_page(tmp_path, monkeypatch):
@@ -179,7 +179,7 @@ def test_a_damaged_block_in_a_file_too_large_to_verify_never_passes_for_a_missin
         file = tmp_path / f"{start.end()}.zim"
         file.write_bytes(whole[: start.start()] + bytes(4) + whole[start.end() :])
         with pytest.raises((InputError, ToolServiceError), match=f"{file.name} is cut off or dam") as raised:
-            web = open_web(file)
+            web = open_archives(file)
             for name in pages:
                 web.load(WIKI + name)
         failures.add(raised.type)
@@ -188,11 +188,11 @@ def test_a_damaged_block_in_a_file_too_large_to_verify_never_passes_for_a_missin
 
 @needs_shared
 def test_a_real_archive_is_searched_by_title_and_one_without_any_index_is_refused():
-    web, wiki = open_web(SHARED / "data/zim/wikibooks-be.zim"), "https://be.wikibooks.org/wiki/"
-    title, address, snippet = web.search("Італьянская мова урок 3 grammar", 5, 1)[0]
+    web, wiki = open_archives(SHARED / "data/zim/wikibooks-be.zim"), "https://be.wikibooks.org/wiki/"
+    title, address, snippet, _ = web.hits("Італьянская мова урок 3 grammar", 5, 1)[0]
     assert (title, address) == ("Італьянская мова/Урок 3", wiki + quote("Італьянская_мова/Урок_3"))
     assert "Урок 3" in snippet
     assert f"({wiki}{quote('Італьянская_мова')})" in web.load(address).text(False, "")
     assert web.load(wiki).url == wiki + quote("Першая_старонка")
     with pytest.raises(InputError, match="neither a full-text index nor an index of titles"):
-        open_web(SHARED / "data/zim/wikibooks-be-old-format.zim")
+        open_archives(SHARED / "data/zim/wikibooks-be-old-format.zim")

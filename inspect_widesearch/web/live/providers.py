@@ -1,4 +1,4 @@
-"""The search services. Each is one entry of PROVIDERS: its keys, its address, a request, and reply → hits."""
+"""The search services. Each is one entry of PROVIDERS: its key, its address, a request, and reply → hits."""
 
 import html
 import re
@@ -6,19 +6,26 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from inspect_widesearch.tools.search.hits import MOST_HITS, SNIPPET_CHARACTERS, USUAL_COUNT, Hit
+from inspect_widesearch.web.hits import MOST_HITS, SNIPPET_CHARACTERS, USUAL_COUNT
+from inspect_widesearch.web.interface import Hit
+from inspect_widesearch.web.live.locales import Locale
 
 Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Provider:
-    request: Callable[..., Json]
-    """(query, count, page, *keys) → the arguments of httpx's `request`, or of the `library`."""
+    request: Callable[[str, int, int], Json]
+    """(query, count, page) → the request's parameters, or the arguments of the `library`."""
+    locale: Callable[[Locale], Json]
+    """The further parameters that ask for a language and a country."""
     hits: Callable[[Json], list[Hit]]
     """Raises LookupError if the reply is of another shape, which must not pass for an empty one."""
-    keys: tuple[str, ...] = ()
-    """Environment variables."""
+    key: str = ""
+    """The environment variable that holds the key."""
+    headers: Callable[[str], dict[str, str]] = lambda key: {}
+    method: Literal["GET", "POST"] = "POST"
+    """GET sends the parameters in the address, and POST as JSON."""
     address: str = ""
     """What NAME_BASE_URL replaces. A service that users host themselves has none."""
     path: str = "/search"
@@ -28,7 +35,7 @@ class Provider:
     """Hits in one reply."""
     depth: int = 100
     """The last page that it serves."""
-    ailing: Callable[[Json], set[str]] = lambda reply: set()
+    failed_engines: Callable[[Json], set[str]] = lambda reply: set()
     """For a service that asks other engines: those that may have failed."""
     library: Callable[..., Json] | None = None
     """For a provider that is a Python package of its name, in place of an address."""
@@ -54,13 +61,6 @@ def _exa_hits(reply: Json) -> list[Hit]:
     return _hits(entries, "title", "url", "text", "publishedDate")
 
 
-def _google_hits(reply: Json) -> list[Hit]:
-    entries = _listed(reply, "items", "searchInformation", "kind", "queries")
-    tags = [(entry.get("pagemap", {}).get("metatags") or [{}])[0] for entry in entries]
-    dated = [e | {"date": tag.get("article:published_time")} for e, tag in zip(entries, tags, strict=True)]
-    return _hits(dated, "title", "link", "snippet", "date")
-
-
 def _brave_hits(reply: Json) -> list[Hit]:
     def plain(markup: str) -> str:
         return html.unescape(re.sub("</?strong>", "", markup))
@@ -84,71 +84,63 @@ def _ddgs(query: str, **options: Any) -> Json:
 
 PROVIDERS = {
     "tavily": Provider(
-        keys=("TAVILY_API_KEY",),
+        key="TAVILY_API_KEY",
         address="https://api.tavily.com",
-        request=lambda query, count, page, key: {
-            "headers": {"Authorization": f"Bearer {key}"},
-            "json": {"query": query, "max_results": count, "search_depth": "basic", "include_answer": False},
+        headers=lambda key: {"Authorization": f"Bearer {key}"},
+        request=lambda query, count, page: {
+            "query": query,
+            "max_results": count,
+            "search_depth": "basic",
+            "include_answer": False,
         },
+        locale=lambda locale: {"country": locale.country_name, "language": locale.language},
         hits=lambda reply: _hits(reply["results"], "title", "url", "content", "published_date"),
         paging="none",
     ),
     "exa": Provider(
-        keys=("EXA_API_KEY",),
+        key="EXA_API_KEY",
         address="https://api.exa.ai",
-        request=lambda query, count, page, key: {
-            "headers": {"x-api-key": key},
-            "json": {
-                "query": query,
-                "numResults": count,
-                "contents": {"highlights": {"maxCharacters": SNIPPET_CHARACTERS}},
-            },
+        headers=lambda key: {"x-api-key": key},
+        request=lambda query, count, page: {
+            "query": query,
+            "numResults": count,
+            "contents": {"highlights": {"maxCharacters": SNIPPET_CHARACTERS}},
         },
+        locale=lambda locale: {"userLocation": locale.country},
         hits=_exa_hits,
         paging="none",
         most=100,
     ),
-    "google": Provider(
-        keys=("GOOGLE_CSE_API_KEY", "GOOGLE_CSE_ID"),
-        address="https://www.googleapis.com",
-        path="/customsearch/v1",
-        request=lambda query, count, page, key, engine: {
-            "headers": {"X-Goog-Api-Key": key},
-            "params": {"q": query, "cx": engine, "num": count, "start": (page - 1) * count + 1},
-        },
-        hits=_google_hits,
-        most=10,
-        depth=10,
-    ),
     "serper": Provider(
-        keys=("SERPER_API_KEY",),
+        key="SERPER_API_KEY",
         address="https://google.serper.dev",
-        request=lambda query, count, page, key: {
-            "headers": {"X-API-KEY": key},
-            "json": {"q": query, "num": count, "page": page},
-        },
+        headers=lambda key: {"X-API-KEY": key},
+        request=lambda query, count, page: {"q": query, "num": count, "page": page},
+        locale=lambda locale: {"gl": locale.country.lower(), "hl": locale.language},
         hits=lambda reply: _hits(
             _listed(reply, "organic", "searchParameters"), "title", "link", "snippet", "date"
         ),
         most=10,
     ),
     "brave": Provider(
-        keys=("BRAVE_API_KEY",),
+        key="BRAVE_API_KEY",
         address="https://api.search.brave.com",
+        method="GET",
         path="/res/v1/web/search",
-        request=lambda query, count, page, key: {
-            "headers": {"X-Subscription-Token": key, "Accept": "application/json"},
-            "params": {"q": query, "count": count, "offset": page - 1},
-        },
+        headers=lambda key: {"X-Subscription-Token": key, "Accept": "application/json"},
+        request=lambda query, count, page: {"q": query, "count": count, "offset": page - 1},
+        locale=lambda locale: {"country": locale.country, "search_lang": locale.brave_language},
         hits=_brave_hits,
         depth=10,
     ),
     "searxng": Provider(
-        request=lambda query, count, page: {"params": {"q": query, "format": "json", "pageno": page}},
+        method="GET",
+        request=lambda query, count, page: {"q": query, "format": "json", "pageno": page},
+        locale=lambda locale: {"language": locale.tag},
         hits=lambda reply: _hits(reply["results"], "title", "url", "content", "publishedDate"),
         paging="own",
         depth=10,
-        ailing=lambda reply: {engine for engine, *_ in reply.get("unresponsive_engines") or ()},
+        failed_engines=lambda reply: {engine for engine, *_ in reply.get("unresponsive_engines") or ()},
         hint="Check that its settings.yml lists `json` under search.formats, and that its limiter is off.",
     ),
     "ddgs": Provider(
@@ -158,9 +150,10 @@ PROVIDERS = {
             "max_results": max(count, USUAL_COUNT),
             "page": page,
         },
+        locale=lambda locale: {"region": locale.ddgs_region},
         hits=lambda reply: _hits(reply["results"], "title", "href", "body"),
         paging="own",
         depth=10,
-        ailing=lambda reply: {reply["error"]} if "error" in reply else set(),
+        failed_engines=lambda reply: {reply["error"]} if "error" in reply else set(),
     ),
 }

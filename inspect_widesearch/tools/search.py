@@ -1,0 +1,18 @@
+"""The web_search tool: the same arguments and the same text, whoever answers."""
+
+from inspect_ai.tool import ToolDef
+
+from inspect_widesearch.tools.failures import as_failed_call
+from inspect_widesearch.tools.native_search import native_search_tool as native_search_tool
+from inspect_widesearch.web import Session
+from inspect_widesearch.web.descriptions import SEARCH, SEARCH_ARGUMENTS
+from inspect_widesearch.web.hits import USUAL_COUNT
+
+
+def search_tool(session: Session) -> ToolDef:
+    async def web_search(query: str, count: int = USUAL_COUNT, page: int = 1) -> str:
+        with as_failed_call():
+            return await session.search(query, count, page)
+
+    # Each hit has its own limit. Inspect's, of 16 KB, would cut ten Chinese hits in the middle.
+    return ToolDef(web_search, "web_search", SEARCH, SEARCH_ARGUMENTS, parallel=True, max_output=0)

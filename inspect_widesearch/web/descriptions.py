@@ -1,0 +1,33 @@
+"""What a model is told of the two tools, in a task and by `widesearch serve` alike."""
+
+from inspect_widesearch.web.fetcher import PAGE_CHARACTERS
+from inspect_widesearch.web.hits import MOST_HITS
+
+SEARCH = (
+    "Search the web. Returns ranked hits, each with its title, its address, its date if known and a snippet. "
+    "A snippet is only a part of its page."
+)
+SEARCH_ARGUMENTS = {
+    "query": "What to look for.",
+    "count": f"How many hits to return, at most {MOST_HITS}.",
+    "page": "Which page of hits: 2 for those that follow the first `count`.",
+}
+
+FETCH = f"""\
+Fetch a web page as Markdown, with its tables and links. It also reads PDFs, spreadsheets (xlsx, xls, ods, \
+CSV) and Word files (docx). This is not a search engine: it needs a URL. It runs no JavaScript, but it \
+tells you when a page has data embedded for its scripts, and find looks there too.
+
+One call returns at most {PAGE_CHARACTERS} characters. If there is more, the result ends with the \
+start_index for the next call. To get a few facts or rows from a long page in one call, use find.
+
+A merged cell is repeated in each row and column that it covers, and ^ marks a superscript. Links within a \
+site may be relative to the page, and you can fetch them as they stand. A repeated link is given only once."""
+FETCH_ARGUMENTS = {
+    "url": "The page's URL, or a link from a page that you fetched.",
+    "max_length": "The most characters to return.",
+    "start_index": "Where to go on, as the last result for this page gave it.",
+    "raw": "Return the page's HTML instead of Markdown.",
+    "find": "Words to look for. Returns only the passages and table rows that hold them all, with their "
+    "headings, table header and links. Put a phrase in double quotes. Leave empty for the whole page.",
+}

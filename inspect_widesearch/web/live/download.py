@@ -1,0 +1,130 @@
+"""Downloads pages from the live web."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import anyio
+import httpx
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, stop_after_attempt
+
+from inspect_widesearch.web.errors import PageError
+from inspect_widesearch.web.fetcher import MAX_BYTES, Download
+from inspect_widesearch.web.guard import refuse_if_blocked
+from inspect_widesearch.web.live.connections import GuardedTransport
+from inspect_widesearch.web.live.retry_after import retry_after
+
+# That of mcp-server-fetch, so that sites answer `fetch=true` as they answer `fetch=stock`.
+USER_AGENT = "ModelContextProtocol/1.0 (Autonomous; +https://github.com/modelcontextprotocol/servers)"
+MAX_REDIRECTS = 20
+TRIES, LONGEST_WAIT = 3, 30
+"""A site's Retry-After is waited out if it is of at most so many seconds."""
+
+_SMALL_BODY = 100_000
+
+
+class _TryAgainError(PageError):
+    def __init__(self, message: str, cause: str, wait: float = 0) -> None:
+        super().__init__(message, cause)
+        self.wait = wait
+
+
+class Downloader:
+    """One trial's client, which keeps its connections and cookies. `allowed` lists private networks."""
+
+    def __init__(self, seconds: float, allowed: Sequence[str], blocked: str | None) -> None:
+        self._seconds, self._blocked = seconds, blocked
+        self._client = httpx.AsyncClient(
+            transport=GuardedTransport(allowed),
+            timeout=httpx.Timeout(None, connect=30),
+            headers={"User-Agent": USER_AGENT},
+        )
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+    async def download(self, url: str) -> Download:
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(_TryAgainError),
+            stop=stop_after_attempt(TRIES),
+            wait=_asked_wait,
+            reraise=True,
+        )
+        try:
+            with anyio.fail_after(self._seconds) as scope:
+                return await retrying(self._follow, url, scope.deadline)
+        except TimeoutError:
+            raise PageError(f"It did not finish loading in {self._seconds:g} seconds.", "timeout") from None
+        except httpx.TimeoutException:
+            raise PageError("The site did not take the connection in time.", "timeout") from None
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol, ValueError, OverflowError) as error:
+            raise PageError(f"Invalid address: {error}", "bad_arguments") from None
+        except (httpx.HTTPError, OSError) as error:
+            raise PageError(f"The connection failed: {error!r}", "connection") from None
+
+    async def _follow(self, url: str, deadline: float) -> Download:
+        request = self._client.build_request("GET", url)
+        for _ in range(MAX_REDIRECTS + 1):
+            response = await self._send(request)
+            try:
+                if response.next_request is None and response.status_code < 400:
+                    return await _read(response)
+                await _skip_body(response)
+            finally:
+                await response.aclose()
+            if response.next_request is None:
+                raise _refusal(response, deadline - anyio.current_time())
+            request = response.next_request
+        raise PageError(f"It redirects more than {MAX_REDIRECTS} times.", "other")
+
+    async def _send(self, request: httpx.Request) -> httpx.Response:
+        url = request.url
+        if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
+            raise httpx.InvalidURL("it must start with http:// or https:// and a host.")
+        # Each step is checked: a hub redirects from a file's known address to a nameless one of its CDN.
+        refuse_if_blocked(str(url), self._blocked)
+        try:
+            return await self._client.send(request, stream=True)
+        except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError) as error:
+            # A site may have dropped a connection that we kept.
+            raise _TryAgainError(f"The connection failed: {error!r}", "connection") from None
+
+
+def _asked_wait(state: RetryCallState) -> float:
+    error = state.outcome.exception() if state.outcome else None
+    return error.wait if isinstance(error, _TryAgainError) else 0
+
+
+def _refusal(response: httpx.Response, seconds_left: float) -> PageError:
+    status, wait = response.status_code, retry_after(response)
+    message, cause = f"The site answered with status code {status}.", f"http_{status}"
+    if wait is None:
+        return PageError(message, cause)
+    message += f" It asks to wait {wait:,.0f} seconds before the next request. Use another source meanwhile."
+    if wait <= min(LONGEST_WAIT, seconds_left - 1):
+        return _TryAgainError(message, cause, wait)
+    return PageError(message, cause)
+
+
+async def _skip_body(response: httpx.Response) -> None:
+    """A connection can be used again only if its reply was read to the end."""
+    length = response.headers.get("content-length", "")
+    if length.isdecimal() and int(length) <= _SMALL_BODY:
+        with suppress(httpx.TransportError):
+            async for _ in response.aiter_raw():
+                pass
+
+
+async def _read(response: httpx.Response) -> Download:
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        if len(body) > MAX_BYTES:
+            raise PageError(f"It is over {MAX_BYTES:,} bytes. Download it with curl instead.", "too_large")
+    # Amazon's firewall answers so, as on IMDb. To a browser it also sends a script, and names it in a header.
+    if response.status_code == 202 and (not body.strip() or "x-amzn-waf-action" in response.headers):
+        raise PageError(
+            "The site answered with status code 202 and no page. That is a bot wall, which wants a browser "
+            "and will not let this tool in. Use another source.",
+            "http_202",
+        )
+    return Download(str(response.url), response.headers.get("content-type", ""), bytes(body))

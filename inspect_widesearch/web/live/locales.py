@@ -1,0 +1,51 @@
+"""The languages and countries that a search can be made for, as the providers spell them."""
+
+from typing import NamedTuple
+
+from inspect_widesearch.errors import InputError
+
+NO_LOCALE = "none"
+"""Sends neither a language nor a country, so that each provider uses its own default."""
+
+
+class Locale(NamedTuple):
+    tag: str
+    country_name: str
+    """As in Tavily's list."""
+    language: str
+    """As Google's `hl` has it."""
+    brave_language: str
+    ddgs_region: str
+
+    @property
+    def country(self) -> str:
+        return self.tag[-2:]
+
+
+# Brave refuses a code that it does not list, so this is a table and not a rule. A language's first row is
+# where its tasks are searched.
+LOCALES = (
+    Locale("en-US", "united states", "en", "en", "us-en"),
+    Locale("en-GB", "united kingdom", "en", "en-gb", "uk-en"),
+    Locale("zh-CN", "china", "zh-cn", "zh-hans", "cn-zh"),
+    Locale("zh-TW", "taiwan", "zh-tw", "zh-hant", "tw-tzh"),
+    Locale("ko-KR", "south korea", "ko", "ko", "kr-kr"),
+    Locale("ja-JP", "japan", "ja", "jp", "jp-jp"),
+    Locale("de-DE", "germany", "de", "de", "de-de"),
+    Locale("es-ES", "spain", "es", "es", "es-es"),
+    Locale("fr-FR", "france", "fr", "fr", "fr-fr"),
+    Locale("it-IT", "italy", "it", "it", "it-it"),
+    Locale("ru-RU", "russia", "ru", "ru", "ru-ru"),
+)
+
+
+def locale_for(language: str | None) -> Locale | None:
+    """For a task's language, such as `zh`, or a whole tag, such as `zh-TW`. None if it is not listed."""
+    wanted = (language or "").lower().replace("_", "-")
+    return next((each for each in LOCALES if wanted in (each.tag.lower(), each.tag[:2])), None)
+
+
+def require_locale(option: str, value: object) -> None:
+    if value != NO_LOCALE and not (isinstance(value, str) and locale_for(value)):
+        choices = ", ".join([*(each.tag for each in LOCALES), NO_LOCALE])
+        raise InputError(f"{option} cannot be {value!r}. Choose one of: {choices}.")

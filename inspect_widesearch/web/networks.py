@@ -1,0 +1,22 @@
+"""The private networks that the user lets a trial reach."""
+
+import os
+from ipaddress import ip_network
+
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.web.guard import ALLOW_PRIVATE
+
+
+def allowed_networks() -> list[str]:
+    """Read on the host, and passed to whatever runs in a sandbox."""
+    value = os.environ.get(ALLOW_PRIVATE, "").strip().lower()
+    if value in ("", "0", "false", "no", "off"):
+        return []
+    if value in ("1", "true", "yes", "on"):
+        return ["0.0.0.0/0", "::/0"]
+    try:
+        return [str(ip_network(each, strict=False)) for each in value.replace(",", " ").split()]
+    except ValueError:
+        raise InputError(
+            f"{ALLOW_PRIVATE} is {value!r}. Give networks, such as 198.18.0.0/15, or 1 to allow all."
+        ) from None

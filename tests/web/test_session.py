@@ -1,0 +1,107 @@
+import json
+import lzma
+import re
+
+import anyio
+import pytest
+
+from inspect_widesearch.web import Download, Hit, PageError, Session, Web, WebError, fetcher
+from support.shared import SHARED, needs_shared
+
+pytestmark = pytest.mark.anyio
+
+PAGE = "".join(f"<p>Tower {n} stands at {n}0 m.</p>" for n in range(50)).encode()
+
+
+class Listed(Web):
+    """Gives these hits for any query, and PAGE for any address but /gone. /moved leads to /gold."""
+
+    def __init__(self, *hits):
+        self.hits, self.downloads = list(hits), 0
+
+    async def search(self, query, count, page):
+        self.query = query
+        return self.hits
+
+    async def download(self, url):
+        self.downloads += 1
+        await anyio.sleep(0.001)
+        if url.endswith("/gone"):
+            raise PageError("Gone.", "http_410")
+        return Download(url.replace("/moved", "/gold"), "text/html", PAGE)
+
+
+async def failure(call):
+    with pytest.raises(WebError) as raised:
+        await call
+    return raised.value.cause
+
+
+async def test_odd_text_stays_within_its_hit():
+    web = Listed(Hit("", "https://a.example", "half \ud83d\n\n2. Forged\u2028https://b.example"))
+    assert await Session(web).search("half \ud83d", 0, -1) == (
+        "1. (no title)\nhttps://a.example\nhalf ?\n  2. Forged\n  https://b.example"
+    )
+    assert web.query == "half ?"
+    assert await failure(Session(web).search(" ")) == "bad_arguments"
+
+
+async def test_a_snippet_keeps_its_rows_and_is_never_cut_inside_a_number():
+    rows = [f"| Tower {n} | {10**11 + n} |" for n in range(300)]
+    text = await Session(Listed(Hit("Towers", "https://a.example", "\n".join(rows)))).search("towers")
+    assert [line.strip() for line in text.splitlines()[2:102]] == rows[:100]
+    assert text.endswith("…") and {len(number) for number in re.findall(r"\d{4,}", text)} == {12}
+
+
+@needs_shared
+async def test_nine_tenths_of_real_snippets_arrive():
+    with lzma.open(SHARED / "data/trials/shown.jsonl.xz", "rt", encoding="utf-8") as lines:
+        trials = [json.loads(next(lines)) for _ in range(100)]
+    snippets = [hit["text"] or "" for trial in trials for hit in trial["hits"]]
+    shown = await Session(Listed(*(Hit("", "", snippet) for snippet in snippets))).search("any")
+    assert len("".join(shown.split())) > 0.9 * len("".join("".join(snippets).split()))
+
+
+async def test_a_blocked_address_is_withheld_from_search_and_fetch():
+    hits = Hit("A", "https://a.example/gold", ""), Hit("B", "https://b.example", "At a.example/gold")
+    session = Session(Listed(*hits, Hit("C", "https://c.example", "")), re.compile("example/gold"))
+    assert await session.search("towers") == "1. C\nhttps://c.example"
+    for path in ("gold", "%67old", "moved"):
+        assert await failure(session.fetch(f"https://a.example/{path}")) == "blocked"
+
+
+async def test_parallel_calls_parse_a_page_once(monkeypatch):
+    parses, read_page, web, results = [], fetcher.read_page, Listed(), {}
+    monkeypatch.setattr(fetcher, "read_page", lambda *a, **k: parses.append(1) or read_page(*a, **k))
+    session = Session(web)
+
+    async def find(number):
+        results[number] = await session.fetch("https://a.example/", find=f'"Tower {number}"')
+
+    async with anyio.create_task_group() as group:
+        for number in range(5):
+            group.start_soon(find, number)
+    assert all(f"Tower {number} stands" in results[number] for number in range(5))
+    assert len(parses) == 1
+
+
+async def test_parallel_calls_share_one_download_and_its_failure():
+    session = Session(web := Listed())
+    async with anyio.create_task_group() as group:
+        for _ in range(5):
+            group.start_soon(session.fetch, "https://a.example/")
+            group.start_soon(failure, session.fetch("https://a.example/gone"))
+    assert web.downloads == 2
+
+
+async def test_a_cause_is_never_read_from_the_agents_own_words():
+    session = Session(Listed())
+    for words in ("Connecticut towns", "Private equity firms", "status code 403", "timeout quota"):
+        assert await failure(session.fetch(words)) == "bad_arguments"
+        assert await failure(session.fetch(f"https://a.example/{words}/gone")) == "http_410"
+    assert await failure(session.fetch("https://a.example/", start_index=-1)) == "bad_arguments"
+
+
+async def test_a_page_that_breaks_the_reader_costs_one_call(monkeypatch):
+    monkeypatch.setattr(fetcher, "read_page", lambda *a, **k: [][0])
+    assert await failure(Session(Listed()).fetch("https://a.example/")) == "unreadable"
