@@ -7,13 +7,13 @@ from typing import Any
 
 import anyio
 
+from inspect_widesearch.authoring.evals import Replies
 from inspect_widesearch.authoring.gates import Accepted, Rejected, Thresholds, decide, nearest, shingles
-from inspect_widesearch.authoring.rounds import Replies
 from inspect_widesearch.authoring.steps import ROLES, Step
 from inspect_widesearch.authoring.topics import Topic
 from inspect_widesearch.catalog.datasets import write_sealed
 from inspect_widesearch.catalog.datasets.entry import Entry
-from inspect_widesearch.catalog.folder import is_sealed, read_folder, require_room_to_seal
+from inspect_widesearch.catalog.folder import is_sealed, read_folder, require_sealable
 from inspect_widesearch.errors import InputError
 
 TopicState = Accepted | Rejected | Step
@@ -32,11 +32,11 @@ class Build:
 
     def run(self) -> dict[Topic, TopicState]:
         """Ask for the replies that the logs lack, and write the accepted tasks."""
-        require_room_to_seal(self.out)
+        require_sealable(self.out)
         outcomes = self._outcomes()
         self._tasks_to_keep(outcomes)
         if any(isinstance(outcome, Step) for outcome in outcomes.values()):
-            self.replies.crew.require_ready()
+            self.replies.settings.require_ready()
         for kind in ROLES:
             if steps := [o for o in outcomes.values() if isinstance(o, Step) and o.kind == kind]:
                 self.replies.ask(kind, steps)
@@ -56,7 +56,7 @@ class Build:
     def _outcomes(self) -> dict[Topic, TopicState]:
         outcomes = {topic: anyio.run(decide, topic, self.replies, self.thresholds) for topic in self.topics}
         others = {name: shingles(question) for name, question in self.known.items()}
-        # Of two alike, the one already released stays, and otherwise the earlier.
+        # Of two questions that overlap, one that is already in the folder stays, or else the earlier topic's.
         released = {entry.problem.id for entry in self._released()}
         for topic in sorted(self.topics, key=lambda topic: topic.id not in released):
             if isinstance(task := outcomes[topic], Accepted):
@@ -65,13 +65,15 @@ class Build:
                     outcomes[topic] = Rejected("new", f"the question overlaps {other} by {overlap:.2f}")
                 else:
                     others[topic.id] = shingles(task.problem.question)
-                    outcomes[topic] = replace(task, details=self._signed(task.details))
+                    outcomes[topic] = replace(task, details=self._with_provenance(task.details))
         return outcomes
 
-    def _signed(self, details: Mapping[str, Any]) -> dict[str, Any]:
-        crew = self.replies.crew
-        marks = {"labels": ["model-built", "model-verified"]} | ({"web": crew.web} if crew.web else {})
-        return {**details, "provenance": marks | dict(crew.models) | details["provenance"]}
+    def _with_provenance(self, details: Mapping[str, Any]) -> dict[str, Any]:
+        settings = self.replies.settings
+        marks = {"labels": ["model-built", "model-verified"]} | (
+            {"web": settings.web} if settings.web else {}
+        )
+        return {**details, "provenance": marks | dict(settings.models) | details["provenance"]}
 
     def _released(self) -> list[Entry]:
         return read_folder(self.out) if is_sealed(self.out) and not self.overwrite else []

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from inspect_widesearch.authoring.tables import labels, markdown_table
 from inspect_widesearch.catalog.datasets.entry import Entry
 from inspect_widesearch.catalog.datasets.gold import DECIMAL_COMMA
-from inspect_widesearch.grading import RULES, Grade, Survey, grade
+from inspect_widesearch.grading import RULES, GoldSummary, Grade, grade
 from inspect_widesearch.grading.problem import Problem
 
 _NOUNS = {"number": "one number or range", "date": "a date", "url": "an address"}
@@ -16,7 +16,7 @@ _SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|DIV/0!|NUM!|N/A|#{2,})|Er
 
 
 class _SameTextJudge:
-    """Asked only about text that is not identical. Accepts what a table's one line per row has changed."""
+    """Accepts text that differs only in white space and escaped pipes, as gold written as a table does."""
 
     async def align(self, values: Sequence[str], reference: Sequence[str]) -> Mapping[str, str]:
         known = {_bare(value): value for value in reference}
@@ -26,7 +26,7 @@ class _SameTextJudge:
         return [_bare(answer) == _bare(gold) for answer, gold in pairs]
 
     async def identifies(self, question: str, entity: str, answer: str) -> bool:
-        """The gold is about its own subject."""
+        """The answer here is the gold itself, so the entity check passes."""
         return True
 
 
@@ -39,11 +39,11 @@ async def check_entry(entry: Entry, rules: str) -> list[str]:
 
 
 async def check_problem(problem: Problem, rules: str, row_numbers: Sequence[int]) -> list[str]:
-    survey = RULES[rules].survey(problem)
+    summary = RULES[rules].summarise_gold(problem)
     findings = [
         *_columns(problem, rules),
-        *_keys(problem, survey, row_numbers),
-        *_cells(problem, survey, row_numbers),
+        *_keys(problem, summary, row_numbers),
+        *_cells(problem, summary, row_numbers),
     ]
     judge = _SameTextJudge() if RULES[rules].needs_judge else None
     result = await grade(problem, markdown_table(labels(problem), problem.gold), judge, rules=rules)
@@ -76,14 +76,14 @@ def _columns(problem: Problem, rules: str) -> Iterator[str]:
             yield f"the column `{column.label}` has no criterion. Tell the judge what counts as right."
 
 
-def _keys(problem: Problem, survey: Survey, row_numbers: Sequence[int]) -> Iterator[str]:
+def _keys(problem: Problem, summary: GoldSummary, row_numbers: Sequence[int]) -> Iterator[str]:
     for r, row in enumerate(problem.gold):
         for c in problem.key_indexes:
             if row[c].strip() in ("", "/"):
                 yield f"row {row_numbers[r]} has no `{problem.columns[c].label}`, its key. Fill it in."
     if problem.gold[-1][0].strip(" :：").lower() in _TOTALS:
         yield f"row {row_numbers[-1]} looks like a total, and answers would have to give it too. Delete it."
-    for rows in survey.same_key:
+    for rows in summary.same_key:
         key = " | ".join(problem.gold[rows[0]][c] for c in problem.key_indexes)
         yield (
             f"rows {', '.join(str(row_numbers[r]) for r in rows)} repeat the key `{_short(key)}`. "
@@ -91,10 +91,10 @@ def _keys(problem: Problem, survey: Survey, row_numbers: Sequence[int]) -> Itera
         )
 
 
-def _cells(problem: Problem, survey: Survey, row_numbers: Sequence[int]) -> Iterator[str]:
+def _cells(problem: Problem, summary: GoldSummary, row_numbers: Sequence[int]) -> Iterator[str]:
     """One finding for each column and fault, since a column is often wrong in every row."""
-    unreadable = set(survey.unreadable)
-    for c, (column, kind) in enumerate(zip(problem.columns, survey.types, strict=True)):
+    unreadable = set(summary.unreadable)
+    for c, (column, kind) in enumerate(zip(problem.columns, summary.types, strict=True)):
         faults: dict[str, list[int]] = {}
         for r, row in enumerate(problem.gold):
             if fault := _fault(row[c].strip(), kind, (r, c) in unreadable):

@@ -59,13 +59,13 @@ class Draft(BaseModel):
 
 
 class Declined(BaseModel):
-    """The builder's way out, without which it would invent a set."""
+    """The builder found no such set. If it could not say so, it would invent one."""
 
     impossible: Word
 
 
 def with_header(question: str, header: list[str]) -> str:
-    """The header is ours to add, so that it always agrees with the gold. It needs no language."""
+    """We add the header to the question, not the builder, so that it always agrees with the gold."""
     return f"{question.strip()}\n\n{markdown_table(header)}"
 
 

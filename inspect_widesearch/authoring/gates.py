@@ -72,7 +72,7 @@ async def decide(
         return Rejected("confirmed", f"only the key is left; the verifier agreed on {percentages(dropped)}")
     if dropped:
         problem = without_columns(problem, dropped)
-        # What was dropped may have been all that the closed-book answer did not know.
+        # The closed-book answer may have passed the memory gate only by failing the dropped columns.
         if (recall := await _recall(problem, remembered)) >= limits.memory:
             return Rejected(
                 "memory", f"a closed-book answer had {recall:.0%} of the confirmed columns' cells"
@@ -123,7 +123,7 @@ def percentages(shares: Mapping[str, float]) -> str:
 async def _right_cells(problem: Problem, reply: str) -> dict[str, tuple[int, int]]:
     """For each column, the reply's right cells and the gold's cells. A row not found has none right."""
     matched = (await grade(problem, reply, rules="ko")).matched
-    absent = [column for _, column in RULES["ko"].survey(problem).absent]
+    absent = [column for _, column in RULES["ko"].summarise_gold(problem).absent]
     return {
         label: (sum(row[c].verdict == "right" for row in matched), len(problem.gold) - absent.count(c))
         for c, label in enumerate(labels(problem))

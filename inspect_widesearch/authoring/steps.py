@@ -33,7 +33,7 @@ class Step:
     """Of the table that the reply must hold."""
 
     def key(self, model: str, web: str | None) -> str:
-        """A logged reply serves again only for the same topic, request and model, and research on one web."""
+        """A logged reply is reused for the same topic, request and model and, with tools, archives."""
         archives = [web] if web and self.kind in WITH_TOOLS else []
         return hashlib.sha256(
             json.dumps([self.topic.id, model, self.request, *archives]).encode()

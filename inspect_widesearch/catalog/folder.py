@@ -35,10 +35,10 @@ def layout_of(folder: Path) -> Layout:
 
 def scan(folder: Path) -> tuple[list[Entry], list[InputError]]:
     """The tasks that can be read, and the fault of each one that cannot."""
-    return sort_out(layout_of(folder).read(folder))
+    return split_faults(layout_of(folder).read(folder))
 
 
-def sort_out(results: Iterable[Entry | InputError]) -> tuple[list[Entry], list[InputError]]:
+def split_faults(results: Iterable[Entry | InputError]) -> tuple[list[Entry], list[InputError]]:
     entries: dict[str, Entry] = {}
     faults = []
     for result in results:
@@ -74,7 +74,7 @@ def make_folder(folder: Path) -> None:
         raise InputError(f"Cannot write to {folder} ({error.strerror}). Choose another folder.") from None
 
 
-def require_room_to_seal(folder: Path) -> None:
+def require_sealable(folder: Path) -> None:
     if any(layout.is_in(folder) for layout in LAYOUTS if layout is not sealed.LAYOUT):
         raise InputError(f"{folder} holds tasks that are not sealed. Choose another folder.")
     make_folder(folder)

@@ -12,8 +12,8 @@ from dotenv import find_dotenv, load_dotenv
 
 from inspect_widesearch._util.options import flags
 from inspect_widesearch.authoring.build import Build, TopicState
+from inspect_widesearch.authoring.evals import BuildSettings, Replies
 from inspect_widesearch.authoring.gates import Accepted, Rejected, Thresholds, percentages
-from inspect_widesearch.authoring.rounds import Crew, Replies
 from inspect_widesearch.authoring.steps import ROLES, Step
 from inspect_widesearch.authoring.topics import Topic, read_topics
 from inspect_widesearch.catalog import BENCHMARKS, load_dataset
@@ -88,7 +88,7 @@ def build(
             "The verifier is the builder, and will tend to repeat its mistakes. Name another with --verifier."
         )
     thresholds = Thresholds(**{name: options.pop(name) for name in vars(Thresholds())})
-    crew = Crew(
+    settings = BuildSettings(
         {"builder": builder, "verifier": verifier},
         ToolOptions(**options),
         max_steps,
@@ -98,7 +98,7 @@ def build(
     )
     wanted, known = read_topics(topics), _questions(against, out)
     make_folder(log_dir)
-    replies = Replies(crew, log_dir)
+    replies = Replies(settings, log_dir)
     for path in replies.unreadable:
         _warn(f"{path} cannot be read, so the work in it is done again.")
     try:
@@ -136,16 +136,16 @@ def _summarise(outcomes: Mapping[Topic, TopicState], replies: Replies, out: Path
     for warning in failure_warnings(replies.tools):
         _warn(warning)
     if counts["accepted"]:
-        click.echo(f"To run the sealed set: {_command(out, replies.crew.workspace)} --model MODEL")
+        click.echo(f"To run the sealed set: {_command(out, replies.settings.tools)} --model MODEL")
     if any(isinstance(outcome, Step) for outcome in outcomes.values()):
         raise click.ClickException("Some topics are unfinished. Run the same command again to continue.")
     if not counts["accepted"]:
         raise click.ClickException(f"No task was accepted, so nothing was written to {out}.")
 
 
-def _command(out: Path, workspace: ToolOptions) -> str:
+def _command(out: Path, tools: ToolOptions) -> str:
     """With the tools that the build had. Any task can run the set, and this one needs no grader."""
-    changed = {name: value for name, value in vars(workspace).items() if value != getattr(ToolOptions, name)}
+    changed = {name: value for name, value in vars(tools).items() if value != getattr(ToolOptions, name)}
     words = ["inspect", "eval", "inspect_widesearch/ko_wide_search"]
     for name, value in {"data": out, **changed}.items():
         words += ["-T", f"{name}={','.join(value) if isinstance(value, list) else value}"]

@@ -11,7 +11,7 @@ import click
 from inspect_widesearch.authoring.check import check_entry
 from inspect_widesearch.authoring.review import read_unsealed
 from inspect_widesearch.catalog.datasets import write_sealed
-from inspect_widesearch.catalog.folder import is_sealed, require_room_to_seal, scan, sort_out
+from inspect_widesearch.catalog.folder import is_sealed, require_sealable, scan, split_faults
 from inspect_widesearch.errors import InputError, one_line
 
 
@@ -23,7 +23,7 @@ from inspect_widesearch.errors import InputError, one_line
 @click.option("--overwrite", is_flag=True, help="Replace the sealed set that is there.")
 def seal(folder: Path, out: Path, overwrite: bool) -> None:
     """Seal the files that `unseal` wrote, with any edits."""
-    entries, faults = sort_out(read_unsealed(folder))
+    entries, faults = split_faults(read_unsealed(folder))
     if faults:
         raise InputError("Nothing was sealed.\n" + "\n".join(map(str, faults)))
     if not entries:
@@ -32,7 +32,7 @@ def seal(folder: Path, out: Path, overwrite: bool) -> None:
         raise InputError(f"{out} holds the plain text, which would be published too. Choose another --out.")
     if is_sealed(out) and not overwrite:
         raise InputError(f"{out} already holds a sealed set. Choose another --out, or pass --overwrite.")
-    require_room_to_seal(out)
+    require_sealable(out)
     for entry in entries:
         for finding in anyio.run(check_entry, entry, "ko"):
             click.echo(one_line(f"warning: {finding}"), err=True)

@@ -1,6 +1,7 @@
 """(problem, answer, judge) → `Grade`. Pure: no Inspect, network, disk or clock."""
 
 from inspect_widesearch.grading.corrections import Correction, answer_form
+from inspect_widesearch.grading.gold_summary import GoldSummary
 from inspect_widesearch.grading.judge import ErrorClassifier, Judge, JudgeTopic, current_topic
 from inspect_widesearch.grading.reading.text import gives_no_value
 from inspect_widesearch.grading.result import (
@@ -13,7 +14,6 @@ from inspect_widesearch.grading.result import (
     ZeroCause,
 )
 from inspect_widesearch.grading.rules import RULES, RuleSet, grade, rule_set_named
-from inspect_widesearch.grading.survey import Survey
 from inspect_widesearch.grading.tables.find import has_table, looks_like_answer
 
 __all__ = [
@@ -24,11 +24,11 @@ __all__ = [
     "Correction",
     "ErrorClass",
     "ErrorClassifier",
+    "GoldSummary",
     "Grade",
     "Judge",
     "JudgeTopic",
     "RuleSet",
-    "Survey",
     "Verdict",
     "ZeroCause",
     "answer_form",

@@ -39,7 +39,7 @@ def max_rows(problem: Problem) -> int:
 
 
 def max_joined_rows(problem: Problem) -> int:
-    """Under `official`, where any number of spellings of one key join its row and each is compared."""
+    """Bounds the work under `official`, where `a`, `a*`, `a**` and so on all join one gold row."""
     return 500 + 3 * len(problem.gold)
 
 

@@ -15,7 +15,7 @@ ErrorClass = Literal["different_entity", "wrong_region", "wrong_value", "categor
 ZeroCause = Literal[
     "no_table", "unreadable", "columns_differ", "too_large", "wrong_entity", "no_rows", "no_key_matched"
 ]
-"""Why no row was matched. With the last two a table was read and compared, and with the others none was."""
+"""Why no row was matched. Only with `no_rows` and `no_key_matched` was a table read and compared."""
 
 
 class Cell(NamedTuple):

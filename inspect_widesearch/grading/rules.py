@@ -11,6 +11,7 @@ from inspect_widesearch.grading.corrections import Correction, Corrections
 from inspect_widesearch.grading.counts import WIDESEARCH_METRICS, widesearch_metrics
 from inspect_widesearch.grading.deep import DEEP_METRICS, compare_deep, deep_metrics, require_entity
 from inspect_widesearch.grading.driver import drive
+from inspect_widesearch.grading.gold_summary import GoldSummary, summarise_gold
 from inspect_widesearch.grading.judge import ErrorClassifier, Judge
 from inspect_widesearch.grading.ko.scores import KO_METRICS, ko_metrics
 from inspect_widesearch.grading.limits import MAX_CHARACTERS, UnreadableError, check_size
@@ -20,7 +21,6 @@ from inspect_widesearch.grading.pipeline.second_pass import judged_metrics, seco
 from inspect_widesearch.grading.pipeline.steps import compare, nothing_matched
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.grading.result import Grade
-from inspect_widesearch.grading.survey import Survey, survey
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +40,7 @@ class RuleSet:
     require: Callable[[Problem, Judge | None], None] = lambda problem, judge: None
     """Raises InputError if these rules ask more of the problem, or of a judge if one is given."""
     cells: CellRules = corrected.CELL_RULES
-    """How `survey` and the second pass read cells.
+    """How `summarise_gold` and the second pass read cells.
 
     `official` and `deep` use those of `corrected`. Their own reading could not tell `widesearch check` that a
     gold cell is no date, since dateparser finds one even in `NA`.
@@ -53,9 +53,9 @@ class RuleSet:
     def needs_judge_for(self, problem: Problem) -> bool:
         return self.needs_judge and (problem.needs_judge or not self.judge_optional)
 
-    def survey(self, problem: Problem) -> Survey:
+    def summarise_gold(self, problem: Problem) -> GoldSummary:
         """How the gold's columns, cells and keys are read."""
-        return survey(self.cells, problem)
+        return summarise_gold(self.cells, problem)
 
 
 RULES: dict[str, RuleSet] = {

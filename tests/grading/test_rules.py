@@ -10,7 +10,15 @@ import anyio
 import pytest
 
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.grading import RULES, Grade, Survey, current_topic, gives_no_value, grade, has_table
+from inspect_widesearch.grading import (
+    RULES,
+    GoldSummary,
+    Grade,
+    current_topic,
+    gives_no_value,
+    grade,
+    has_table,
+)
 from inspect_widesearch.grading.limits import MAX_CHARACTERS, MAX_COLUMNS, MAX_JUDGED_CHARACTERS, MAX_ROWS
 from support.grading import (
     HEADER,
@@ -155,14 +163,18 @@ def test_an_overlong_cell_is_wrong_without_reaching_the_judge(rules):
     assert (cell.verdict, judge.matches) == ("wrong", [])
 
 
-def test_a_survey_says_how_the_gold_is_read():
+def test_a_summary_says_how_the_gold_is_read():
     task = problem(
         ["Key", column("Size", "number_near"), column("Day", "date_near")],
         [["Bern", "1.5万", "soon"], ["**bern**", "N/A", "2020"], ["Chur", "3 or 4", "/"]],
     )
     types = ["name", "number", "date"]
-    assert RULES["corrected"].survey(task) == Survey(types, [(1, 1), (2, 2)], [(0, 2), (2, 1)], [[0, 1]])
-    assert RULES["ko"].survey(task) == Survey(types, [(2, 2)], [(0, 2), (1, 1), (2, 1)], [[0, 1]])
+    assert RULES["corrected"].summarise_gold(task) == GoldSummary(
+        types, [(1, 1), (2, 2)], [(0, 2), (2, 1)], [[0, 1]]
+    )
+    assert RULES["ko"].summarise_gold(task) == GoldSummary(
+        types, [(2, 2)], [(0, 2), (1, 1), (2, 1)], [[0, 1]]
+    )
 
 
 @pytest.mark.parametrize("judge", ["openai/gpt-4.1", object()])

@@ -137,7 +137,7 @@ def _records(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[
 def _find_header(path: Path, text: str, names: Sequence[str]) -> tuple[str, int, list[str]]:
     nearest: list[str] = []
     for delimiter in DELIMITERS:
-        # A title holds few rows, and a short sample keeps a wrong delimiter from outgrowing csv's cell limit.
+        # Only the start is read: under a wrong delimiter, one cell could exceed csv's size limit and raise.
         reader = csv.reader(io.StringIO(text[: csv.field_size_limit()], newline=""), delimiter=delimiter)
         for number, row in enumerate(reader, 1):
             found = [column_name(label) for label in row]

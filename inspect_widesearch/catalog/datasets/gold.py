@@ -23,7 +23,10 @@ def read_gold(path: Path, names: Sequence[str], numbers: Sequence[str]) -> Sheet
 
 
 def _refuse_decimal_commas(path: Path, numbers: Sheet) -> None:
-    """A spreadsheet writes semicolons where the decimal mark is a comma, and grading reads 41,5 as 415."""
+    """A spreadsheet writes semicolons where the decimal mark is a comma.
+
+    The `official` rules would read its 41,5 as 415, and no rules can tell what its 1,204 or 1.204 is.
+    """
     # After an apostrophe a cell is text to the spreadsheet, which has then left it as it was.
     cells = [(number, cell) for number, row in numbers.rows.items() for cell in row if cell[:1] != "'"]
     has_points = any(_DECIMAL_POINT.fullmatch(cell) for _, cell in cells)

@@ -27,7 +27,10 @@ def _from_modelscope(repository: str, layout: Layout, folder: Path) -> None:
     from modelscope.hub.snapshot_download import snapshot_download
 
     class Watch(ProgressCallback):  # type: ignore[misc]
-        """Made as each file starts. Without it, the client gives a dead hub half a minute for every file."""
+        """Ends the download once the hub has stopped sending. The client makes one as each file starts.
+
+        Left alone, it would retry each of the 200 files for half a minute.
+        """
 
         last_heard: float | None = None
 

@@ -77,7 +77,7 @@ def _entry(path: Path, fields: dict[str, Any]) -> Entry:
         question=question,
         language=record.language,
         columns=columns,
-        key=answer.key,
+        key=tuple(answer.key_columns),
         gold=gold,
         labels={
             "tier": record.difficulty_tier,

@@ -45,7 +45,7 @@ def key_likeness(answer: str, gold: str, field: GoldColumn) -> float:
 
 
 def _index(gold: list[str], field: GoldColumn) -> _Index:
-    """Files each gold cell under some tokens. A cell that is like it looks at least one of them up."""
+    """An inverted index, with tokens chosen so that two cells that are alike share at least one."""
     filed: dict[Hashable, list[int]] = defaultdict(list)
     tokens = _NameTokens(gold) if field.type == "name" else _ValueTokens(field)
     for g, text in enumerate(gold):
@@ -85,7 +85,7 @@ class _NameTokens:
         yield from (("within", name.numbers, triple) for triple in triples)
 
     def _rarer_half(self, words: frozenset[str]) -> list[str]:
-        """Of the words that two names share, if they are most of both, the rarest is in this half of both."""
+        """A prefix filter: two names that share over half of their words share one of their rarer halves."""
         return sorted(words, key=lambda word: (self._words[word], word))[: (len(words) + 1) // 2]
 
     def _rarest(self, triples: set[str]) -> list[str]:

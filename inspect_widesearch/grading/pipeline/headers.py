@@ -21,7 +21,9 @@ _PUNCTUATION = re.compile(r"[^\w+#%$]|_")
 def place_columns(
     tables: Sequence[WrittenTable], problem: Problem, judged: bool
 ) -> asking.Steps[dict[Header, Places]]:
-    """Rules place what they can. The judge is asked only about a header that could still be the fullest."""
+    """Rules place what they can. The judge is asked only about a table that its answer could make the one
+    that is graded, which is the one with the most required columns.
+    """
     places = {header: _by_rule(header, problem) for header in dict.fromkeys(tuple(t.header) for t in tables)}
     filled = dict.fromkeys(tuple(table.header) for table in tables if table.evident and table.rows)
     keys = set(problem.key_indexes)

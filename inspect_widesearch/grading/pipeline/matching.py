@@ -27,7 +27,7 @@ class Matching:
         self.asked: dict[tuple[int, int], asking.Pair] = {}
         """By (gold row, key column), the answer's and the gold's value if the judge aligned them."""
         self._open: dict[Key, list[int]] = {}
-        """The answer rows whose key the gold lacks. A repeat of a gold key is never moved elsewhere."""
+        """The answer rows whose key the gold lacks. Only these may be paired with a key that differs."""
         for key, rows in group(answer).items():
             if key in gold.by_key:
                 self._claim(key, rows)
@@ -39,7 +39,10 @@ class Matching:
         return _ruling(self.gold, c, row.cells[c], self.gold.rows[g].cells[c] or "", row.header[c])
 
     def align(self) -> asking.Steps[None]:
-        """Pair the open rows through the judge. A key that loses to another gets one more try."""
+        """Pair the open rows through the judge.
+
+        If it aligns two keys with one gold row, the first keeps it, and the other is aligned once more.
+        """
         waiting = list(self._open)
         for _ in range(2):
             free = self._free(range(len(self.gold.rows)))

@@ -6,7 +6,7 @@ import re
 _DOLLARS = r"(?<![\\$])(?P<mark>\$\$?)(?P<body>(?:\\.|[^$\\]){1,200}+)(?P=mark)(?![\d$])"
 _OPERATOR = r"\$(?P<operator>\\[a-z]{2,10}+)\$"
 _MATH = re.compile(rf"{_OPERATOR}|{_DOLLARS}|\\[(\[](?P<bracketed>(?:\\[^()\[\]]|[^\\]){{1,200}}+)\\[)\]]")
-_SURELY_LATEX = re.compile(r"\\[A-Za-z,;!%$]|\{|\d\^")
+_SURELY_LATEX = re.compile(r"\\[A-Za-z,;!%$]|\{|(?:^|\d)\^")
 _NUMBER = re.compile(r"[-+−]? ?\d[\d.,]*+%?")
 
 _SYMBOLS = {

@@ -11,7 +11,7 @@ from inspect_widesearch.grading.reading.text import plain_marks, without_separat
 _SIGN_OR_POINT = r"(?<!\w)-(?=\.?\d)|(?<=[a-z\d])-(?![\w-]| \w)|(?<![^\W\d])\.(?=\d)|(?<=[a-z])#"
 _MARK = re.compile(rf"({_SIGN_OR_POINT})|[\W_]")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)*")
-# 도 needs a stem of two syllables, or 독도 and 인도 would lose half their name.
+# The suffix 도 (province) needs a stem of two syllables, or 독도 and 인도 would lose half their name.
 _SUFFIX = re.compile(r"(?<=.)(?:특별자치[시도]|특별시|광역시)|(?<=[가-힣]{2})도(?!\S)")
 
 

@@ -26,7 +26,7 @@ _RULE = re.compile(r"--:? ?\||<t[hd]\b", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"[-–—.…⋯⋮:\s]*+|\{[^{}]*+\}")
 
 
-# The agent's loop and the scorer ask about the same reply in turn.
+# Cached because the agent's loop and then the scorer each ask this of the same long reply.
 @lru_cache(maxsize=32)
 def has_table(text: str) -> bool:
     """Whether a reply holds, outside its reasoning, a table with a header and at least one row."""

@@ -63,7 +63,6 @@ def load(folder, **changes):
     ("cell", "text"),
     [
         (None, "/"),
-        (float("nan"), "/"),
         (True, "true"),
         (False, "false"),
         (["가", 2, None], "가, 2"),
@@ -75,55 +74,16 @@ def test_a_cell_that_is_not_text_is_read_by_its_plain_meaning(tmp_path, cell, te
     assert load(tmp_path, answer_set=[row]).gold == (("역1", "1", text),)
 
 
-def test_rows_may_leave_attributes_out_add_others_or_be_flat(tmp_path):
-    rows = [
-        {"name": "역1", "attrs": {"층수": 2, "출처": {"url": "x"}}},
-        {"name": "역2", "attrs": None},
-        {"역": "역3", "승강장 길이": 9},
-    ]
-    gold = load(tmp_path, answer_set=rows, n_rows=None).gold
-    assert gold == (("역1", "/", "2"), ("역2", "/", "/"), ("역3", "9", "/"))
+def test_a_row_may_leave_an_attribute_out_but_not_its_second_key(tmp_path):
+    rows = [{"name": "역1", "attrs": {"승강장 길이": 9}}]
+    assert load(tmp_path, answer_set=rows).gold == (("역1", "9", "/"),)
+    with pytest.raises(InputError, match="lacks a key column"):
+        load(tmp_path, key_columns=["역", "층수"], evaluation=None, answer_set=rows)
 
 
-def test_with_both_keys_in_attrs_the_name_is_only_a_title(tmp_path):
-    two_keys = {"key_columns": ["역", "층수"], "evaluation": None}
-    row = {"name": "역1 (2층)", "attrs": {"역": "역1", "층수": 2, "승강장 길이": 9}}
-    assert load(tmp_path, **two_keys, answer_set=[row]).gold == (("역1", "9", "2"),)
-    with pytest.raises(InputError, match="lacks the key column `층수`"):
-        load(tmp_path, **two_keys, answer_set=[{"name": "역1 (2층)", "attrs": {"승강장 길이": 9}}])
-
-
-@pytest.mark.parametrize(
-    ("specs", "formats"),
-    [
-        (None, [None, None, None]),
-        (["name", "float:2", None], ["name", "float:2", None]),
-        (["float:2", "int"], [None, "float:2", "int"]),
-        ([{"name": "층수", "format": "int"}, {"column": "역", "type": "name"}], ["name", None, "int"]),
-        ([{"층수": "int"}], [None, None, "int"]),
-        ({"columns": {"층수": "int"}}, [None, None, "int"]),
-        (
-            {
-                "역": {"type": "enum", "values": ["가", "나"]},
-                "승강장 길이": {"type": "number", "format": "float:2"},
-                "층수": {"type": "date", "format": "YYYY"},
-            },
-            ["enum:가|나", "float:2", "date:YYYY"],
-        ),
-    ],
-)
-def test_column_specs_are_read_in_each_shape(tmp_path, specs, formats):
-    assert [column.format for column in load(tmp_path, column_specs=specs).columns] == formats
-
-
-def test_a_column_without_a_pipeline_entry_goes_by_its_format(tmp_path):
-    evaluation = {"required": ["승강장 길이", "층수"], "eval_pipeline": {"층수": {"metric": "exact_match"}}}
-    problem = load(tmp_path, columns=["승강장 길이", "층수"], evaluation=evaluation)
-    assert [(c.label, c.metric) for c in problem.columns] == [
-        ("역", "llm_judge"),
-        ("승강장 길이", "number_near"),
-        ("층수", "exact_match"),
-    ]
+def test_without_an_evaluation_a_column_goes_by_its_format(tmp_path):
+    columns = load(tmp_path, evaluation=None).columns
+    assert [column.metric for column in columns] == ["llm_judge", "number_near", "llm_judge"]
 
 
 @pytest.mark.parametrize(
@@ -131,15 +91,18 @@ def test_a_column_without_a_pipeline_entry_goes_by_its_format(tmp_path):
     [
         ('"층수": 3', '"층수": {"값": "비밀값"}', "answer_set.0.attrs.층수"),
         ('"층수": 3', '"층수": 1e999999999', "answer_set.0.attrs.층수"),
-        ('"층수": 3', '"비밀층": 3', "answer_set"),
+        ('"층수": 3', '"비밀층": 3', "answer_set.0.attrs"),
         ('"metric": ["number_near"]}', '"metric": ["alike"]}', "evaluation.eval_pipeline.층수.metric.0"),
         (SPECS, '["name"]', "column_specs"),
         ('"층수": 3', '"층수": 3, "역": "비밀값"', "answer_set.0"),
         ('"name": "비밀역"', '"title": "비밀역"', "answer_set.0.name"),
         ('"name": "비밀역"', '"name": null', "answer_set.0.name"),
+        ('"attrs": {"승강장 길이": 120.50, "층수": 3}', '"층수": 3', "answer_set.0.attrs"),
         ('"n_rows": 1', '"n_rows": 2', "n_rows"),
         ('"key_columns": ["역"]', '"key_columns": ["층수"]', "key_columns"),
         ('"승강장 길이", "층수"]', '"층수"]', "columns"),
+        ('"columns": ["역", ', '"columns": [', "columns"),
+        ('"float:2"', '{"type": "float"}', "column_specs.승강장 길이"),
         ('"float:2"', "2", "column_specs.승강장 길이"),
     ],
 )

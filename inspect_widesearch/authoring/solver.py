@@ -70,7 +70,7 @@ async def _until_usable(
         state.store.set(REPLY, answer)
         return answer
 
-    async def go_on(agent: AgentState) -> bool | str:
+    async def on_continue(agent: AgentState) -> bool | str:
         nonlocal steps
         steps += 1
         return steps < max_steps or (steps < max_steps + SPARE_STEPS and _TIME_IS_UP)
@@ -88,7 +88,7 @@ async def _until_usable(
         tools=state.tools,
         model=model,
         submit=AgentSubmit(tool=tool, answer_only=True, keep_in_messages=True),
-        on_continue=go_on,
+        on_continue=on_continue,
         truncation="auto",
     )
     result = await run(agent, state.messages)

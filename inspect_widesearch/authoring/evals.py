@@ -17,8 +17,8 @@ from inspect_ai.model import GenerateConfig, get_model
 from inspect_ai.util import Store
 
 from inspect_widesearch._util.preflight import preflight
+from inspect_widesearch.authoring.solver import REPLY, build_step
 from inspect_widesearch.authoring.steps import ROLES, WITH_TOOLS, Kind, Role, Step
-from inspect_widesearch.authoring.worker import REPLY, build_step
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.scoring import MAX_RETRIES
 from inspect_widesearch.tools import ToolOptions, require_native_search
@@ -26,11 +26,11 @@ from inspect_widesearch.tools.use import ToolUse, added_up, read_tool_use
 
 
 @dataclass(frozen=True)
-class Crew:
-    """Who does the steps, with what, and within which limits. The limits are for each step."""
+class BuildSettings:
+    """The models and tools of a build, and the limits on each of its steps."""
 
     models: Mapping[Role, str]
-    workspace: ToolOptions
+    tools: ToolOptions
     max_steps: int
     token_limit: int | None = None
     time_limit: int | None = None
@@ -39,23 +39,23 @@ class Crew:
     @cached_property
     def web(self) -> str | None:
         """The archives' identity, or None on the live web."""
-        return self.workspace.web_identity()
+        return self.tools.web_identity()
 
     def key(self, step: Step) -> str:
         return step.key(self.models[ROLES[step.kind]], self.web)
 
     def require_ready(self) -> None:
         checks = [partial(_require_model, role, name) for role, name in self.models.items()]
-        if self.workspace.search == "native":
+        if self.tools.search == "native":
             checks += [partial(require_native_search, name) for name in self.models.values()]
-        preflight(*checks, *self.workspace.checks())
+        preflight(*checks, *self.tools.checks())
 
 
 class Replies:
     """Every usable reply in a folder of logs, and why a step of this run has none."""
 
-    def __init__(self, crew: Crew, log_dir: Path) -> None:
-        self.crew, self.log_dir = crew, log_dir
+    def __init__(self, settings: BuildSettings, log_dir: Path) -> None:
+        self.settings, self.log_dir = settings, log_dir
         self.failures: dict[Step, str] = {}
         self.tools: dict[str, ToolUse] = {}
         """How the tools fared in this run."""
@@ -69,27 +69,27 @@ class Replies:
                 self.unreadable.append(path)
 
     def __call__(self, step: Step) -> str | None:
-        return self._texts.get(self.crew.key(step))
+        return self._texts.get(self.settings.key(step))
 
     def ask(self, kind: Kind, steps: Sequence[Step]) -> None:
         """Run steps of one kind as one eval."""
-        crew, tools = self.crew, kind in WITH_TOOLS
+        settings, researches = self.settings, kind in WITH_TOOLS
         task = Task(
             name=f"build_{kind}",
             dataset=list(map(self._sample, steps)),
-            setup=crew.workspace.setup() if tools else None,
-            solver=build_step(kind, crew.max_steps, crew.workspace.web),
-            sandbox=crew.workspace.sandbox_spec() if tools else None,
+            setup=settings.tools.setup() if researches else None,
+            solver=build_step(kind, settings.max_steps, settings.tools.web),
+            sandbox=settings.tools.sandbox_spec() if researches else None,
             config=GenerateConfig(max_retries=MAX_RETRIES),
-            token_limit=crew.token_limit,
-            time_limit=crew.time_limit,
+            token_limit=settings.token_limit,
+            time_limit=settings.time_limit,
             fail_on_error=False,
         )
         logs = eval(
             task,
-            model=crew.models[ROLES[kind]],
-            model_roles={str(role): name for role, name in crew.models.items()},
-            max_samples=crew.max_samples,
+            model=settings.models[ROLES[kind]],
+            model_roles={str(role): name for role, name in settings.models.items()},
+            max_samples=settings.max_samples,
             log_dir=str(self.log_dir),
             log_format="eval",
             # Each reply reaches the disk at once, so that even a killed run keeps it.
@@ -109,7 +109,11 @@ class Replies:
                 )
 
     def _sample(self, step: Step) -> Sample:
-        metadata = {"key": self.crew.key(step), "topic": step.topic.model_dump(), "header": list(step.header)}
+        metadata = {
+            "key": self.settings.key(step),
+            "topic": step.topic.model_dump(),
+            "header": list(step.header),
+        }
         return Sample(step.request, id=step.topic.id, metadata=metadata)
 
     def _keep(self, samples: Sequence[EvalSample]) -> None:

@@ -9,7 +9,7 @@ from inspect_widesearch.grading.result import CellType
 
 
 @dataclass(frozen=True)
-class Survey:
+class GoldSummary:
     """Rows are indexes into `Problem.gold`, and a cell is (row, column)."""
 
     types: list[CellType]
@@ -21,7 +21,7 @@ class Survey:
     """Groups of rows that share a key."""
 
 
-def survey(rules: CellRules, problem: Problem) -> Survey:
+def summarise_gold(rules: CellRules, problem: Problem) -> GoldSummary:
     gold = read_gold(problem, rules)
     absent, unreadable = [], []
     for r, cells in enumerate(problem.gold):
@@ -32,6 +32,6 @@ def survey(rules: CellRules, problem: Problem) -> Survey:
             elif field.type in ("number", "date", "url") and typed_form(text, field) is None:
                 unreadable.append((r, c))
     groups = group([KeyedRow(cells, gold.key(cells)) for cells in problem.gold]).values()
-    return Survey(
+    return GoldSummary(
         [field.type for field in gold.fields], absent, unreadable, [g for g in groups if len(g) > 1]
     )
