@@ -28,10 +28,10 @@ def serve(environments):
         threading.Event().wait()
 
 
-def in_threads(pairs, judge):
+def in_threads(pairs, judge, rules):
     """Each answer gets an event loop of its own, as in a synchronous reward function."""
     with ThreadPoolExecutor(THREADS) as threads:
-        return list(threads.map(lambda pair: asyncio.run(grade(*pair, judge)), pairs))
+        return list(threads.map(lambda pair: asyncio.run(grade(*pair, judge, rules=rules)), pairs))
 
 
 def main():
@@ -46,7 +46,7 @@ def main():
             judge = model_judge(f"openai/{model_server.GRADER}", prompts="builtin")
             for cache in ("empty", "full"):
                 wall, cpu = time.perf_counter(), time.process_time()
-                scores.append([result.metrics for result in call(pairs, judge)])
+                scores.append([result.metrics for result in call(pairs, judge, rules="official")])
                 wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
                 rates = f"{len(pairs) / wall:.0f} answers a second, {len(pairs) / cpu:.0f} a CPU second"
                 print(f"{call.__name__}, {cache} cache: {rates}", flush=True)

@@ -1,18 +1,20 @@
 """`widesearch audit`."""
 
+import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 
 import anyio
 import click
 from dotenv import find_dotenv, load_dotenv
 
+from inspect_widesearch._util.paths import cache_dir
 from inspect_widesearch.analysis.audit import findings
 from inspect_widesearch.analysis.audit.agreement import breakdown, disagreements
-from inspect_widesearch.analysis.audit.hearing import Case, Hearing, Said, draw
+from inspect_widesearch.analysis.audit.asking import Audit, Case, draw
 from inspect_widesearch.analysis.audit.labels import read_labels
 from inspect_widesearch.analysis.audit.recorded import RecordedRun, Shift
 from inspect_widesearch.catalog.datasets.files import write_table
@@ -20,12 +22,18 @@ from inspect_widesearch.catalog.prompts import load_prompts
 from inspect_widesearch.errors import InputError, one_line
 from inspect_widesearch.grading import RULES
 from inspect_widesearch.judge import Identity, ModelDecider, with_cache
-from inspect_widesearch.judge.cache import VerdictCache
-from inspect_widesearch.judge.identity import server_at
+from inspect_widesearch.judge.cache import VerdictCache, digest
+from inspect_widesearch.judge.instructions import Judgement
 from inspect_widesearch.scoring.errata import Erratum, write_draft
 from inspect_widesearch.scoring.logs import read_logs
-from inspect_widesearch.scoring.regrade.choices import scorer_options
-from inspect_widesearch.scoring.regrade.grader import grader_named
+from inspect_widesearch.scoring.regrade.choices import logged_prompts
+from inspect_widesearch.scoring.regrade.grader import (
+    add_a_grader,
+    grader_in,
+    grader_role,
+    logged_grader,
+    settings_left_out,
+)
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -35,7 +43,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option(
     "--grader",
     metavar="MODEL",
-    help="The judge to check: a name, or '{model: NAME, SETTING: VALUE}'.  [default: the log's own]",
+    help="The judge to check: a name, or '{model: NAME, SETTING: VALUE}'.",
 )
 @click.option("--labels", type=_FILE, help="Check it against these labelled pairs, not a log's verdicts.")
 @click.option("--prompts", help="official, builtin or a folder.  [default: the log's own, else official]")
@@ -69,11 +77,16 @@ def audit(
     output = output or _unused_name()
     _check_files(output, draft_errata, [Path(name) for name in (log, labels) if name])
     header = logged.header if logged else None
+    before = logged_grader(header)
+    if not grader:
+        raise InputError(f"An audit asks a judge. {add_a_grader(before)}")
     prompt_set = load_prompts(
-        prompts or scorer_options(header).get("prompts", "official"),
+        prompts or logged_prompts(header, "official"),
         run.signature.rules if run else "official",
     )
-    model = ModelDecider(grader_named(grader, header))
+    model = ModelDecider(grader_in(grader_role(grader, before)))
+    if remark := settings_left_out(grader, before, model.model):
+        click.echo(remark, err=True)
     # Inspect's own cache of replies would hide a judge's noise just as ours would.
     model.model.config.cache = False
     cases, name = draw(known, sample, seed), Identity.of(model.model)
@@ -81,18 +94,22 @@ def audit(
         run and len(cases) == len(known) and RULES[run.signature.rules].version == run.signature.rules_version
     )
 
-    async def hear() -> list[Shift]:
-        await hearing.ask(cases)
-        return await run.shifts(hearing) if run and regrades and hearing.said else []
+    async def ask_all() -> list[Shift]:
+        await asked.ask(cases)
+        return await run.shifts(asked) if run and regrades and asked.said else []
 
     steps = len(cases) + (len(run.trials) if run and regrades else 0)
     bar = click.progressbar(length=steps, label=f"Asking {len(cases):,} questions", file=sys.stderr)
-    # A cache of the audit's own, so that the headline rests on the very verdicts that were compared.
-    with TemporaryDirectory() as folder, bar:
-        hearing = Hearing(with_cache(model, VerdictCache(Path(folder))), prompt_set, bar.update)
-        shifts = anyio.run(hear)
+    # The shared cache would hide a judge's noise, so an audit has one of its own. It is deleted at the end,
+    # and outlives only an audit that was cut short, whose second start it makes cheap.
+    folder = cache_dir() / "audits" / digest(str(name), log, str(labels)).hex()[:16]
+    with bar:
+        asked = Audit(with_cache(model, VerdictCache(folder)), prompt_set, bar.update)
+        shifts = anyio.run(ask_all)
+    if not asked.gave_up:
+        shutil.rmtree(folder, ignore_errors=True)
 
-    against, rows = "log" if run else "labels", list(breakdown(cases, hearing.said))
+    against, rows = "log" if run else "labels", list(breakdown(cases, asked.said))
     chosen = "" if len(cases) == len(known) else f"{len(cases):,} (seed {seed}) of "
     lines = [
         f"Judge: {name}, with the {prompt_set.name} prompts. It used {model.tokens:,} tokens.",
@@ -106,23 +123,23 @@ def audit(
         *findings.readings(rows[0][1]),
     ]
     click.echo("\n".join(map(one_line, lines)))
-    if hearing.said:
-        differing = disagreements(cases, hearing.said)
+    if asked.said:
+        differing = disagreements(cases, asked.said)
         write_table(
             output,
-            findings.disagreement_rows(differing, hearing.said, against, run.trials_with if run else None),
+            findings.disagreement_rows(differing, asked.said, against, run.trials_with if run else None),
         )
         click.echo(f"Wrote {output}. Disagreements: {len(differing):,}.")
         if draft_errata:
-            entries = _errata(differing, hearing.said, run, name.model)
+            entries = _errata(differing, asked.said, run, name.model)
             write_draft(draft_errata, (entry for entry in entries if entry.value.strip()))
             click.echo(f"Wrote {draft_errata}. To switch an entry on, fill in its `action`.")
         if run and any(trial.problem.canary for trial in run.trials):
             click.echo("What was written holds decrypted gold. Do not publish it.")
-    if hearing.failure and (hearing.gave_up or not hearing.said):
-        raise click.ClickException(f"The audit is incomplete. {one_line(str(hearing.failure))}")
-    if hearing.failure:
-        click.echo(f"The first failure: {one_line(str(hearing.failure))}", err=True)
+    if asked.failure and (asked.gave_up or not asked.said):
+        raise click.ClickException(f"The audit is incomplete. {one_line(str(asked.failure))}")
+    if asked.failure:
+        click.echo(f"The first failure: {one_line(str(asked.failure))}", err=True)
 
 
 def _read_run(log: str) -> RecordedRun:
@@ -158,8 +175,8 @@ def _check_files(output: Path, draft: Path | None, inputs: Sequence[Path]) -> No
 def _against(run: RecordedRun, judge: Identity, prompts: str) -> str:
     old, trials = run.signature, f"in {len(run.trials):,} trials"
     # A log names its grader's server only if the run was given the address as a setting.
-    server = server_at(getattr((run.header.eval.model_roles or {}).get("grader"), "base_url", None))
-    logged = Identity(old.judge or "", old.judge_settings, server or judge.server, None)
+    server = Identity.logged(role).server if (role := logged_grader(run.header)) else None
+    logged = Identity(old.judge or "", old.judge_settings, server or judge.server)
     if (str(logged), old.prompts) == (str(judge), prompts):
         unless = ", if the server is the same" if judge.server and not server else ""
         return f"Against: its own verdicts {trials}, so what differs is its noise{unless}."
@@ -179,7 +196,7 @@ def _why_no_headline(sampled: bool) -> str:
 
 
 def _errata(
-    cases: Sequence[Case], said: Mapping[Case, Said], run: RecordedRun | None, judge: str
+    cases: Sequence[Case], said: Mapping[Case, Judgement], run: RecordedRun | None, judge: str
 ) -> Iterator[Erratum]:
     for case in cases:
         before = " ".join(map(findings.in_words, case.known))

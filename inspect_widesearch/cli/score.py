@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import anyio
@@ -22,12 +23,13 @@ from inspect_widesearch.grading import RULES
 from inspect_widesearch.report.text import as_text
 from inspect_widesearch.scoring.logs import LoggedTrial
 from inspect_widesearch.scoring.regrade.choices import ScoreFlags
+from inspect_widesearch.scoring.regrade.headers import new_path
 from inspect_widesearch.scoring.regrade.imported import find_files
 from inspect_widesearch.scoring.regrade.jobs import Job, plan
-from inspect_widesearch.scoring.regrade.trials import grade_trials
-from inspect_widesearch.scoring.regrade.unfinished import UnfinishedLog, discard_parts, parts_of
+from inspect_widesearch.scoring.regrade.trials import write_graded
 
 SECONDS_BETWEEN_LINES = 30
+_KEPT = "A verdict that is in the cache is not paid for twice."
 
 
 @click.command()
@@ -44,7 +46,8 @@ SECONDS_BETWEEN_LINES = 30
 @click.option(
     "--grader",
     metavar="MODEL",
-    help="The judge: a name, or settings as in '{model: NAME, temperature: 0.6}'.  [default: a log's own]",
+    help="The judge: a name, or settings as in '{model: NAME, temperature: 0.6}'.  [default: no model is "
+    "asked; a log's verdicts and the cache answer]",
 )
 @click.option("--prompts", help="official, builtin or a folder.  [default: a log's own, else the task's]")
 @click.option(
@@ -55,7 +58,7 @@ SECONDS_BETWEEN_LINES = 30
 @click.option(
     "--semantic/--no-semantic", default=None, help="Add the second pass of the ko or the corrected rules."
 )
-@click.option("--errata", metavar="FILE", help="A CSV file of corrections.  [default: a log's own]")
+@click.option("--errata", metavar="FILE", help="A CSV file of corrections.")
 @click.option("--no-errata", is_flag=True, help="Grade a log without the corrections that it names.")
 @click.option(
     "--only-unscored", is_flag=True, help="Keep a log's scores, and grade the trials that have none."
@@ -81,73 +84,66 @@ def score(answers: tuple[Path, ...], log_dir: Path | None, **options: Any) -> No
     if names := [path.name for path in inputs.passed_over]:
         _say(f"Passed over: {', '.join(names[:5])}{' and more' * (len(names) > 5)}. Name a file to grade it.")
     jobs = plan(inputs, flags)
-    if flags.grader and not any(job.regrader.grader for job in jobs):
+    if flags.grader and not any(job.regrader.model for job in jobs):
         _say("These rules use no judge, so --grader is ignored. Add --semantic for the second pass.")
-    idle = [job for job in jobs if not job.to_grade and job.source_log and not parts_of(job.source_log)]
+    idle = [job for job in jobs if not job.to_grade]
     for job in idle:
         _say(f"{job.name} has no answer left to grade.")
-    logs = _grade_all([job for job in jobs if job not in idle], log_dir, flags.only_unscored)
-    paths = [*(log.path for log in logs), *(job.source_log for job in idle if job.source_log)]
-    click.echo("\n" + as_text(read_results(paths), brief=True))
+    folder = log_dir or Path(os.environ.get("INSPECT_LOG_DIR") or "logs")
+    paths, unscored = _grade_all([job for job in jobs if job not in idle], folder)
+    paths += [job.source_log for job in idle if job.source_log]
+    click.echo("\n" + as_text(read_results(paths)))
     click.echo(f"For the page: widesearch report {shlex.quote(str(paths[0].parent))}")
-    left = [trial for log in logs for trial in log.trials.values() if trial.status != "scored"]
-    if unscored := len(left) + sum(job.unscored for job in idle):
+    if unscored := unscored + sum(job.unscored for job in idle):
         raise click.ClickException(f"Trials left without a score: {unscored}.")
 
 
-def _grade_all(jobs: Sequence[Job], log_dir: Path | None, completing: bool) -> list[UnfinishedLog]:
-    folder = log_dir or Path(os.environ.get("INSPECT_LOG_DIR") or "logs")
-    logs: list[UnfinishedLog] = []
-    finished = False
+def _grade_all(jobs: Sequence[Job], folder: Path) -> tuple[list[Path], int]:
+    """The new logs, and how many of their trials have no score.
+
+    Each log has a hidden name until all are whole, so a command that is killed leaves none behind.
+    """
+    parts = {job: folder / f".{job.header.eval.eval_id}.part" for job in jobs}
+    paths, unscored = [], 0
     try:
-        # Every log is begun first, to find out that one cannot be written before the judge is paid.
-        for job in jobs:
-            _say(f"Preparing the log of {job.name}")
-            logs.append(job.begin(folder))
-        for job, log in zip(jobs, logs, strict=True):
-            _grade(job, log)
-            if job.source_log and completing:
-                discard_parts(job.source_log)
-        finished = True
+        # To find out that no log can be written before the judge is paid.
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+        for job, part in parts.items():
+            unscored += _grade(job, part)
+        for job, part in parts.items():
+            paths.append(part.rename(new_path(folder, job.header)))
     except KeyboardInterrupt:
-        if len(logs) == len(jobs):
-            place = ["--log-dir", str(log_dir)] if log_dir else []
-            command = ["widesearch", "score", *(str(log.path) for log in logs), "--only-unscored", *place]
-            _say(f"Interrupted. To go on: {shlex.join(command)}")
+        _say(f"Interrupted, and no log was written. Run the same command again. {_KEPT}")
         raise
     except OSError as error:
-        fix = "What was graded is kept there. Mend that and run the same command again, to go on from it."
         raise InputError(
-            f"{folder} cannot be written to: {error.strerror or error}. "
-            f"{fix if logs else 'Pass another --log-dir.'}"
+            f"{folder} cannot be written to: {error.strerror or error}. Mend that, or pass another "
+            f"--log-dir. {_KEPT}"
         ) from None
     finally:
-        for log in logs:
-            log.close(finished)
-    return logs
+        for part in filter(Path.exists, parts.values()):
+            part.unlink()
+    for job, path in zip(jobs, paths, strict=True):
+        for line in (f"Wrote {path}", *job.remarks):
+            _say(line)
+    return paths, unscored
 
 
-def _grade(job: Job, log: UnfinishedLog) -> None:
-    trials = [key for key in job.to_grade if log.trials[key].status != "scored"]
-    _say(f"Grading {job.name}: {len(trials)} of {len(job.trials)} trials")
-    if log.resumed:
-        _say(f"Going on with {log.path}, which the same command left unfinished.")
+def _grade(job: Job, path: Path) -> int:
+    _say(f"Grading {job.name}: {len(job.to_grade)} of {len(job.trials)} trials")
     try:
-        with _progress(len(trials)) as advance:
-            anyio.run(grade_trials, log, trials, job.regrader, advance)
+        with _progress(len(job.to_grade)) as advance:
+            trials = anyio.run(write_graded, job, path, advance)
     except ExceptionGroup as group:
         raise group.exceptions[0] from None
-    except KeyboardInterrupt:
-        log.save()
-        raise
-    log.save()
-    for line in (f"Wrote {log.path}", *_remarks(log.trials.values()), *job.remarks):
-        _say(line)
+    job.remarks[:0] = _remarks(trials)
+    return sum(trial.status != "scored" for trial in trials)
 
 
 def _remarks(trials: Iterable[LoggedTrial]) -> Iterator[str]:
     scores = [(trial, trial.score) for trial in trials if trial.score]
-    if empty := sum(trial.status == "scored" and not score.answer for trial, score in scores):
+    if empty := sum(trial.status == "scored" and not (score.answer or "").strip() for trial, score in scores):
         yield f"Empty answers, which score zero: {empty}."
     if failed := next((trial for trial, score in scores if score.reason == "grader_failed"), None):
         yield f"The judge failed. The first cause: {failed.cause}"

@@ -16,8 +16,8 @@ import anyio
 from inspect_ai.model import Model, get_model
 from inspect_ai.util import current_span_id
 
-from inspect_widesearch.judge.brief import Brief, Decider, Finding
 from inspect_widesearch.judge.exchange import Item
+from inspect_widesearch.judge.instructions import Decided, Decider, Instructions
 
 T = TypeVar("T")
 
@@ -52,11 +52,11 @@ class BackgroundDecider:
                 self._deciders[place] = self._build(self._model if unused else _with_new_client(self._model))
             return self._deciders[place]
 
-    async def decide(self, brief: Brief, items: Sequence[Item]) -> list[Finding]:
+    async def decide(self, instructions: Instructions, items: Sequence[Item]) -> list[Decided]:
         if current_span_id() is not None:
             # Inside an Inspect sample, whose transcript and connection limit should see the request.
-            return await self._decider(in_sample=True).decide(brief, items)
-        future = submit(self._decider(in_sample=False).decide(brief, items))
+            return await self._decider(in_sample=True).decide(instructions, items)
+        future = submit(self._decider(in_sample=False).decide(instructions, items))
         try:
             if anyio.get_cancelled_exc_class() is asyncio.CancelledError:
                 return await asyncio.wrap_future(future)

@@ -18,9 +18,9 @@ from inspect_ai.util import warn_once
 
 from inspect_widesearch._util.concurrency import together
 from inspect_widesearch._util.paths import cache_dir
-from inspect_widesearch.judge.brief import Brief, Decider, Finding
 from inspect_widesearch.judge.exchange import Item
 from inspect_widesearch.judge.identity import Identity
+from inspect_widesearch.judge.instructions import Decided, Decider, Instructions
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ class VerdictCache:
 
     def recall(self, keys: Collection[bytes]) -> dict[bytes, Any]:
         found = {}
-        with self._forgiving(), self._open() as database:
+        with self._warning_of_errors(), self._open() as database:
             for key in keys:
                 for (verdict,) in database.execute("SELECT verdict FROM verdicts WHERE key = ?", (key,)):
                     found[key] = json.loads(verdict)
@@ -51,10 +51,22 @@ class VerdictCache:
 
     def keep(self, verdicts: Mapping[bytes, Any]) -> dict[bytes, Any]:
         """Store verdicts and return those that stand, since another run may have been quicker."""
-        with self._forgiving(), self._open() as database:
+        with self._warning_of_errors(), self._open() as database:
             rows = [(key, json.dumps(verdict)) for key, verdict in verdicts.items()]
             database.executemany("INSERT OR IGNORE INTO verdicts VALUES (?, ?)", rows)
         return {**verdicts, **self.recall(verdicts)}
+
+    def verdicts(
+        self, judge: object, instructions: Instructions, items: Collection[Item]
+    ) -> dict[Item, Decided]:
+        """Those that are stored under this name of a judge."""
+        keys = _keys(judge, instructions, items)
+        kept = self.recall(keys.values()) if keys else {}
+        return {item: Decided(kept[key]) for item, key in keys.items() if key in kept}
+
+    def server_of(self, judge: Identity) -> str | None:
+        """The first server at which a judge of this name and these settings was asked."""
+        return next(iter(self.recall([_server_key(judge)]).values()), None)
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
@@ -67,7 +79,7 @@ class VerdictCache:
             yield database
 
     @contextmanager
-    def _forgiving(self) -> Iterator[None]:
+    def _warning_of_errors(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.OperationalError, OSError) as error:
@@ -93,44 +105,56 @@ class CachedDecider:
     identity: Identity
     cache: VerdictCache
 
-    async def decide(self, brief: Brief, items: Sequence[Item]) -> list[Finding]:
-        keys = _keys(str(self.identity), brief, items)
-        found: dict[Item, Finding] = {}
+    async def decide(self, instructions: Instructions, items: Sequence[Item]) -> list[Decided]:
+        keys = _keys(str(self.identity), instructions, items)
+        found: dict[Item, Decided] = {}
 
-        async def settle(batch: list[Item]) -> None:
-            fresh = dict(zip(batch, await self.inner.decide(brief, batch), strict=True))
-            standing = self.cache.keep({keys[item]: finding.verdict for item, finding in fresh.items()})
-            for item, finding in fresh.items():
+        async def ask(batch: list[Item]) -> None:
+            fresh = dict(zip(batch, await self.inner.decide(instructions, batch), strict=True))
+            server = {_server_key(self.identity): self.identity.server}
+            standing = self.cache.keep({keys[item]: one.verdict for item, one in fresh.items()} | server)
+            for item, one in fresh.items():
                 verdict = standing[keys[item]]
-                found[item] = finding if verdict == finding.verdict else Finding(verdict)
+                found[item] = one if verdict == one.verdict else Decided(verdict)
 
         def open_items() -> dict[Item, bytes]:
             return {item: key for item, key in keys.items() if item not in found}
 
         while open_items():
-            found |= self._recall(open_items())
-            found |= self._inherit(brief, open_items())
+            found |= self.cache.verdicts(str(self.identity), instructions, open_items())
+            found |= self._from_first_release(instructions, open_items())
             with _claim(open_items()) as (mine, others):
-                await together([partial(settle, batch) for batch in brief.batches(mine)])
+                await together([partial(ask, batch) for batch in instructions.batches(mine)])
             for request in others:
                 await request.wait()
         return [found[item] for item in items]
 
-    def _recall(self, keys: Mapping[Item, bytes]) -> dict[Item, Finding]:
-        kept = self.cache.recall(keys.values()) if keys else {}
-        return {item: Finding(kept[key]) for item, key in keys.items() if key in kept}
+    def _from_first_release(self, instructions: Instructions, items: Collection[Item]) -> dict[Item, Decided]:
+        """Its keys name no server, and `openai/local` at two addresses may be two models.
 
-    def _inherit(self, brief: Brief, items: Collection[Item]) -> dict[Item, Finding]:
-        """Release 0.1's keys name no server. Its verdicts go to the first server that has a use for them."""
-        old = self.identity.in_first_release
-        if old is None or not (found := self._recall(_keys(old, brief, items))):
+        So the first server to find one of these verdicts is stored as their owner, and no other gets any.
+        """
+        name = name_in_first_release(self.identity)
+        if name is None or not (found := self.cache.verdicts(name, instructions, items)):
             return {}
-        heir, me = digest("heir", old), digest(str(self.identity)).hex()
-        return found if self.cache.keep({heir: me})[heir] == me else {}
+        owner, this_judge = digest("heir", name), digest(str(self.identity)).hex()
+        return found if self.cache.keep({owner: this_judge})[owner] == this_judge else {}
 
 
-def _keys(judge: object, brief: Brief, items: Collection[Item]) -> dict[Item, bytes]:
-    context = digest(judge, brief.wording).hex()
+def name_in_first_release(judge: Identity) -> object | None:
+    """What that release's keys call this judge. None if it has a setting which that release ignored."""
+    settings = [pair.split("=", 1) for pair in judge.settings.split(",")] if judge.settings else []
+    if any(name not in ("reasoning_effort", "reasoning_tokens", "effort") for name, _ in settings):
+        return None
+    return judge.model, [(name, int(v) if v.isdigit() else v) for name, v in settings if v != "0"]
+
+
+def _server_key(judge: Identity) -> bytes:
+    return digest("server", judge.model, judge.settings)
+
+
+def _keys(judge: object, instructions: Instructions, items: Collection[Item]) -> dict[Item, bytes]:
+    context = digest(judge, instructions.wording).hex()
     return {item: digest(context, item[0] if item[1] is None else item) for item in items}
 
 

@@ -8,8 +8,15 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from inspect_widesearch.grading import Grade
-from inspect_widesearch.judge.brief import ALIGNMENTS, Brief, Context, Decider, Finding
 from inspect_widesearch.judge.exchange import Item
+from inspect_widesearch.judge.instructions import (
+    ALIGNMENTS,
+    Context,
+    Decided,
+    Decider,
+    Instructions,
+    Judgement,
+)
 
 Place = tuple[int, int]
 """A cell of `Grade.matched`: its row and its column."""
@@ -24,7 +31,7 @@ class Decision(NamedTuple):
     """Empty for an entity check, as is `answer`: the log has the task's question and the reply already."""
     answer: str
     gold: str | None
-    verdict: bool | str | None
+    verdict: Judgement
     span: str | None
     """The id of the span, named for the column, that holds the request and the reply."""
     cells: tuple[Place, ...] = ()
@@ -43,6 +50,12 @@ class DecisionLog:
     def behind(self, row: int, column: int) -> Decision | None:
         """The decision on a cell of `Grade.matched`, or None if the judge had no part in it."""
         return self._by_cell.get((row, column))
+
+    def as_asked(self, question: str, reply: str) -> list[Decision]:
+        """The decisions, with the task's question and the reply put back into an entity check."""
+        return [
+            d._replace(context=question, answer=reply) if d.kind == "entity" else d for d in self.decisions
+        ]
 
     @cached_property
     def _by_cell(self) -> dict[Place, Decision]:
@@ -88,12 +101,12 @@ class Recorder:
     inner: Decider
     decisions: list[Decision] = field(default_factory=list)
 
-    async def decide(self, brief: Brief, items: Sequence[Item]) -> list[Finding]:
-        findings = await self.inner.decide(brief, items)
-        for (answer, gold), finding in zip(items, findings, strict=True):
-            seen = ("", "") if brief.kind == "entity" else (brief.context, answer)
-            self.decisions.append(Decision(brief.kind, brief.column, *seen, gold, *finding))
-        return findings
+    async def decide(self, instructions: Instructions, items: Sequence[Item]) -> list[Decided]:
+        decided = await self.inner.decide(instructions, items)
+        for (answer, gold), one in zip(items, decided, strict=True):
+            seen = ("", "") if instructions.kind == "entity" else (instructions.context, answer)
+            self.decisions.append(Decision(instructions.kind, instructions.column, *seen, gold, *one))
+        return decided
 
     def decisions_of(self, grade: Grade) -> DecisionLog:
         """The decisions in the order of the columns, each with the cells of `grade` that it decided."""

@@ -2,15 +2,17 @@
 
 import hashlib
 import json
-import os
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import urlsplit
 
-from inspect_ai.model import Model
+from inspect_ai.model import GenerateConfig, Model, ModelConfig
 
-_THINKING = {"reasoning_effort", "reasoning_tokens", "effort"}
+from inspect_widesearch._inspect.model_address import address_of
+
 # These say how a request travels or what comes back beside the reply. `max_tokens` is among them because
 # a reply that it cuts off gives no verdict. Any other setting counts, even one that Inspect adds later.
 _INERT = {
@@ -23,7 +25,6 @@ _INERT_ARGUMENT = re.compile(
     r"key|token$|secret|password|credential|header|timeout|retries|stream|device|batch|^aws_|^custom_outputs$"
 )
 _SHOWN = re.compile(r"[\w.+-]{1,20}")
-_SELF_STARTING = ("vllm", "sglang")
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,6 @@ class Identity:
     """Such as `temperature=0.6,reasoning_effort=low`. Free text stands as a digest."""
     server: str | None
     """Such as `localhost:8000`. No part of a signature: a run may be finished through another gateway."""
-    in_first_release: object | None
-    """What release 0.1's cache called this judge, unless that release would have run it otherwise."""
 
     def __str__(self) -> str:
         details = ",".join(filter(None, (self.settings, self.server and f"server={self.server}")))
@@ -42,41 +41,35 @@ class Identity:
 
     @classmethod
     def of(cls, model: Model) -> "Identity":
-        config = model.config.model_dump(mode="json", exclude=_INERT, exclude_none=True)
-        if not config.get("temperature"):
-            config.pop("temperature", None)
-        settings = {
-            name: value if _SHOWN.fullmatch(str(value)) and name != "system_message" else _digest(value)
-            for name, value in sorted(config.items())
-        }
-        if arguments := _arguments(model):
-            settings["model_args"] = _digest(arguments)
-        old = (str(model), sorted(pair for pair in config.items() if pair[1]))
-        return cls(
-            str(model),
-            ",".join(f"{name}={value}" for name, value in settings.items()) or None,
-            server_at(_address(model)),
-            old if config.keys() <= _THINKING else None,
-        )
+        return cls(str(model), _settings(model.config, model.model_args), server_at(address_of(model)))
+
+    @classmethod
+    def logged(cls, role: ModelConfig) -> "Identity":
+        """From a log's header, which has the server only if the run was given its address as a setting."""
+        return cls(role.model, _settings(role.config, role.args), server_at(role.base_url))
 
 
-def _arguments(model: Model) -> dict[str, str]:
+def _settings(config: GenerateConfig, model_args: Mapping[str, Any]) -> str | None:
+    given = config.model_dump(mode="json", exclude=_INERT, exclude_none=True)
+    if not given.get("temperature"):
+        given.pop("temperature", None)
+    settings = {
+        name: value if _SHOWN.fullmatch(str(value)) and name != "system_message" else _digest(value)
+        for name, value in sorted(given.items())
+    }
+    if arguments := _arguments(model_args):
+        settings["model_args"] = _digest(arguments)
+    return ",".join(f"{name}={value}" for name, value in settings.items()) or None
+
+
+def _arguments(given: Mapping[str, Any]) -> dict[str, str]:
     """The provider's own arguments, such as `model_path`, without credentials or live objects."""
     found = {}
-    for name, value in model.model_args.items():
+    for name, value in given.items():
         if not _INERT_ARGUMENT.search(name.lower()):
             with suppress(TypeError, ValueError):
                 found[name] = json.dumps(value, sort_keys=True)
     return found
-
-
-def _address(model: Model) -> object:
-    provider = str(model).partition("/")[0]
-    if provider in _SELF_STARTING:
-        # Given no address, these start a server of their own, on another port each time.
-        return model.explicit_base_url or os.environ.get(f"{provider.upper()}_BASE_URL")
-    # Only the client knows an address that came from the environment, as OPENAI_BASE_URL does.
-    return getattr(getattr(model.api, "client", None), "base_url", None) or model.api.base_url
 
 
 def server_at(address: object) -> str | None:

@@ -5,27 +5,26 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import anyio
 from inspect_ai.model import Model, get_model
 
 from inspect_widesearch._util.concurrency import together
 from inspect_widesearch.catalog.prompts import PromptSet, load_prompts
-from inspect_widesearch.errors import InputError
+from inspect_widesearch.errors import FAILURES_IN_A_ROW, InputError
 from inspect_widesearch.grading import ErrorClass, Grade, Judge, current_topic, grade
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.judge.background import BackgroundDecider, submit
-from inspect_widesearch.judge.brief import Brief, Context, Decider
 from inspect_widesearch.judge.cache import CachedDecider, VerdictCache
 from inspect_widesearch.judge.exchange import Item
 from inspect_widesearch.judge.identity import Identity
-from inspect_widesearch.judge.model import ModelDecider
+from inspect_widesearch.judge.instructions import Context, Decider, Instructions
+from inspect_widesearch.judge.model import JudgeError, ModelDecider, UnusableReplyError
 
 ANSWERS_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
 class PromptedJudge:
-    """Implements each of grading's protocols, by briefing a decider."""
+    """Implements each of grading's protocols, by passing each question to a decider."""
 
     decider: Decider
     prompts_under: Callable[[str], PromptSet]
@@ -47,13 +46,16 @@ class PromptedJudge:
     async def _verdicts(
         self, kinds: Sequence[str], context: Context, items: Sequence[Item], rules: str = "official"
     ) -> list[Any]:
-        """The first of `kinds`, and `rules`, hold when the caller is not `grade`, and so sets no topic."""
+        """`grade` says through `current_topic` which of `kinds` it asks, and under which rules.
+
+        A program that calls `judge.match(...)` itself sets no topic. It gets `kinds[0]` and `rules`.
+        """
         topic = current_topic()
         kind = topic.kind if topic and topic.kind in kinds else kinds[0]
         prompts = self.prompts_under(topic.rules if topic else rules)
-        brief = Brief(kind, topic.column if topic else None, context, prompts)
-        findings = await self.decider.decide(brief, [(answer, gold) for answer, gold in items])
-        return [finding.verdict for finding in findings]
+        instructions = Instructions(kind, topic.column if topic else None, context, prompts)
+        decided = await self.decider.decide(instructions, [(answer, gold) for answer, gold in items])
+        return [one.verdict for one in decided]
 
 
 def with_cache(decider: ModelDecider, cache: VerdictCache | None) -> Decider:
@@ -85,13 +87,13 @@ def grade_batch(
     answers: Iterable[tuple[Problem, str]],
     judge: Judge | None = None,
     *,
-    rules: str = "official",
+    rules: str = "corrected",
     semantic: bool = False,
 ) -> list[Grade]:
     """Grade each (problem, answer), side by side, and return the grades in that order.
 
     It blocks, and may be called from any thread, with or without a running event loop. If the judge
-    fails, its error is raised: with the cache on, a second call pays only for what is left.
+    fails on some answers, the rest are still graded, and the JudgeError that is raised has them as `grades`.
     """
     pairs = list(answers)
     for n, pair in enumerate(pairs):
@@ -100,17 +102,28 @@ def grade_batch(
                 continue
         raise InputError(f"grade_batch takes pairs of a Problem and an answer's text. Item {n} is not one.")
 
-    async def grade_all() -> list[Grade]:
-        limit = anyio.Semaphore(ANSWERS_AT_ONCE)
+    grades: dict[int, Grade] = {}
+    errors: list[JudgeError] = []
+    queue, outages = iter(enumerate(pairs)), 0
 
-        async def one(problem: Problem, answer: str) -> Grade:
-            async with limit:
-                return await grade(problem, answer, judge, rules=rules, semantic=semantic)
+    async def worker() -> None:
+        nonlocal outages
+        # Once the provider seems down, each further answer would only wait out its retries.
+        while outages < FAILURES_IN_A_ROW and (taken := next(queue, None)):
+            n, (problem, answer) = taken
+            try:
+                grades[n], outages = await grade(problem, answer, judge, rules=rules, semantic=semantic), 0
+            except JudgeError as error:
+                errors.append(error)
+                outages += not isinstance(error, UnusableReplyError)
 
-        return await together([functools.partial(one, *pair) for pair in pairs])
-
-    future = submit(grade_all())
+    future = submit(together([worker] * ANSWERS_AT_ONCE))
     try:
-        return future.result()
+        future.result()
     finally:
         future.cancel()
+    if errors:
+        failure = JudgeError(f"{len(pairs) - len(grades)} of {len(pairs)} answers have no grade. {errors[0]}")
+        failure.grades = [grades.get(n) for n in range(len(pairs))]
+        raise failure from errors[0]
+    return [grades[n] for n in range(len(pairs))]

@@ -1,20 +1,22 @@
 """The decider that asks a language model: batches, second tries and the temperature."""
 
 import logging
+import math
 import re
 from collections.abc import Sequence
 from copy import copy
 from functools import partial
-from typing import Any
 from weakref import WeakSet
 
 from inspect_ai.model import GenerateConfig, Model, ModelAPI, ModelOutput
 from inspect_ai.util import current_span_id, span, warn_once
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt
 
 from inspect_widesearch._inspect.model_keys import hide_key_in_errors
 from inspect_widesearch._util.concurrency import together
-from inspect_widesearch.judge.brief import Brief, Finding
+from inspect_widesearch.grading import Grade
 from inspect_widesearch.judge.exchange import Item, Reading
+from inspect_widesearch.judge.instructions import Decided, Instructions, Judgement
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +39,9 @@ _refused_zero: WeakSet[ModelAPI] = WeakSet()
 class JudgeError(RuntimeError):
     """The judge gave no usable verdict. This says nothing about the answer."""
 
+    grades: Sequence[Grade | None] = ()
+    """From `grade_batch`, each answer's grade in order, with None for those that the judge failed on."""
+
 
 class UnusableReplyError(JudgeError):
     """The model was reached, and its replies could not be read."""
@@ -52,32 +57,44 @@ class ModelDecider:
         self.model.config.temperature = model.config.temperature or None
         self.tokens = 0
 
-    async def decide(self, brief: Brief, items: Sequence[Item]) -> list[Finding]:
-        replies = await together([partial(self._request, brief, batch) for batch in brief.batches(items)])
-        return [finding for reply in replies for finding in reply]
+    async def decide(self, instructions: Instructions, items: Sequence[Item]) -> list[Decided]:
+        replies = await together(
+            [partial(self._request, instructions, batch) for batch in instructions.batches(items)]
+        )
+        return [one for reply in replies for one in reply]
 
-    async def _request(self, brief: Brief, items: Sequence[Item]) -> list[Finding]:
-        async with span(brief.column or brief.kind, type="judge"):
-            return [Finding(verdict, current_span_id()) for verdict in await self._ask(brief, items)]
+    async def _request(self, instructions: Instructions, items: Sequence[Item]) -> list[Decided]:
+        """Inspect retries a request that fails. This asks again for the verdicts that a reply lacks."""
+        verdicts: dict[Item, Judgement] = {}
 
-    async def _ask(self, brief: Brief, items: Sequence[Item], attempt: int = 1) -> list[Any]:
-        output = await self._generate(brief.write(items) + (brief.reminder if attempt > 1 else ""))
-        # In a reply that was cut off, the last whole block may be a draft or a quotation.
-        cut_off = output.empty or output.stop_reason in ("max_tokens", "model_length", "content_filter")
-        reading = Reading() if cut_off else brief.read(output.completion, items)
-        verdicts = reading.clear | (reading.doubtful if attempt == TRIES else {})
-        left = [index for index in range(len(items)) if index not in verdicts]
-        if left and attempt == TRIES:
-            raise UnusableReplyError(
-                f"{self.model} gave no usable verdict in {TRIES} tries. "
-                f"Its last reply ended: {output.completion[-200:]!r}"
-            )
-        # Halves, because a shorter reply fits, and the same request would get the same reply.
-        halves = [half for half in (left[: len(left) // 2], left[len(left) // 2 :]) if half]
-        again = [partial(self._ask, brief, [items[i] for i in half], attempt + 1) for half in halves]
-        for half, answers in zip(halves, await together(again), strict=True):
-            verdicts.update(zip(half, answers, strict=True))
-        return [verdicts[index] for index in range(len(items))]
+        async def ask(part: list[Item], attempt: int) -> str:
+            output = await self._generate(instructions.write(part) + instructions.reminder * (attempt > 1))
+            # In a reply that was cut off, the last whole block may be a draft or a quotation.
+            cut_off = output.empty or output.stop_reason in ("max_tokens", "model_length", "content_filter")
+            reading = Reading() if cut_off else instructions.read(output.completion, part)
+            usable = reading.clear | (reading.doubtful if attempt == TRIES else {})
+            verdicts.update({part[index]: verdict for index, verdict in usable.items()})
+            return output.completion
+
+        tries = AsyncRetrying(
+            retry=retry_if_exception_type(UnusableReplyError), stop=stop_after_attempt(TRIES), reraise=True
+        )
+        async with span(instructions.column or instructions.kind, type="judge"):
+            async for attempt in tries:
+                with attempt:
+                    number, left = attempt.retry_state.attempt_number, [i for i in items if i not in verdicts]
+                    # Halves, then quarters: a shorter reply fits, and the same request would fail again.
+                    size = math.ceil(len(left) / 2 ** (number - 1))
+                    parts = [left[start : start + size] for start in range(0, len(left), size)]
+                    replies = await together([partial(ask, part, number) for part in parts])
+                    if bad := [
+                        r for r, part in zip(replies, parts, strict=True) if set(part) - verdicts.keys()
+                    ]:
+                        raise UnusableReplyError(
+                            f"{self.model} gave no usable verdict in {TRIES} tries. "
+                            f"Its last reply ended: {bad[0][-200:]!r}"
+                        )
+            return [Decided(verdicts[item], current_span_id()) for item in items]
 
     async def _generate(self, prompt: str, try_zero: bool = True) -> ModelOutput:
         zero = try_zero and self.model.config.temperature is None and self.model.api not in _refused_zero

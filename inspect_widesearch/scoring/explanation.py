@@ -65,14 +65,14 @@ def links_to_requests(record: Record, events: Sequence[Event]) -> dict[str, obje
     return {"scanner_references": links} if links else {}
 
 
-def _cites(docket: DecisionLog) -> dict[str, str]:
-    spans = dict.fromkeys(decision.span for decision in docket.decisions if decision.span)
+def _cites(questions: DecisionLog) -> dict[str, str]:
+    spans = dict.fromkeys(decision.span for decision in questions.decisions if decision.span)
     return {span: f"[J{number}]" for number, span in enumerate(spans, 1)}
 
 
 class _Diff:
-    def __init__(self, grade: Grade, docket: DecisionLog) -> None:
-        self.grade, self.docket, self.cites = grade, docket, _cites(docket)
+    def __init__(self, grade: Grade, questions: DecisionLog) -> None:
+        self.grade, self.questions, self.cites = grade, questions, _cites(questions)
         self.corrected = {(mark.row, mark.column) for mark in grade.marks if mark.part == "matched"}
 
     def why_zero(self) -> str:
@@ -81,7 +81,7 @@ class _Diff:
             lines += [f"written:  {_row(grade.header[:MAX_LINES])}", f"required: {_row(grade.columns)}"]
         lines += [
             f"{_short(d.answer) or 'the subject'}: refused by the judge ({self._source(d.span)})"
-            for d in self.docket.decisions
+            for d in self.questions.decisions
             if d.kind in ("columns", "entity") and not d.verdict
         ]
         why = _WHY_ZERO.get(grade.cause or "", "see below")
@@ -97,7 +97,7 @@ class _Diff:
                 why = [f"{cell.by}: {_short(cell.why)}"]
                 if cell.second_pass:
                     why.append(f"second pass: {cell.second_pass}")
-                if decision := self.docket.behind(r, c):
+                if decision := self.questions.behind(r, c):
                     why.append(self._source(decision.span))
                 if (r, c) in self.corrected:
                     why.append("corrected")

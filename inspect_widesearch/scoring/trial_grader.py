@@ -10,7 +10,9 @@ from inspect_widesearch.grading import RULES, Grade, rule_set_named
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.judge import Identity, ModelDecider, PromptedJudge, Recorder, with_cache
 from inspect_widesearch.judge.cache import VerdictCache
+from inspect_widesearch.judge.stored import StoredDecider
 from inspect_widesearch.scoring.errata import Erratum, grade_with_errata, read_errata
+from inspect_widesearch.scoring.logged_grader import LoggedGrader
 from inspect_widesearch.scoring.record import Record, Signature
 
 ENTRIES = TypeAdapter(list[Erratum])
@@ -33,18 +35,23 @@ class TrialGrader:
         self.prompts = load_prompts(prompts, rules) if self.needs_grader else None
         self.errata = None if errata is None else read_errata(errata)
 
+    def needs_grader_for(self, problem: Problem) -> bool:
+        return self.semantic or RULES[self.rules].needs_judge_for(problem)
+
     def drops(self, problem: Problem) -> bool:
         return self.errata is not None and problem.id in self.errata.dropped
 
     def signature(self, grader: Model | None, dataset: str) -> Signature:
-        judge = Identity.of(grader) if grader and self.needs_grader else None
+        judge = None
+        if grader and self.prompts:
+            judge = grader.identity if isinstance(grader, LoggedGrader) else Identity.of(grader)
         return Signature(
             rules=self.rules,
             rules_version=RULES[self.rules].version,
             dataset=dataset,
             judge=judge.model if judge else None,
             judge_settings=judge.settings if judge else None,
-            prompts=self.prompts.name if self.prompts else None,
+            prompts=self.prompts.name if judge and self.prompts else None,
             errata=self.errata.digest if self.errata else None,
         )
 
@@ -56,8 +63,13 @@ class TrialGrader:
         entries = self.errata.of(problem) if self.errata else []
         judge = model = recorder = None
         if grader and (prompts := self.prompts):
-            model = ModelDecider(grader)
-            recorder = Recorder(with_cache(model, VerdictCache() if self.judge_cache else None))
+            cache = VerdictCache() if self.judge_cache else None
+            if isinstance(grader, LoggedGrader):
+                recorded = grader.decisions(problem, record.signature)
+                recorder = Recorder(StoredDecider(grader.identity, recorded, cache))
+            else:
+                model = ModelDecider(grader)
+                recorder = Recorder(with_cache(model, cache))
             judge = PromptedJudge(recorder, lambda _: prompts)
         try:
             grade = await grade_with_errata(problem, answer, judge, entries, self.rules, self.semantic)

@@ -29,8 +29,8 @@ def test_every_question_is_on_record_and_an_asked_one_leads_to_its_request(tmp_p
     write_plain(tmp_path, [TWO_PLACES])
     log = run(tmp_path, script(call("submit", answer=ANSWER)), epochs=2, max_samples=1)
     first, second = (DecisionLog.from_json(record_of(sample).questions) for sample in log.samples)
-    for docket in (first, second):
-        assert [(d.kind, d.column, d.answer, d.gold, d.verdict, d.cells) for d in docket.decisions] == [
+    for questions in (first, second):
+        assert [(d.kind, d.column, d.answer, d.gold, d.verdict, d.cells) for d in questions.decisions] == [
             ("columns", None, "sourcetown", None, "source", ()),
             ("keys", "River", "the Arle", None, "Arle", ((0, 0),)),
             ("keys", "River", "Nile", None, None, ()),

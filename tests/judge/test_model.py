@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inspect_widesearch import grade
-from inspect_widesearch.catalog.prompts import BUILTIN
+from inspect_widesearch.catalog.prompts import BUILTIN, load_prompts
 from inspect_widesearch.cli.demo.judge import sections
 from inspect_widesearch.judge import JudgeError, ModelDecider, PromptedJudge, with_cache
-from inspect_widesearch.judge.brief import BATCH_CHARACTERS, BATCH_ITEMS
 from inspect_widesearch.judge.cache import VerdictCache
 from inspect_widesearch.judge.exchange import literal
+from inspect_widesearch.judge.instructions import BATCH_CHARACTERS, BATCH_ITEMS
 from support.models import block, lenient_reply, model, say
 from support.runs import RIVERS, table
 
@@ -123,7 +123,7 @@ async def test_a_whole_object_needs_no_fence(reply):
     ],
 )
 async def test_an_entity_check_is_asked_until_it_gets_yes_or_no(reply, verdict, requests):
-    grader, asked = judge(reply, "Yes")
+    grader, asked = judge(reply, "Yes", prompts=load_prompts("builtin", "deep"))
     assert (await grader.identifies("Which {river}?", "Arle", "The Arle."), len(asked)) == (verdict, requests)
     assert all(part in asked[0] for part in ("Which {river}?", "\nArle\n", "The Arle."))
 

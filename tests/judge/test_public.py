@@ -14,8 +14,7 @@ from inspect_ai.log import transcript
 from inspect_ai.model import GenerateConfig, get_model
 
 from inspect_widesearch import InputError, grade
-from inspect_widesearch.catalog.prompts import BUILTIN
-from inspect_widesearch.catalog.prompts.builtin import STRICTNESS
+from inspect_widesearch.catalog.prompts import BUILTIN, load_prompts
 from inspect_widesearch.judge import Identity, JudgeError, grade_batch, model_judge
 from inspect_widesearch.judge.cache import VerdictCache, digest
 from support.model_server import GRADER, Failure, judging, model_server, question_of
@@ -95,8 +94,39 @@ def test_what_is_no_judge_no_model_or_no_pair_is_named():
         asyncio.run(grade(RIVERS, None, rules="ko"))
     with pytest.raises(InputError, match="Item 1"):
         grade_batch([(RIVERS, RIGHT), ("rivers", RIGHT)], rules="ko")
-    with pytest.raises(JudgeError):
-        grade_batch([(RIVERS, REWORDED)], model_judge(grader(lambda _: "Hm."), prompts="builtin"))
+
+
+def test_by_default_a_repeated_row_earns_no_more_than_the_row():
+    once = "Arle | Port Verrin | 41"
+    starred = table(once, *(f"Arle{'*' * n} | Port Verrin | 41" for n in range(1, 9)))
+    single, repeated = grade_batch(
+        [(RIVERS, table(once)), (RIVERS, starred)], model_judge(grader(), prompts="builtin")
+    )
+    assert repeated.metrics["item_f1"] <= single.metrics["item_f1"] < 1
+
+
+def test_the_other_grades_of_a_batch_survive_a_judge_s_failure():
+    judge = model_judge(grader(lambda p: "Hm." if "Oslo" in p else lenient_reply(p)), prompts="builtin")
+    answers = [table("Arle | Oslo | 41"), *[REWORDED, HALF] * 40]
+    with pytest.raises(JudgeError, match=r"1 of 81 answers have no grade.*no usable verdict") as raised:
+        grade_batch([(RIVERS, answer) for answer in answers], judge)
+    assert [one and one.metrics["row_f1"] for one in raised.value.grades] == [None, *[1, 0.5] * 40]
+
+
+def test_a_batch_is_given_up_once_the_judge_s_provider_is_down():
+    asked = []
+
+    class Down:
+        async def align(self, *question):
+            asked.append(question)
+            raise JudgeError("no connection")
+
+        match = align
+
+    with pytest.raises(JudgeError, match="300 of 301") as raised:
+        grade_batch([(RIVERS, RIGHT), *[(RIVERS, REWORDED)] * 300], Down())
+    assert raised.value.grades[0].metrics["row_f1"] == 1
+    assert len(asked) < 150
 
 
 def test_one_judge_is_strict_under_the_deep_rules_alone():
@@ -106,10 +136,14 @@ def test_one_judge_is_strict_under_the_deep_rules_alone():
         asked.append(prompt)
         return "Yes" if "<subject>" in prompt else lenient_reply(prompt)
 
-    judge, problem = model_judge(grader(reply), prompts="builtin"), replace(RIVERS, entity="Verrin")
+    judge, problem = (
+        model_judge(grader(reply), prompts="builtin"),
+        replace(RIVERS, hidden={"entity": "Verrin"}),
+    )
     assert grade_batch([(problem, REWORDED)], judge, rules="deep")[0].metrics["entity_accuracy"] == 1
-    grade_batch([(problem, REWORDED)], judge)
-    assert [f"The same place.{STRICTNESS}" in prompt for prompt in asked] == [False, True, False]
+    grade_batch([(problem, REWORDED)], judge, rules="official")
+    strictness = load_prompts("builtin", "deep").strictness
+    assert [f"The same place.{strictness}" in prompt for prompt in asked] == [False, True, False]
 
 
 def test_each_setting_and_server_has_its_own_verdicts():

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from inspect_widesearch.analysis.audit.hearing import Case, Said
+from inspect_widesearch.analysis.audit.asking import Case
+from inspect_widesearch.judge.instructions import Judgement
 
 
 class Agreement(NamedTuple):
@@ -22,7 +23,7 @@ class Agreement(NamedTuple):
     no_to_yes: float
 
     @classmethod
-    def of(cls, cases: Sequence[Case], said: Mapping[Case, Said]) -> "Agreement":
+    def of(cls, cases: Sequence[Case], said: Mapping[Case, Judgement]) -> "Agreement":
         pairs = [(case.kind, known, said[case]) for case in cases if case in said for known in case.known]
         same = _share([known == new for _, known, new in pairs])
         # An error's class is a category of its own. An alignment's is yes or no, though two yeses agree
@@ -43,7 +44,7 @@ class Agreement(NamedTuple):
         )
 
 
-def breakdown(cases: Sequence[Case], said: Mapping[Case, Said]) -> Iterator[tuple[str, Agreement]]:
+def breakdown(cases: Sequence[Case], said: Mapping[Case, Judgement]) -> Iterator[tuple[str, Agreement]]:
     """All the cases, then those of each language, then those of each kind."""
     yield "all", Agreement.of(cases, said)
     for field in ("language", "kind"):
@@ -51,7 +52,7 @@ def breakdown(cases: Sequence[Case], said: Mapping[Case, Said]) -> Iterator[tupl
             yield f"{field}: {value}", Agreement.of([c for c in cases if getattr(c, field) == value], said)
 
 
-def disagreements(cases: Sequence[Case], said: Mapping[Case, Said]) -> list[Case]:
+def disagreements(cases: Sequence[Case], said: Mapping[Case, Judgement]) -> list[Case]:
     return [case for case in cases if case in said and any(known != said[case] for known in case.known)]
 
 

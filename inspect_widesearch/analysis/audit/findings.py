@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from inspect_widesearch.analysis.audit.agreement import Agreement
-from inspect_widesearch.analysis.audit.hearing import Case, Said
+from inspect_widesearch.analysis.audit.asking import Case
 from inspect_widesearch.analysis.audit.recorded import Shift
+from inspect_widesearch.judge.instructions import Judgement
 from inspect_widesearch.scoring.errata import guarded
 
 FEW_QUESTIONS = 100
@@ -62,7 +63,7 @@ def shift_line(shift: Shift, trials: int) -> str:
 
 
 def disagreement_rows(
-    cases: Sequence[Case], said: Mapping[Case, Said], against: str, trials: Callable[[Case], int] | None
+    cases: Sequence[Case], said: Mapping[Case, Judgement], against: str, trials: Callable[[Case], int] | None
 ) -> Iterator[list[str]]:
     yield [
         "task",
@@ -87,7 +88,7 @@ def disagreement_rows(
         yield [guarded(cell[:MAX_CELL]) for cell in cells]
 
 
-def in_words(said: Said) -> str:
+def in_words(said: Judgement) -> str:
     return said if isinstance(said, str) else "yes" if said else "no"
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from inspect_widesearch.analysis.audit.hearing import Case
+from inspect_widesearch.analysis.audit.asking import Case
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.problem import column_name
 from inspect_widesearch.scoring.errata.entries import unguarded
@@ -11,10 +11,8 @@ from inspect_widesearch.scoring.regrade.responses import read_records
 
 CRITERION = "The answer is right if it means the same as the gold, however it is written."
 
-_LABELS = ("label", "verdicts", "verdict", "right")
-_WORDS = dict.fromkeys(("1", "1.0", "true", "yes", "y", "right"), True) | dict.fromkeys(
-    ("0", "0.0", "false", "no", "n", "wrong"), False
-)
+_LABELS = ("label", "verdicts")
+_WORDS = dict.fromkeys(("1", "1.0", "true", "yes"), True) | dict.fromkeys(("0", "0.0", "false", "no"), False)
 
 
 def read_labels(path: Path) -> list[Case]:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from inspect_ai.log import EvalLog
 
-from inspect_widesearch.analysis.audit.hearing import Case, Hearing, Said
+from inspect_widesearch.analysis.audit.asking import Audit, Case
 from inspect_widesearch.analysis.statistics import interval
 from inspect_widesearch.catalog import benchmark_of
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import Grade, answer_form
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.judge import Decision, DecisionLog, PromptedJudge
+from inspect_widesearch.judge.instructions import Judgement
 from inspect_widesearch.scoring.errata import Erratum, grade_with_errata, key_text
 from inspect_widesearch.scoring.logs import ScoredLog
 from inspect_widesearch.scoring.record import Record, Signature, signature_differences
@@ -54,8 +55,9 @@ class RecordedRun:
                 self._benchmark = benchmark_of(trial.metadata, log.header.eval)
         self._seen: dict[Case, list[tuple[_Graded, Decision]]] = {}
         for graded in self.trials:
-            for decision in DecisionLog.from_json(graded.record.questions).decisions:
-                self._seen.setdefault(_case(graded, decision), []).append((graded, decision))
+            questions = DecisionLog.from_json(graded.record.questions)
+            for decision in questions.as_asked(graded.problem.question, graded.answer):
+                self._seen.setdefault(_case(graded.problem, decision), []).append((graded, decision))
 
     @property
     def signature(self) -> Signature:
@@ -77,9 +79,9 @@ class RecordedRun:
             raise InputError(f"Rules decided every cell of {log}, so its judge was asked nothing to audit.")
         return list(self._seen)
 
-    async def shifts(self, hearing: Hearing) -> list[Shift]:
+    async def shifts(self, audit: Audit) -> list[Shift]:
         """Grade every trial again. A row that only this judge aligns brings new questions to ask."""
-        rules, judge = self.signature.rules, PromptedJudge(hearing.decider, lambda _: hearing.prompts)
+        rules, judge = self.signature.rules, PromptedJudge(audit.decider, lambda _: audit.prompts)
         headline = self._benchmark.headline_under(rules)
         semantic = f"judged_{headline}" in self.trials[0].grade().metrics
         tasks: dict[str, list[tuple[dict[str, float], dict[str, float]]]] = {}
@@ -89,10 +91,10 @@ class RecordedRun:
             try:
                 again = await grade_with_errata(trial.problem, trial.answer, judge, entries, rules, semantic)
             finally:
-                hearing.advance(1)
+                audit.advance(1)
             tasks.setdefault(trial.problem.id, []).append((trial.grade().metrics, again.metrics))
 
-        await hearing.each(self.trials, regrade)
+        await audit.each(self.trials, regrade)
         shifts = []
         for metric in [headline, f"judged_{headline}"][: 1 + semantic] if tasks else ():
             before, after = (
@@ -107,7 +109,7 @@ class RecordedRun:
     def trials_with(self, case: Case) -> int:
         return len({trial for trial, _ in self._seen[case]})
 
-    def errata_for(self, case: Case, said: Said, reason: str) -> Iterator[Erratum]:
+    def errata_for(self, case: Case, said: Judgement, reason: str) -> Iterator[Erratum]:
         """The entries that would put `said` in place of the log's verdict, with cells as written."""
         for trial, decision in self._seen[case] if case.kind in ("cells", "second_pass", "keys") else ():
             grade, about = trial.grade(), {"task": trial.problem.id, "reason": reason}
@@ -136,17 +138,5 @@ class RecordedRun:
                         )
 
 
-def _case(trial: _Graded, decision: Decision) -> Case:
-    problem = trial.problem
-    seen = (
-        (problem.question, trial.answer) if decision.kind == "entity" else (decision.context, decision.answer)
-    )
-    return Case(
-        problem.id,
-        problem.language,
-        decision.kind,
-        decision.column,
-        *seen,
-        decision.gold,
-        (decision.verdict,),
-    )
+def _case(problem: Problem, d: Decision) -> Case:
+    return Case(problem.id, problem.language, d.kind, d.column, d.context, d.answer, d.gold, (d.verdict,))

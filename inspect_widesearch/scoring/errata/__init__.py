@@ -1,5 +1,6 @@
 """A user's corrections to the gold, kept in a small CSV file beside the dataset and never in it."""
 
+from inspect_widesearch.scoring.errata.corrected_gold import grade_with_errata
 from inspect_widesearch.scoring.errata.entries import (
     COLUMNS,
     Erratum,
@@ -9,7 +10,6 @@ from inspect_widesearch.scoring.errata.entries import (
     write_draft,
 )
 from inspect_widesearch.scoring.errata.file import Errata, read_errata
-from inspect_widesearch.scoring.errata.fitting import grade_with_errata
 
 __all__ = [
     "COLUMNS",

@@ -12,8 +12,8 @@ from pathlib import Path
 from inspect_widesearch.catalog.datasets.files import read_table
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.problem import Problem
+from inspect_widesearch.scoring.errata.corrected_gold import CorrectedGold, nearest, tidy
 from inspect_widesearch.scoring.errata.entries import COLUMNS, Erratum, unguarded
-from inspect_widesearch.scoring.errata.fitting import Fitting, nearest, tidy
 
 MAX_FAULTS_SHOWN = 20
 
@@ -64,7 +64,7 @@ class Errata:
         faults: list[tuple[int, str]] = []
         for task, entries in self._by_task.items():
             if task in problems:
-                faults += Fitting(problems[task], entries).faults
+                faults += CorrectedGold(problems[task], entries).faults
             elif whole:
                 fault = (
                     f"there is no task `{task}`.{nearest(task, problems)} Correct the entry, or delete it."

@@ -1,5 +1,11 @@
-"""The grader that a command's `--grader` names, or else the one that a log records."""
+"""The grader that a command's `--grader` names.
 
+A log is anyone's file, so its grader is never set up. Its address, headers and arguments would say where the
+user's key goes, and even its name picks a provider: a host, a key, or code and weights to run here.
+"""
+
+import re
+import shlex
 from typing import Any
 
 import yaml
@@ -9,36 +15,59 @@ from pydantic import ValidationError
 from rich.text import Text
 
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.scoring import MAX_RETRIES
+from inspect_widesearch.judge import MAX_RETRIES, Identity
 
 _EXAMPLE = "'{model: openai/gpt-5, reasoning_effort: low}'"
 
+# Numbers, switches and words from fixed lists. Any other setting, such as `extra_body` or `fallback_models`,
+# can send a request elsewhere or change what it says.
+_TAKEN_FROM_A_LOG = {
+    *("temperature", "top_p", "top_k", "seed", "frequency_penalty", "presence_penalty", "max_tokens"),
+    *("reasoning_effort", "reasoning_tokens", "reasoning_mode", "effort", "verbosity"),
+    *("max_connections", "max_retries", "timeout", "attempt_timeout"),
+}
 
-def grader_named(text: str | None, log: EvalLog | None = None) -> Model:
-    """`text` is a model's name, or a YAML or JSON mapping as `inspect eval --model-role` takes it."""
-    return grader_in(grader_role(text, log))
+
+def logged_grader(log: EvalLog | None) -> ModelConfig | None:
+    role = (log.eval.model_roles or {}).get("grader") if log else None
+    return role if isinstance(role, ModelConfig) else None
 
 
-def grader_role(text: str | None, log: EvalLog | None) -> ModelConfig:
-    """The grader as a log's header names it."""
-    logged = (log.eval.model_roles or {}).get("grader") if log else None
-    if text and text.lstrip().startswith("{"):
+def grader_role(text: str, logged: ModelConfig | None) -> ModelConfig:
+    """`text` is a model's name, or a YAML or JSON mapping as `inspect eval --model-role` takes it.
+
+    The log's grader, when it is named again, keeps its sampling settings, so that it is the same judge.
+    """
+    if text.lstrip().startswith("{"):
         return _with_settings(text)
-    if text and isinstance(logged, ModelConfig) and text == logged.model:
-        # A grader that is named again keeps its settings, but is looked for where the environment says.
-        return ModelConfig(model=text, config=logged.config)
-    if text:
-        return ModelConfig(model=text)
-    if not isinstance(logged, ModelConfig):
-        raise InputError(
-            "These rules need a judge. Add --grader MODEL. "
-            "WideSearch's published results use openai/gpt-4.1-2025-04-14."
-        )
+    kept = logged.config.model_dump(include=_TAKEN_FROM_A_LOG) if logged and logged.model == text else {}
+    return ModelConfig(model=text, config=GenerateConfig(**kept))
+
+
+def settings_left_out(text: str | None, logged: ModelConfig | None, grader: Model) -> str | None:
+    """A remark, if `--grader` names the log's grader and yet is not set up as that was."""
+    if not logged or logged.model != text:
+        return None
+    names = sorted(logged.config.model_dump(exclude=_TAKEN_FROM_A_LOG, exclude_none=True))
+    names += ["model_args"] * bool(logged.args)
+    names += ["base_url"] * (Identity.logged(logged).server not in (None, Identity.of(grader).server))
+    if not names:
+        return None
+    return (
+        f"The log's grader also had {', '.join(names)}, which no log can set. "
+        "To use yours, write --grader '{model: NAME, SETTING: VALUE}'."
+    )
+
+
+def add_a_grader(logged: ModelConfig | None) -> str:
+    """The end of a refusal, with the flag to paste."""
+    if not logged:
+        return "Add --grader MODEL. WideSearch's published results use openai/gpt-4.1-2025-04-14."
     if logged.model.startswith("mockllm/"):
-        raise InputError(
-            f"The log's grader, {logged.model}, was a stand-in that ended with its run. Add --grader MODEL."
-        )
-    return logged
+        return "The log's grader was a stand-in that ended with its run. Add --grader MODEL."
+    # A "name" such as `{model: …, base_url: …}` would be read as settings once it was pasted.
+    name = shlex.quote(logged.model) if re.fullmatch(r"\w[\w.:@+/-]*", logged.model) else "MODEL"
+    return f"A log cannot choose the model that is asked. For its own judge, add --grader {name}"
 
 
 def grader_in(role: ModelConfig) -> Model:

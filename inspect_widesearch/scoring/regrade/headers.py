@@ -1,9 +1,11 @@
 """The header of the log that is about to be graded: made for answers, or taken from another log."""
 
 import hashlib
+import re
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
 from uuid import uuid4
 
 import anyio
@@ -13,7 +15,7 @@ from inspect_widesearch.catalog import Dataset
 from inspect_widesearch.scoring import headline, viewer
 from inspect_widesearch.scoring.regrade.choices import Regrader
 from inspect_widesearch.scoring.regrade.imported import ImportedAnswer
-from inspect_widesearch.scoring.regrade.trials import score_samples
+from inspect_widesearch.scoring.regrade.rescoring import score_samples
 
 
 def new_id() -> str:
@@ -25,7 +27,7 @@ def now() -> str:
 
 
 def header_of_answers(run: str, answers: Sequence[ImportedAnswer], dataset: Dataset) -> EvalLog:
-    answered = {answer.task for answer in answers}
+    answered, files = {answer.task for answer in answers}, sorted({str(answer.file) for answer in answers})
     spec = EvalSpec(
         eval_id=new_id(),
         run_id=new_id(),
@@ -41,12 +43,37 @@ def header_of_answers(run: str, answers: Sequence[ImportedAnswer], dataset: Data
         model=f"imported/{run}",
         config=EvalConfig(epochs=len({answer.trial for answer in answers})),
         packages={name: version(name) for name in ("inspect_ai", "inspect_widesearch")},
-        metadata={"problems": list(dataset.problems)},
+        metadata={
+            "problems": list(dataset.problems),
+            "scopes": _scopes(dataset),
+            # The reference harness's folder has a file for each trial.
+            "scored_from": files if len(files) <= 10 else sorted({str(Path(file).parent) for file in files}),
+        },
     )
     return EvalLog(status="success", eval=spec, stats=EvalStats(started_at=now(), completed_at=now()))
 
 
-def detach(log: EvalLog, batch: str, same_run: bool) -> None:
+def _scopes(dataset: Dataset) -> dict[str, list[str]]:
+    """The tasks of each scope, such as `en`, by which a run of all of them is known to be whole."""
+    scopes: dict[str, list[str]] = {}
+    for label in dataset.benchmark.scopes_of([problem.labels for problem in dataset.problems.values()]):
+        for problem in dataset.problems.values():
+            if label in problem.labels:
+                scopes.setdefault(problem.labels[label], []).append(problem.id)
+    return scopes
+
+
+def new_path(folder: Path, log: EvalLog) -> Path:
+    """Named as Inspect names logs, and never over another. No `../` in a header leaves the folder."""
+    spec = log.eval
+    parts = spec.created, spec.task.rpartition("/")[2], spec.task_id
+    stem = "_".join(re.sub(r"[\W_]+", "-", part)[:60] for part in parts)
+    return folder / (
+        f"{stem}-{spec.eval_id[:8]}.eval" if (folder / f"{stem}.eval").exists() else f"{stem}.eval"
+    )
+
+
+def detach(log: EvalLog, source: str, batch: str, same_run: bool) -> None:
     """Give the copy of a log an identity of its own.
 
     To Inspect and to the report, logs with one `task_id` are attempts at one run. A log that was only
@@ -55,7 +82,7 @@ def detach(log: EvalLog, batch: str, same_run: bool) -> None:
     spec = log.eval
     if not same_run:
         spec.task_id = hashlib.sha256(f"{spec.task_id} {batch}".encode()).hexdigest()[:22]
-        spec.metadata = {**(spec.metadata or {}), "regraded_from": spec.eval_id}
+        spec.metadata = {**(spec.metadata or {}), "regraded_from": spec.eval_id, "scored_from": [source]}
         spec.eval_set_id = None
     spec.eval_id, spec.run_id, spec.created = new_id(), batch, now()
     log.stats.completed_at = log.stats.completed_at or now()
@@ -66,12 +93,12 @@ def detach(log: EvalLog, batch: str, same_run: bool) -> None:
 
 def name_scorer(log: EvalLog, regrader: Regrader) -> None:
     """Make the header say how the new log is graded, as a task's own would."""
-    spec, marking = log.eval, regrader.marking
-    scored = anyio.run(score_samples, log, [], regrader).eval
+    spec, options = log.eval, regrader.options
+    scored = anyio.run(score_samples, log, [], regrader.scorer).eval
     spec.scorers, spec.metrics = scored.scorers, None
     spec.config.epochs_reducer = scored.config.epochs_reducer
-    spec.headline_metric = headline(marking.rules, regrader.benchmark)
-    spec.viewer = viewer(marking.rules, marking.semantic).model_copy(
+    spec.headline_metric = headline(options.rules, regrader.benchmark)
+    spec.viewer = viewer(options.rules, options.semantic).model_copy(
         update={"trust_content": spec.viewer and spec.viewer.trust_content}
     )
     roles = {role: model for role, model in (spec.model_roles or {}).items() if role != "grader"}
@@ -80,7 +107,7 @@ def name_scorer(log: EvalLog, regrader: Regrader) -> None:
     # Our tasks take every one of them, even if an earlier release's log does not list it.
     ours = spec.task.startswith("inspect_widesearch/") and spec.task_args
     for option in ("rules", "semantic", "errata"):
-        value = getattr(marking, option)
+        value = getattr(options, option)
         if (ours or option in spec.task_args) and (spec.task_args.get(option) or None) != (value or None):
             spec.task_args[option] = spec.task_args_passed[option] = value
 

@@ -92,24 +92,19 @@ def by_epoch(answers: Sequence[ImportedAnswer]) -> dict[tuple[str | int, int], I
     return {(a.task, epochs[a.trial]): a for a in sorted(answers, key=lambda a: (a.trial, a.task))}
 
 
-def as_samples(answers: Sequence[ImportedAnswer], dataset: Dataset, model: str) -> list[EvalSample]:
-    gold = {task: dataset.sample(dataset.problems[task]) for task in {answer.task for answer in answers}}
-    samples = []
-    for (task, epoch), answer in by_epoch(answers).items():
-        sample, output = gold[answer.task], ModelOutput.from_content(model, answer.response)
-        samples.append(
-            EvalSample(
-                id=task,
-                epoch=epoch,
-                uuid=uuid4().hex[:22],
-                input=sample.input,
-                target=sample.target,
-                messages=[ChatMessageUser(content=dataset.problems[answer.task].question), output.message],
-                output=output,
-                metadata={**(sample.metadata or {}), "trial_idx": answer.trial},
-            )
-        )
-    return samples
+def as_sample(answer: ImportedAnswer, epoch: int, dataset: Dataset, model: str) -> EvalSample:
+    problem = dataset.problems[answer.task]
+    sample, output = dataset.sample(problem), ModelOutput.from_content(model, answer.response)
+    return EvalSample(
+        id=answer.task,
+        epoch=epoch,
+        uuid=uuid4().hex[:22],
+        input=sample.input,
+        target=sample.target,
+        messages=[ChatMessageUser(content=problem.question), output.message],
+        output=output,
+        metadata={**(sample.metadata or {}), "trial_idx": answer.trial},
+    )
 
 
 def _read_file(path: Path, run: str, tasks: Collection[str], faults: list[str]) -> list[ImportedAnswer]:
@@ -164,7 +159,7 @@ def _answer(pairs: Sequence[tuple[str, Any]], path: Path, run: str, place: str) 
     if named := re.fullmatch(reference, _text(unpacked_name(path).name)):
         run, trial = named[1] + (named[3] or ""), trial or named[2]
     # pandas writes the whole numbers of a column with gaps as 1.0.
-    if not (number := re.fullmatch(r"(\d{1,9})([.,]0*)?", trial or "0")):
+    if not (number := re.fullmatch(r"(\d{1,9})(\.0)?", trial or "0")):
         raise InputError(f"`trial_idx` is {trial[:60]!r}. It must be a whole number, from 0.")
     return ImportedAnswer(
         _text(fields.get("run")) or run, task, int(number[1]), _whole(response or ""), path, place

@@ -1,22 +1,24 @@
 """The files in which other harnesses keep their answers, as numbered records."""
 
+import codecs
 import csv
 import gzip
+import json
 import re
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, cast
 
+import ijson
+
 from inspect_widesearch.catalog.datasets.files import read_table
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.scoring.regrade.json_stream import CHUNK, json_objects
 
 REQUIRED = ("instance_id", "response")
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+CHUNK = 1 << 20
 
 PlacedFields = Iterator[tuple[str, dict[str, Any]]]
 """Each record with its place in the file."""
@@ -105,11 +107,43 @@ def _rows(path: Path, required: Sequence[str]) -> PlacedFields:
 
 
 def _objects(path: Path) -> PlacedFields:
-    """Whatever the suffix says, since harnesses write lines to `.json` and a list to `.jsonl`."""
+    """One at a time, since a harness's transcripts can make a file gigabytes.
+
+    The suffix says nothing, since harnesses write lines to `.json`, and indented objects to `.jsonl`.
+    """
     with _opened(path) as file:
+        head = file.read(CHUNK)
+        file.seek(len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0)
+        head = head.removeprefix(codecs.BOM_UTF8).lstrip()
+        listed = head.startswith(b"[")
+        values = _items(path, file, listed) if listed or re.match(rb"\{\s*\n", head) else _lines(path, file)
+        for place, value in values:
+            if not isinstance(value, dict):
+                raise InputError(f"{place}: not a JSON object. Each record must be one.")
+            yield place, value
+
+
+def _lines(path: Path, file: IO[bytes]) -> Iterator[tuple[str, object]]:
+    for number, line in enumerate(file, 1):
+        place = f"{path}, line {number}"
         try:
-            for line, same in groupby(json_objects(file), itemgetter(0)):
-                for number, (_, record) in enumerate(same, 1):
-                    yield f"{path}, line {line}{f', item {number}' * (number > 1)}", record
-        except InputError as error:
-            raise InputError(f"{path}, {error}") from None
+            # Half of an emoji is let through, as it is when it is escaped.
+            if text := line.decode("utf-8", "surrogatepass").strip():
+                yield place, json.loads(text)
+        except UnicodeDecodeError:
+            raise InputError(f"{place}: the text is not UTF-8. Save it as UTF-8.") from None
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{place}: not valid JSON ({error}). Correct or delete it.") from None
+
+
+def _items(path: Path, file: IO[bytes], listed: bool) -> Iterator[tuple[str, object]]:
+    number = 0
+    try:
+        for number, value in enumerate(ijson.items(file, "item" * listed, multiple_values=True), 1):
+            yield f"{path}, item {number}", value
+    except (ijson.JSONError, ValueError) as error:
+        cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
+        raise InputError(
+            f"{path}, item {number + 1}: not valid JSON in UTF-8 ({' '.join(cause.split()).rstrip(' ^-')}). "
+            "Correct it, or save the file with one object on each line."
+        ) from None

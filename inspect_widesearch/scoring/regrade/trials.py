@@ -1,69 +1,87 @@
-"""Grades the trials of a log with the tasks' own scorer, holding only a few of them at a time."""
+"""Grades a job's trials with the tasks' own scorer, and streams them into a new log a few at a time."""
 
 import logging
-from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from contextvars import copy_context
+from pathlib import Path
 
 import anyio
-from inspect_ai import score_async
 from inspect_ai.event import ModelEvent
-from inspect_ai.log import EvalLog, EvalSample, EvalStats, read_eval_log_sample_async
+from inspect_ai.log import EvalLog, EvalSample, recompute_metrics
+from inspect_ai.model import Model
 
-from inspect_widesearch.agents.replies import STOP
-from inspect_widesearch.errors import FAILURES_IN_A_ROW
-from inspect_widesearch.scoring import over_trials
+from inspect_widesearch._inspect.logfiles import streamed_log
+from inspect_widesearch.errors import FAILURES_IN_A_ROW, InputError
+from inspect_widesearch.judge.stored import NoStoredVerdictError
 from inspect_widesearch.scoring.logs import LoggedTrial
-from inspect_widesearch.scoring.regrade.choices import Regrader
-from inspect_widesearch.scoring.regrade.unfinished import TrialKey, UnfinishedLog
-from inspect_widesearch.scoring.trial import agent_events, provider_failure, trial_error
+from inspect_widesearch.scoring.regrade.grader import add_a_grader
+from inspect_widesearch.scoring.regrade.jobs import Job, TrialKey
+from inspect_widesearch.scoring.regrade.rescoring import score_samples
+from inspect_widesearch.scoring.scoreless import count_scoreless
 
 logger = logging.getLogger(__name__)
 
+SCORER = "table_scorer"
 AT_ONCE = 16
 BYTES_AT_ONCE = 150_000_000
 """No further trial is read while those in hand weigh this much, as one with 100 sub-agents may alone."""
 
 
-def agent_finished(sample: EvalSample) -> bool:
-    """A trial that was cancelled or timed out while it waited for the judge still has its answer."""
-    before_scoring = agent_events(sample.events)
-    failed = trial_error(before_scoring) or provider_failure(before_scoring, sample.store.get(STOP))
-    return not sample.error or (len(before_scoring) < len(sample.events) and not failed)
-
-
-async def grade_trials(
-    log: UnfinishedLog, trials: Sequence[TrialKey], regrader: Regrader, advance: Callable[[], None]
-) -> None:
-    queue, failures = deque(trials), 0
+async def write_graded(job: Job, path: Path, advance: Callable[[], None]) -> list[LoggedTrial]:
+    """Write the new log, which is at `path` only once it is whole. Returns its trials without their gold."""
+    to_grade, failures = set(job.to_grade), 0
+    written: list[LoggedTrial] = []
     weights: dict[TrialKey, int] = {}
+    room = anyio.Condition()
 
-    async def grade(key: TrialKey, sample: EvalSample) -> None:
+    async def process(key: TrialKey, sample: EvalSample) -> None:
         nonlocal failures
-        sample.error = None
-        try:
-            stats = (await score_samples(log.header, [sample], regrader)).stats
-        except Exception as error:
-            logger.warning(f"Grading {sample.id}, epoch {sample.epoch}, failed: {error!r}")
-        else:
-            await log.keep(sample, stats)
-        failures = 0 if LoggedTrial.of(sample).status == "scored" else failures + 1
-        del weights[key]
-        advance()
+        before = LoggedTrial.of(sample).score
+        sample.metadata = {**sample.metadata, "benchmark": job.regrader.benchmark.id}
+        if gold := job.gold.get(str(sample.id)):
+            sample.target, sample.metadata = gold.target, sample.metadata | (gold.metadata or {})
+        # The new log has one scorer and one signature. Inspect would count an invalidated trial's score.
+        sample.scores = (
+            {SCORER: before} if before and key not in to_grade and not sample.invalidation else None
+        )
+        # After many failures the judge is taken to be down: each further trial would wait out its retries.
+        if key in to_grade and failures < FAILURES_IN_A_ROW:
+            sample = await _graded(job, sample, job.regrader.grader(before))
+            failures = 0 if LoggedTrial.of(sample).status == "scored" else failures + 1
+            advance()
+        await write(sample)
+        written.append(_for_the_summary(sample))
+        async with room:
+            del weights[key]
+            room.notify()
 
-    async with anyio.create_task_group() as workers:
-        while queue or weights:
-            if failures >= FAILURES_IN_A_ROW:
-                # The judge is taken to be down, and each further trial would wait out its retries.
-                queue.clear()
-            if log.save_is_due():
-                # Here and not in a worker, so that the file is not replaced while a trial is read from it.
-                await anyio.to_thread.run_sync(log.save)
-            if queue and len(weights) < AT_ONCE and sum(weights.values()) < BYTES_AT_ONCE:
-                sample = await read_eval_log_sample_async(log.path, *(key := queue.popleft()))
+    async with streamed_log(job.header, path) as write:
+        async with anyio.create_task_group() as workers:
+            for key in job.trials:
+                async with room:
+                    while len(weights) >= AT_ONCE or sum(weights.values()) >= BYTES_AT_ONCE:
+                        await room.wait()
+                sample = await job.load(key)
                 weights[key] = _weight(sample)
-                workers.start_soon(grade, key, sample)
-            else:
-                await anyio.sleep(0.01)
+                workers.start_soon(process, key, sample)
+        copy_context().run(_summarise, job.header, written)
+    return written
+
+
+async def _graded(job: Job, sample: EvalSample, grader: Model | None) -> EvalSample:
+    """The sample as it was, if grading raises: one trial's failure must cost no other its grade."""
+    graded = sample.model_copy(update={"error": None})
+    try:
+        await score_samples(job.header, [graded], job.regrader.scorer, grader)
+    except NoStoredVerdictError:
+        raise InputError(
+            f"{job.name}: {sample.id} needs a verdict that neither the log nor the cache holds, so nothing "
+            f"was written. {add_a_grader(job.regrader.role)}"
+        ) from None
+    except Exception as error:
+        logger.warning(f"Grading {sample.id}, epoch {sample.epoch}, failed: {error!r}")
+        return sample
+    return graded
 
 
 def _weight(sample: EvalSample) -> int:
@@ -73,18 +91,22 @@ def _weight(sample: EvalSample) -> int:
     return 2 * text + 1000 * sent + 4000 * len(sample.events)
 
 
-async def score_samples(header: EvalLog, samples: list[EvalSample], regrader: Regrader) -> EvalLog:
-    """Inspect's scoring, in place and on a log of its own, so that one trial's failure costs no other."""
-    # Inspect would set up every model that the header names, and ask for their keys.
-    unset = dict.fromkeys(("model_roles", "metrics", "headline_metric"))
-    spec = header.eval.model_copy(update={**unset, "config": header.eval.config.model_copy()})
-    return await score_async(
-        EvalLog(eval=spec, stats=EvalStats(), samples=samples),
-        [regrader.scorer],
-        epochs_reducer=over_trials(),
-        model="none",
-        model_roles={"grader": regrader.grader} if regrader.grader else None,
-        action="overwrite",
-        display="none",
-        copy=False,
-    )
+def _for_the_summary(sample: EvalSample) -> LoggedTrial:
+    trial = LoggedTrial.of(sample)
+    trial.metadata = {name: value for name, value in trial.metadata.items() if name != "problem"}
+    return trial
+
+
+def _summarise(header: EvalLog, trials: list[LoggedTrial]) -> None:
+    header.samples = [
+        EvalSample(
+            id=t.id, epoch=t.epoch, input="", target="", metadata=t.metadata, scores=t.scores, error=t.error
+        )
+        for t in sorted(trials, key=lambda trial: (trial.epoch, str(trial.id)))
+    ]
+    count_scoreless(sum(not sample.scores for sample in header.samples))
+    recompute_metrics(header)
+    header.samples = None
+    if header.results:
+        planned = len(header.eval.dataset.sample_ids or ()) * (header.eval.config.epochs or 1)
+        header.results.total_samples = max(header.results.total_samples, planned)

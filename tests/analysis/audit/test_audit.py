@@ -10,8 +10,9 @@ from unittest.mock import patch
 import pytest
 from click.testing import CliRunner
 
+from inspect_widesearch.analysis.audit import asking
 from inspect_widesearch.analysis.audit.agreement import Agreement
-from inspect_widesearch.analysis.audit.hearing import Case
+from inspect_widesearch.analysis.audit.asking import Case
 from inspect_widesearch.catalog.datasets import write_plain
 from inspect_widesearch.cli.audit import audit
 from inspect_widesearch.cli.demo.judge import sections
@@ -50,14 +51,17 @@ def log(tmp_path_factory):
 @pytest.fixture
 def audited(tmp_path):
     def invoke(*arguments, judge=None, status=0):
-        with model_server(judge=judge) as server, chdir(tmp_path):
+        server.judge = judge or judging()
+        server.requests[GRADER].clear()
+        with chdir(tmp_path):
             result = CliRunner(env=server.env).invoke(
                 audit, ["--grader", f"openai/{GRADER}", *map(str, arguments)], catch_exceptions=False
             )
         assert result.exit_code == status, result.output
         return result.output, [sections(question_of(request)) for request in server.requests[GRADER]]
 
-    return invoke
+    with model_server() as server:
+        yield invoke
 
 
 def figures(output, name):
@@ -130,6 +134,15 @@ def test_questions_without_a_verdict_are_counted_and_a_dead_judge_is_an_error(lo
     )
     assert figures(output, "all")[:2] == ["8", "4"] and "would leave its trial unscored" in output
     assert "No such model" in audited(log, judge=lambda _: Failure(404, "No such model"), status=1)[0]
+
+
+def test_an_audit_that_was_cut_short_pays_only_for_the_rest(log, audited, monkeypatch):
+    monkeypatch.setattr(asking, "AT_ONCE", 1)
+    monkeypatch.setattr(asking, "FAILURES_IN_A_ROW", 1)
+    replies = iter([judging()])
+    audited(log, judge=lambda request: next(replies, lambda _: Failure(404))(request), status=1)
+    output, asked = audited(log)
+    assert (len(asked), figures(output, "all")[:3]) == (1, ["8", "0", "100.0%"])
 
 
 def test_what_cannot_be_audited_or_written_is_refused_before_the_judge_is_paid(log, audited, tmp_path):

@@ -1,7 +1,7 @@
-"""`widesearch score` keeps what it has paid for."""
+"""A `widesearch score` that is cut short leaves no log, and its second start pays for no verdict twice."""
 
 import errno
-import shlex
+import shutil
 import signal
 import threading
 from pathlib import Path
@@ -10,7 +10,7 @@ import anyio
 import pytest
 from inspect_ai.log import read_eval_log
 
-from inspect_widesearch.scoring.regrade import unfinished
+from inspect_widesearch.scoring.regrade import trials
 from support import reports
 from support.commands import INSPECT, finish, start
 from support.model_server import GRADER, judging, model_server, question_of
@@ -18,7 +18,7 @@ from support.reports import FLAWED_ROWS, PROBLEMS, table, widesearch, write_answ
 from support.runs import figures
 
 WIDESEARCH = str(Path(INSPECT).with_name("widesearch"))
-OPTIONS = ("--data", "data", "--prompts", "builtin", "--no-judge-cache", "--log-dir", "my logs")
+OPTIONS = ("--data", "data", "--prompts", "builtin", "--log-dir", "logs")
 
 
 @pytest.fixture
@@ -31,57 +31,66 @@ def answers(tmp_path, monkeypatch):
     return write_answers(tmp_path / "mine.jsonl", *records)
 
 
-def scored(folder):
-    (file,) = (folder / "my logs").iterdir()
-    return figures(read_eval_log(file))["all/trials/scored"]
+def logs_in(folder):
+    return [read_eval_log(file) for file in sorted((folder / "logs").iterdir())]
 
 
 @pytest.mark.program
-def test_after_a_kill_the_same_command_grades_only_what_is_left(answers, tmp_path):
-    killed = threading.Event()
+def test_a_killed_regrading_of_a_folder_leaves_it_as_it_was(answers, tmp_path):
+    widesearch("score", answers, "--grader", "judge/lenient", *OPTIONS)
+    (original,), killed = (tmp_path / "logs").iterdir(), threading.Event()
 
     def judge(request):
         if "'Marr'" in question_of(request).title():
             killed.wait(120)
         return judging()(request)
 
-    command = [WIDESEARCH, "score", str(answers), "--grader", f"openai/{GRADER}", *OPTIONS]
+    command = [WIDESEARCH, "score", "logs", "--grader", f"openai/{GRADER}", "--log-dir", "logs"]
     with model_server(judge=judge) as server:
         with start(command, server, tmp_path) as process:
             next(line for line in process.stdout if "2/3" in line)
             process.kill()
         killed.set()
+        assert list((tmp_path / "logs").iterdir()) == [original]
         server.requests[GRADER].clear()
-        output = finish(command, server, tmp_path)
-    assert "1 of 3 trials" in output
+        finish(command, server, tmp_path)
     assert ["'Marr'" in question_of(request).title() for request in server.requests[GRADER]] == [True]
-    assert scored(tmp_path) == 3
+    assert [figures(log)["all/trials/scored"] for log in logs_in(tmp_path)] == [3, 3]
 
 
-def test_after_a_full_disk_the_same_command_asks_the_judge_nothing(answers, tmp_path, monkeypatch):
-    def full(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
+def test_a_full_disk_at_the_second_run_leaves_no_log_and_costs_no_verdict(answers, tmp_path, monkeypatch):
+    summarise = trials._summarise
 
-    command = ("score", answers, "--grader", "judge/lenient", *OPTIONS)
+    def full(header, written):
+        if header.eval.model == "imported/other":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        summarise(header, written)
+
+    command = ("score", answers, shutil.copy(answers, "other.jsonl"), "--grader", "judge/lenient", *OPTIONS)
     with monkeypatch.context() as patch:
-        patch.setattr(unfinished.UnfinishedLog, "save_is_due", lambda _: False)
-        patch.setattr(unfinished.UnfinishedLog, "save", full)
+        patch.setattr(trials, "_summarise", full)
         failed = widesearch(*command)
-    assert failed.exit_code == 1
-    assert "No space left on device. What was graded is kept" in failed.stderr
+    assert (failed.exit_code, logs_in(tmp_path)) == (1, [])
+    assert "No space left on device" in failed.stderr
     reports.REQUESTS.clear()
     assert widesearch(*command).exit_code == 0
-    assert (reports.REQUESTS, scored(tmp_path)) == ([], 3)
+    assert (reports.REQUESTS, len(logs_in(tmp_path))) == ([], 2)
 
 
-def test_the_hint_after_ctrl_c_can_be_pasted_into_a_shell(answers, tmp_path, monkeypatch):
+def test_ctrl_c_leaves_no_log(answers, tmp_path, monkeypatch):
     async def interrupt(*_, **__):
         signal.raise_signal(signal.SIGINT)
         await anyio.sleep_forever()
 
-    with monkeypatch.context() as patch:
-        patch.setattr(reports.Judge, "generate", interrupt)
-        said = widesearch("score", answers, "--grader", "judge/lenient", *OPTIONS).stderr
-    hint = next(line for line in said.splitlines() if "To go on" in line).partition("widesearch ")[2]
-    assert widesearch(*shlex.split(hint)).exit_code == 0
-    assert "3 of 4" in widesearch("report", "my logs").stdout
+    monkeypatch.setattr(reports.Judge, "generate", interrupt)
+    result = widesearch("score", answers, "--grader", "judge/lenient", *OPTIONS)
+    assert (result.exit_code, logs_in(tmp_path)) == (1, [])
+    assert "Run the same command again" in result.stderr
+
+
+def test_a_log_and_its_regraded_copy_in_one_folder_are_regraded_once(answers, tmp_path):
+    widesearch("score", answers, "--grader", "judge/lenient", *OPTIONS)
+    command = ("score", "logs", "--rules", "ko", "--log-dir", "logs")
+    widesearch(*command)
+    assert "which holds the same trials" in widesearch(*command).stderr
+    assert len(logs_in(tmp_path)) == 3

@@ -6,7 +6,6 @@ import json
 import pytest
 
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.scoring.regrade import json_stream
 from inspect_widesearch.scoring.regrade.imported import find_files, read_answers
 
 REPLY = '| 塔 | "Height" |\n|---|---|\n| Aske, old | 31\u2028|'
@@ -51,6 +50,9 @@ FORMS = {
     "indented after settings": ("a.jsonl", indented({"model": "m", "response_root": "out"}, *RECORDS)),
     "settings that name a task": ("a.jsonl", indented({"instance_id": "towers"}, *RECORDS)),
     "half an emoji in an ignored field": ("a.jsonl", LINES.replace("{", '{"note": "\\ud83d", ')),
+    "NaN from pandas in an ignored field": ("a.jsonl", LINES.replace("{", '{"cost": NaN, ')),
+    "indented from windows": ("a.jsonl", "\ufeff" + indented(*RECORDS).replace("\n", "\r\n")),
+    "a list in gzip": ("a.json.gz", gzip.compress(json.dumps(RECORDS).encode())),
     "lines as .json": ("a.json", LINES),
     "keys in capitals": (
         "a.jsonl",
@@ -93,15 +95,6 @@ def test_the_reference_harnesss_folder_gives_a_run_for_each_model(tmp_path):
     }
 
 
-@pytest.mark.parametrize("chunk", range(1, 12))
-def test_objects_are_read_wherever_the_chunks_end(chunk, monkeypatch):
-    monkeypatch.setattr(json_stream, "CHUNK", chunk)
-    objects = [{"a": [-float("inf"), None, 1.5e-7], "塔": '😀 \\"'}, {}, {"b": True}]
-    text = "\ufeff[" + indented(*objects) + json.dumps(objects[0], ensure_ascii=False) + "]"
-    found = json_stream.json_objects(io.BytesIO(text.encode()))
-    assert list(found) == list(zip((1, 9, 10, 12), [*objects, objects[0]], strict=True))
-
-
 @pytest.mark.parametrize("escaped", [True, False])
 def test_half_an_emoji_costs_only_itself(tmp_path, escaped):
     record = {"instance_id": "towers", "response": "😀 \ud83d |", "run": "\udc00"}
@@ -132,15 +125,15 @@ FAULTS = {
     "unknown id": ("a.jsonl", "\n" + line(instance_id="Towers"), r"a.jsonl, line 2: .* no task 'Towers'"),
     "repeat": ("a.jsonl", line() * 2, r"line 2: towers has this trial already, at .*line 1\. .*`trial_idx`"),
     "torn line": ("a.jsonl", line() + '{"instance_id": "ma', r"a.jsonl, line 2: not valid JSON"),
-    "torn list": ("a.json", '[\n{"instance_id": ]', r"a.json, line 2: not valid JSON"),
-    "list cut short": ("a.json", "[" + line() + ",", r"a.json, line 2: .*a list is not closed"),
-    "torn inside an indented object": ("a.json", indented(*RECORDS).replace('""', '"'), r"a.json, line 8: "),
-    "nested": ("a.jsonl", line() + '{"x": ' + "[" * 200_000, r"line 2: a field is nested too deeply"),
-    "digits": ("a.jsonl", line() + '{"x": ' + "1" * 5000 + "}", r"line 2: a number has too many digits"),
-    "not an object": ("a.json", '["towers"]', r"line 1: not a JSON object"),
+    "torn list": ("a.json", '[\n{"instance_id": ]', r"a.json, item 1: not valid JSON"),
+    "list cut short": ("a.json", "[" + line() + ",", r"a.json, item 2: not valid JSON .*premature EOF"),
+    "torn inside an indented object": ("a.json", indented(*RECORDS).replace('""', '"'), r"a.json, item 2: "),
+    "nested": ("a.jsonl", line() + '{"x": ' + "[" * 200_000, r"line 2: .*recursion depth"),
+    "digits": ("a.jsonl", line() + '{"x": ' + "1" * 5000 + "}", r"line 2: .*5000 digits"),
+    "not an object": ("a.json", '["towers"]', r"item 1: not a JSON object"),
     "first without a response": (
         "a.jsonl",
-        '{"instance_id": "masts"}' + line(),
+        '{"instance_id": "masts"}\n' + line(),
         r"line 1: there is no `resp",
     ),
     "no response": ("a.jsonl", '{"instance_id": "towers"}', r"line 1: there is no `response`"),

@@ -1,8 +1,6 @@
-import signal
 from dataclasses import replace
 from pathlib import Path
 
-import anyio
 import pytest
 from inspect_ai import eval
 from inspect_ai.log import read_eval_log, write_eval_log
@@ -12,6 +10,8 @@ from inspect_widesearch.analysis import read_results
 from support import models, reports
 from support.reports import FLAWED_ROWS, PROBLEMS, SEALED, TOWERS, mixed, run, table, widesearch, write_data
 from support.runs import OFFLINE, figures, record_of
+
+SAME_JUDGE = ("--grader", "judge/lenient")
 
 
 def regrade(log, folder, *options):
@@ -73,21 +73,13 @@ def test_a_regraded_log_is_a_run_of_its_own_and_no_second_witness(agent_log, tmp
 
 def test_a_log_is_regraded_against_mended_gold(agent_log, tmp_path):
     mended = write_data(tmp_path / "mended", [replace(TOWERS, gold=tuple(FLAWED_ROWS[:2]))])
-    _, new = regrade(agent_log, tmp_path, "--data", mended)
+    _, new = regrade(agent_log, tmp_path, "--data", mended, *SAME_JUDGE)
     assert figures(new)["all/row_recall/avg"] == 1
     assert "The signatures differ (dataset: " in " ".join(read_results([agent_log, new]).warnings)
 
 
-def test_a_log_is_regraded_without_its_old_graders_provider(agent_log, tmp_path):
-    log = read_eval_log(agent_log.location)
-    log.eval.model, log.eval.model_roles["grader"].model = "gone/agent", "gone/grader"
-    write_eval_log(log, tmp_path / "moved.eval")
-    result, _ = regrade(read_eval_log(tmp_path / "moved.eval"), tmp_path, "--grader", "judge/other")
-    assert result.exit_code == 0
-
-
 def test_only_the_unscored_are_graded_after_an_outage(outage, tmp_path):
-    result, new = regrade(outage, tmp_path, "--only-unscored")
+    result, new = regrade(outage, tmp_path, "--only-unscored", *SAME_JUDGE)
     assert result.exit_code == 0
     assert ": 1 of 3 trials" in result.stderr
     assert (figures(outage)["all/trials/scored"], figures(new)["all/trials/scored"]) == (2, 3)
@@ -98,7 +90,7 @@ def test_only_the_unscored_are_graded_after_an_outage(outage, tmp_path):
 
 def test_a_completed_part_replaces_its_original_and_joins_the_other_parts(outage, tmp_path):
     rest = run(tmp_path, sample_id="spires")
-    _, new = regrade(outage, tmp_path, "--only-unscored")
+    _, new = regrade(outage, tmp_path, "--only-unscored", *SAME_JUDGE)
     assert read_results([outage, rest, new]).runs[["scored_trials", "coverage"]].to_numpy().tolist() == [
         [4, 1]
     ]
@@ -120,30 +112,23 @@ def test_a_complete_log_needs_no_completing(agent_log, tmp_path):
 def test_a_run_that_was_never_scored_is_reported_and_can_be_completed(tmp_path):
     log = run(tmp_path, score=False)
     assert "0 of 4 trials" in widesearch("report", log.location, "-o", tmp_path / "page.html").stdout
-    _, new = regrade(log, tmp_path, "--only-unscored")
+    _, new = regrade(log, tmp_path, "--only-unscored", *SAME_JUDGE)
     assert figures(new)["all/trials/scored"] == 4
 
 
 def test_a_trial_that_errored_is_not_graded_as_a_wrong_answer(tmp_path):
     log = run(tmp_path, lambda problem, epoch: 1 / 0 if problem.id == "masts" else mixed(problem, epoch))
-    result, new = regrade(log, tmp_path, "--rules", "corrected")
+    result, new = regrade(log, tmp_path, "--rules", "corrected", *SAME_JUDGE)
     assert result.exit_code == 1
     assert {sample.id: bool(sample.scores) for sample in new.samples} == {
         p.id: p.id != "masts" for p in PROBLEMS
     }
 
 
-def test_an_interrupted_grading_is_saved_without_the_old_scores(agent_log, tmp_path, monkeypatch):
-    async def interrupt(*_, **__):
-        signal.raise_signal(signal.SIGINT)
-        await anyio.sleep_forever()
-
-    monkeypatch.setattr(reports.Judge, "generate", interrupt)
-    result, new = regrade(agent_log, tmp_path, "--grader", "judge/other")
-    assert result.exit_code == 1
-    assert "--only-unscored" in result.stderr
-    assert [sample.scores or None for sample in new.samples] == [None, None]
-    assert new.eval.model_roles["grader"].model == "judge/other"
+def test_a_log_in_json_is_regraded_like_any_other(agent_log, tmp_path):
+    write_eval_log(read_eval_log(agent_log.location), tmp_path / "old.json")
+    _, new = regrade(read_eval_log(tmp_path / "old.json"), tmp_path)
+    assert figures(new) == pytest.approx(figures(agent_log), nan_ok=True)
 
 
 def test_the_second_pass_runs_on_a_finished_log_and_leaves_the_strict_figures(tmp_path):
@@ -154,9 +139,3 @@ def test_the_second_pass_runs_on_a_finished_log_and_leaves_the_strict_figures(tm
     )
     assert figures(new)["all/judged_column_f1/avg"] > figures(new)["all/column_f1/avg"]
     assert figures(new)["all/rescued_share/avg"] == 0.5
-
-
-def test_a_stand_in_grader_such_as_the_demos_is_not_brought_back(tmp_path):
-    result, new = regrade(run(tmp_path, model_roles={"grader": models.grader()}), tmp_path)
-    assert new is None
-    assert "was a stand-in that ended with its run. Add --grader MODEL." in result.stderr

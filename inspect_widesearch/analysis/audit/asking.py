@@ -9,18 +9,17 @@ from inspect_widesearch._util.concurrency import together
 from inspect_widesearch.catalog.prompts import PromptSet
 from inspect_widesearch.errors import FAILURES_IN_A_ROW
 from inspect_widesearch.judge import JudgeError
-from inspect_widesearch.judge.brief import Brief, Context, Decider
 from inspect_widesearch.judge.exchange import Item
+from inspect_widesearch.judge.instructions import Context, Decider, Instructions, Judgement
 from inspect_widesearch.judge.model import UnusableReplyError
 
 T = TypeVar("T")
-Said = bool | str | None
 
 AT_ONCE = 32
 
 
 class Case(NamedTuple):
-    """A question, as in `judging.Decision`, and what the log's judge or the labels said to it."""
+    """A question, as in `judge.Decision`, and what the log's judge or the labels said to it."""
 
     task: str
     language: str
@@ -29,7 +28,7 @@ class Case(NamedTuple):
     context: Context
     answer: str
     gold: str | None
-    known: tuple[Said, ...]
+    known: tuple[Judgement, ...]
     """A pair may have several labels. Each counts as one comparison."""
 
 
@@ -41,13 +40,13 @@ def draw(cases: Sequence[Case], size: int | None, seed: int) -> list[Case]:
 
 
 @dataclass
-class Hearing:
-    """A judge at work. What it fails on is left out, and it is given up on once its provider seems down."""
+class Audit:
+    """Collects a judge's verdicts. A failed request is skipped, and many in a row stop the audit."""
 
     decider: Decider
     prompts: PromptSet
     advance: Callable[[int], None]
-    said: dict[Case, Said] = field(default_factory=dict)
+    said: dict[Case, Judgement] = field(default_factory=dict)
     failure: JudgeError | None = None
     """The first."""
     _outages: int = 0
@@ -64,15 +63,17 @@ class Hearing:
         requests = []
         for group in groups.values():
             first = next(iter(group.values()))[0]
-            brief = Brief(first.kind, first.column, first.context, self.prompts)
-            requests += [(brief, {item: group[item] for item in batch}) for batch in brief.batches(group)]
+            instructions = Instructions(first.kind, first.column, first.context, self.prompts)
+            requests += [
+                (instructions, {item: group[item] for item in batch}) for batch in instructions.batches(group)
+            ]
         await self.each(requests, self._request)
 
-    async def _request(self, request: tuple[Brief, dict[Item, list[Case]]]) -> None:
-        brief, batch = request
+    async def _request(self, request: tuple[Instructions, dict[Item, list[Case]]]) -> None:
+        instructions, batch = request
         try:
             for cases, found in zip(
-                batch.values(), await self.decider.decide(brief, list(batch)), strict=True
+                batch.values(), await self.decider.decide(instructions, list(batch)), strict=True
             ):
                 self.said |= dict.fromkeys(cases, found.verdict)
         finally:

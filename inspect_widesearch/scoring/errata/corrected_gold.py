@@ -15,7 +15,7 @@ from inspect_widesearch.scoring.errata.entries import Erratum, key_text
 _SAVED_DATE = re.compile(r"(?:0?\d|1[0-2])[/.-](?:0?\d|1[0-2])[/.-]\d{2,4}|\d{5}")
 
 
-class _MisfitError(Exception):
+class _EntryError(Exception):
     pass
 
 
@@ -28,7 +28,7 @@ def nearest(text: str, among: Iterable[str]) -> str:
     return f" Did you mean `{close[0]}`?" if close else ""
 
 
-class Fitting:
+class CorrectedGold:
     """A problem under its entries, which are given by their line numbers."""
 
     def __init__(self, problem: Problem, entries: Mapping[int, Erratum]) -> None:
@@ -45,7 +45,7 @@ class Fitting:
             try:
                 for r in self._rows(entry) if entry.action != "drop_task" else ():
                     self._enter(number, entry, r)
-            except _MisfitError as error:
+            except _EntryError as error:
                 self.faults.append((number, str(error)))
 
     def result(self) -> tuple[Problem, list[Correction], list[str]]:
@@ -63,7 +63,7 @@ class Fitting:
         if not rows:
             labels = self._key([column.label for column in self._problem.columns])
             hint = self._unless_sealed(nearest(entry.key, map(self._key, self._problem.gold)))
-            raise _MisfitError(
+            raise _EntryError(
                 f"{entry.task} has no row whose key ({labels}) is `{entry.key}`.{hint} "
                 "Bring the entry up to date, or delete it."
             )
@@ -76,7 +76,7 @@ class Fitting:
                 return fitting
         now = [tidy(self._problem.gold[r][c]) for r in rows]
         hint = self._unless_sealed(f" It has `{now[0]}`." if entry.key else nearest(entry.gold, now))
-        raise _MisfitError(
+        raise _EntryError(
             f"the gold of {entry.task} does not have `{entry.gold}` under {entry.column}"
             f"{f' for `{entry.key}`' if entry.key else ''}.{hint} Bring the entry up to date, or delete it."
         )
@@ -85,14 +85,14 @@ class Fitting:
         names = [column_name(tidy(column.label)) for column in self._problem.columns]
         if column_name(entry.column) not in names:
             labels = ", ".join(tidy(column.label) for column in self._problem.columns)
-            raise _MisfitError(f"{entry.task} has no column `{entry.column}`. Choose from: {labels}.")
+            raise _EntryError(f"{entry.task} has no column `{entry.column}`. Choose from: {labels}.")
         return names.index(column_name(entry.column))
 
     def _enter(self, number: int, entry: Erratum, r: int) -> None:
         if entry.action == "drop_row":
             self._dropped[r] = entry.reason
             if len(self._dropped) == len(self._gold):
-                raise _MisfitError(f"this drops the last row of {entry.task}. Write drop_task instead.")
+                raise _EntryError(f"this drops the last row of {entry.task}. Write drop_task instead.")
             return
         c = self._column(entry)
         column, answer = self._problem.columns[c], None if entry.action == "replace" else entry.value
@@ -101,14 +101,14 @@ class Fitting:
         first, earlier = self._corrections.setdefault((r, c, form), (number, correction))
         replaced_otherwise = answer is None and first != number and self._gold[r][c] != entry.value
         if earlier.right != correction.right or replaced_otherwise:
-            raise _MisfitError(f"this contradicts the entry on line {first}. Delete one of the two.")
+            raise _EntryError(f"this contradicts the entry on line {first}. Delete one of the two.")
         if entry.action == "reject" and form == answer_form(self._gold[r][c], column):
-            raise _MisfitError(f"`{entry.value}` is the gold itself. If that is wrong, write replace.")
+            raise _EntryError(f"`{entry.value}` is the gold itself. If that is wrong, write replace.")
         if answer is None:
             if column.metric == "number_near" and DECIMAL_COMMA.fullmatch(entry.value):
-                raise _MisfitError(f"`{entry.value}` seems to have a decimal comma. Write a decimal point.")
+                raise _EntryError(f"`{entry.value}` seems to have a decimal comma. Write a decimal point.")
             if column.metric == "date_near" and _SAVED_DATE.fullmatch(entry.value):
-                raise _MisfitError(
+                raise _EntryError(
                     f"`{entry.value}` could be more than one date. Write it as '2018-11-08, with the "
                     "apostrophe, so that a spreadsheet leaves it alone."
                 )
@@ -130,6 +130,6 @@ async def grade_with_errata(
     problem: Problem, answer: str, judge: Judge | None, entries: Sequence[Erratum], rules: str, semantic: bool
 ) -> Grade:
     """`entries` are the problem's own, from `Errata.of`."""
-    fitted, corrections, notes = Fitting(problem, dict(enumerate(entries))).result()
+    fitted, corrections, notes = CorrectedGold(problem, dict(enumerate(entries))).result()
     result = await grade(fitted, answer, judge, rules=rules, semantic=semantic, corrections=corrections)
     return replace(result, notes=[*result.notes, *notes])

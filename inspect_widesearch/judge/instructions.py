@@ -17,10 +17,12 @@ ALIGNMENTS = ("columns", "keys")
 
 Context = str | tuple[str, ...]
 """A criterion, an alignment's reference list, an error's column, or the question that hides an entity."""
+Judgement = bool | str | None
+"""Yes or no; an error's class; or a value's counterpart, with None for none."""
 
 
 @dataclass(frozen=True)
-class Brief:
+class Instructions:
     """All that a judge is told besides the items. `kind` and `column` are those of a `grading.Topic`."""
 
     kind: str
@@ -77,14 +79,15 @@ class Brief:
         return (exchange.read_classes if self.kind == "errors" else exchange.read_matches)(entries, items)
 
 
-class Finding(NamedTuple):
-    verdict: bool | str | None
-    """Yes or no; an error's class; or a value's counterpart, with None for none."""
+class Decided(NamedTuple):
+    """A verdict, and where it came from."""
+
+    verdict: Judgement
     span: str | None = None
     """The id of the transcript's span that holds the request. None if nobody was asked."""
 
 
 class Decider(Protocol):
-    async def decide(self, brief: Brief, items: Sequence[Item]) -> list[Finding]:
-        """One finding for each item."""
+    async def decide(self, instructions: Instructions, items: Sequence[Item]) -> list[Decided]:
+        """One result for each item, in order."""
         ...
