@@ -15,7 +15,7 @@ from inspect_widesearch.grading import Grade, answer_form
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.judge import Decision, DecisionLog, PromptedJudge
 from inspect_widesearch.judge.instructions import Judgement
-from inspect_widesearch.scoring.errata import Erratum, grade_with_errata, key_text
+from inspect_widesearch.scoring.errata import Erratum, grade_with_errata, key_text, value_fault
 from inspect_widesearch.scoring.logs import ScoredLog
 from inspect_widesearch.scoring.record import Record, Signature, signature_differences
 from inspect_widesearch.scoring.trial_grader import ENTRIES
@@ -115,10 +115,7 @@ class RecordedRun:
             grade, about = trial.grade(), {"task": trial.problem.id, "reason": reason}
             for r, c in decision.cells:
                 row, column = grade.matched[r], trial.problem.columns[c]
-                # An entry cannot reject the gold itself, here written with a link or in another case.
-                if decision.verdict and answer_form(row[c].answer, column) == answer_form(
-                    row[c].gold, column
-                ):
+                if decision.verdict and value_fault("reject", row[c].answer, row[c].gold, column):
                     continue
                 yield Erratum(
                     action="reject" if decision.verdict else "accept",

@@ -1,6 +1,6 @@
 """A user's corrections to the gold, kept in a small CSV file beside the dataset and never in it."""
 
-from inspect_widesearch.scoring.errata.corrected_gold import grade_with_errata
+from inspect_widesearch.scoring.errata.corrected_gold import grade_with_errata, value_fault
 from inspect_widesearch.scoring.errata.entries import (
     COLUMNS,
     Erratum,
@@ -20,5 +20,6 @@ __all__ = [
     "guarded",
     "key_text",
     "read_errata",
+    "value_fault",
     "write_draft",
 ]

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from inspect_widesearch.catalog.datasets.gold import DECIMAL_COMMA
 from inspect_widesearch.grading import Correction, Grade, Judge, answer_form, grade
-from inspect_widesearch.grading.problem import Problem, column_name
+from inspect_widesearch.grading.problem import Column, Problem, column_name
 from inspect_widesearch.scoring.errata.entries import Erratum, key_text
 
 # What a spreadsheet makes of `2018-11-08`: day and month in either order, or a count of days.
@@ -102,16 +102,9 @@ class CorrectedGold:
         replaced_otherwise = answer is None and first != number and self._gold[r][c] != entry.value
         if earlier.right != correction.right or replaced_otherwise:
             raise _EntryError(f"this contradicts the entry on line {first}. Delete one of the two.")
-        if entry.action == "reject" and form == answer_form(self._gold[r][c], column):
-            raise _EntryError(f"`{entry.value}` is the gold itself. If that is wrong, write replace.")
+        if fault := value_fault(entry.action, entry.value, self._gold[r][c], column):
+            raise _EntryError(fault)
         if answer is None:
-            if column.metric == "number_near" and DECIMAL_COMMA.fullmatch(entry.value):
-                raise _EntryError(f"`{entry.value}` seems to have a decimal comma. Write a decimal point.")
-            if column.metric == "date_near" and _SAVED_DATE.fullmatch(entry.value):
-                raise _EntryError(
-                    f"`{entry.value}` could be more than one date. Write it as '2018-11-08, with the "
-                    "apostrophe, so that a spreadsheet leaves it alone."
-                )
             self._gold[r][c] = entry.value
             self._by_key.setdefault(_key_form(self._key(self._gold[r])), set()).add(r)
 
@@ -120,6 +113,21 @@ class CorrectedGold:
 
     def _unless_sealed(self, hint: str) -> str:
         return "" if self._problem.canary else hint
+
+
+def value_fault(action: str, value: str, gold: str, column: Column) -> str | None:
+    """Why an entry cannot do this with `value` in a cell that has `gold`. What drafts an entry asks first."""
+    # Entries are compared without markup, so one that rejected `[Arle](https://…)` would reject `Arle` too.
+    if action == "reject" and answer_form(value, column) == answer_form(gold, column):
+        return f"`{value}` is the gold itself. If that is wrong, write replace."
+    if action == "replace" and column.metric == "number_near" and DECIMAL_COMMA.fullmatch(value):
+        return f"`{value}` seems to have a decimal comma. Write a decimal point."
+    if action == "replace" and column.metric == "date_near" and _SAVED_DATE.fullmatch(value):
+        return (
+            f"`{value}` could be more than one date. Write it as '2018-11-08, with the apostrophe, so that "
+            "a spreadsheet leaves it alone."
+        )
+    return None
 
 
 def _key_form(key: str) -> str:
