@@ -15,22 +15,26 @@ if TYPE_CHECKING:
         load_problems,
         wide_search_dataset,
     )
-    from inspect_widesearch.errors import InputError
+    from inspect_widesearch.catalog.webs import open_web
+    from inspect_widesearch.errors import InputError, ToolServiceError
     from inspect_widesearch.grading import Grade, Judge, grade
     from inspect_widesearch.grading.problem import Problem
     from inspect_widesearch.judge import JudgeError, grade_batch, model_judge
     from inspect_widesearch.scoring import over_trials, table_scorer
     from inspect_widesearch.tasks import deep_wide_search, ko_wide_search, wide_search
+    from inspect_widesearch.web import WebError
 
 _MODULES = {
     "agents": ("closed_book", "multi_agent", "single_agent", "task_tools"),
     "catalog": ("deep_wide_search_dataset", "ko_wide_search_dataset", "load_problems", "wide_search_dataset"),
-    "errors": ("InputError",),
+    "catalog.webs": ("open_web",),
+    "errors": ("InputError", "ToolServiceError"),
     "grading": ("Grade", "Judge", "grade"),
     "grading.problem": ("Problem",),
     "judge": ("JudgeError", "grade_batch", "model_judge"),
     "scoring": ("over_trials", "table_scorer"),
     "tasks": ("deep_wide_search", "ko_wide_search", "wide_search"),
+    "web": ("WebError",),
 }
 
 __all__ = [
@@ -39,6 +43,8 @@ __all__ = [
     "Judge",
     "JudgeError",
     "Problem",
+    "ToolServiceError",
+    "WebError",
     "closed_book",
     "deep_wide_search",
     "deep_wide_search_dataset",
@@ -49,6 +55,7 @@ __all__ = [
     "load_problems",
     "model_judge",
     "multi_agent",
+    "open_web",
     "over_trials",
     "single_agent",
     "table_scorer",
