@@ -1,0 +1,34 @@
+"""Tasks on a web that is generated from a seed: 216 in English, Chinese and Korean, in three tiers."""
+
+import re
+
+from inspect_widesearch.catalog.benchmark import BY_TIER, Benchmark
+from inspect_widesearch.errors import InputError
+from inspect_widesearch.grading.problem import Problem
+
+
+def _problems(data: str) -> list[Problem]:
+    if not (seed := re.fullmatch(r"synthetic:([0-9]{1,18})", data)):
+        raise InputError(f"{data!r} names no seed. Give a whole number from 0, as in synthetic:7.")
+    from inspect_widesearch.synthetic import synthetic_problems  # Not at the top: only these tasks need it.
+
+    return synthetic_problems(int(seed[1]))
+
+
+SYNTHETIC_WIDE_SEARCH = Benchmark(
+    id="synthetic_wide_search",
+    title="Synthetic WideSearch",
+    generators={"synthetic": _problems},
+    default_data="synthetic:0",
+    rules="corrected",
+    prompts="builtin",
+    max_steps=200,
+    epochs=1,
+    headline="item_f1",
+    metrics=("success_rate", "row_f1", "item_f1"),
+    scopes={"language": ("en", "zh", "ko"), **BY_TIER},
+    set_sizes=(15, 40, 100),
+    published=(),
+    # The gold is in no file and on no page, so there is no copy to find.
+    leak_signs=(),
+)
