@@ -3,6 +3,7 @@
 import re
 
 from inspect_widesearch.catalog.benchmark import BY_TIER, Benchmark
+from inspect_widesearch.catalog.signs import SHARED_SIGNS
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.problem import Problem
 
@@ -29,6 +30,5 @@ SYNTHETIC_WIDE_SEARCH = Benchmark(
     scopes={"language": ("en", "zh", "ko"), **BY_TIER},
     set_sizes=(15, 40, 100),
     published=(),
-    # The gold is in no file and on no page, so there is no copy to find.
-    leak_signs=(),
+    leak_signs=SHARED_SIGNS,
 )

@@ -32,7 +32,7 @@ def demo(log_dir: Path) -> None:
         errors = [log.error, *(sample.error for sample in log.samples or ())]
         if error := next(filter(None, errors), None):
             raise click.ClickException(f"The demo failed: {error.message}\nSee {log.location}")
-    click.echo(as_text(read_results(logs), brief=True))
+    click.echo(as_text(read_results(logs)))
     # The demo's sealed tasks are made up, so there is nothing to keep secret.
     page = write_report(logs, log_dir / "report.html", redact=False)
     inspect = "inspect" if shutil.which("inspect") else str(Path(sys.executable).with_name("inspect"))

@@ -23,8 +23,8 @@ def problems(site: str | None = None) -> list[Problem]:
 def write_datasets(folder: Path, site: str | None = None) -> tuple[Path, Path]:
     """Write and return a folder for `wide_search`, and a sealed one for `ko_wide_search`."""
     plain, sealed = folder / "wide_search", folder / "ko_wide_search"
-    write_plain(plain, [problem for problem in problems(site) if not problem.tier])
-    write_sealed(sealed, [problem for problem in problems(site) if problem.tier])
+    write_plain(plain, [problem for problem in problems(site) if "tier" not in problem.labels])
+    write_sealed(sealed, [problem for problem in problems(site) if "tier" in problem.labels])
     return plain, sealed
 
 
@@ -40,9 +40,11 @@ def _problem(collection: Collection, site: str | None) -> Problem:
         columns=columns,
         key=tuple(column.name for column in columns[: collection.key_width]),
         gold=tuple(collection.rows),
-        tier=collection.tier,
-        category=collection.category,
-        sourcing=collection.tier and ("exhaustive_only" if collection.tier == "easy" else "cross_source"),
+        labels={
+            "tier": collection.tier or "",
+            "category": collection.category or "",
+            "sourcing": {None: "", "easy": "exhaustive_only"}.get(collection.tier, "cross_source"),
+        },
     )
 
 
