@@ -112,8 +112,13 @@ class Results:
 
     @cached_property
     def stale_gold(self) -> pd.DataFrame:
-        """Gold cells that several runs contradict with the same value. Differences of spelling come last."""
+        """Gold cells that several runs contradict with the same value. Minor differences come last."""
         return stale.dispute_frame(self._disputes)
+
+    @cached_property
+    def stale_votes(self) -> pd.DataFrame:
+        """Every answer to each cell of `stale_gold`, for and against."""
+        return stale.vote_frame(self._disputes)
 
     @cached_property
     def _disputes(self) -> list[stale.Dispute]:
@@ -156,5 +161,5 @@ def runs_of(results: Results) -> list[Run]:
 
 
 def disputes_of(results: Results) -> list[stale.Dispute]:
-    """`stale_gold`, with an answer that contradicts each cell. Not part of the public interface."""
+    """`stale_gold`, with the place of each answer. Not part of the public interface."""
     return results._disputes

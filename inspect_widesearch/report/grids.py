@@ -5,9 +5,10 @@ import gzip
 import json
 import math
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any
+from typing import Any, get_args
 
 from inspect_widesearch.analysis.runs import Run
+from inspect_widesearch.analysis.stale import Dispute, Side
 from inspect_widesearch.analysis.trial import Trial
 from inspect_widesearch.judge import DecisionLog
 from inspect_widesearch.scoring.record import Record
@@ -30,6 +31,18 @@ def pack_tasks(runs: Sequence[Run]) -> dict[str, str]:
         for trial in run.trials:
             tasks.setdefault(trial.task.id, []).append((run, trial))
     return {task: _pack(trials) for task, trials in tasks.items()}
+
+
+def pack_votes(dispute: Dispute, runs: Sequence[Run]) -> str:
+    """The JSON that votes.js draws: each thing that was said of the cell, with the answers that say it."""
+    numbers = {run.name: number for number, run in enumerate(runs)}
+    groups: dict[tuple[str, str, str], list[tuple[int, ...]]] = {}
+    for vote in sorted(dispute.votes, key=lambda vote: get_args(Side).index(vote.side)):
+        place = numbers[vote.run], vote.epoch, vote.row, vote.column
+        groups.setdefault((vote.side, vote.answer, vote.joined_key), []).append(place)
+    return json.dumps(
+        [[*said, places] for said, places in groups.items()], ensure_ascii=False, separators=(",", ":")
+    )
 
 
 def _pack(trials: Sequence[tuple[Run, Trial]]) -> str:

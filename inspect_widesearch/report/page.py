@@ -21,10 +21,10 @@ from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.errors import InputError, one_line
 from inspect_widesearch.report import charts, tables, words
 from inspect_widesearch.report.board import Board, FrameRow, boards
-from inspect_widesearch.report.grids import pack_tasks
+from inspect_widesearch.report.grids import pack_tasks, pack_votes
 from inspect_widesearch.scoring.logs import Source
 
-SCRIPTS = ("address.js", "lists.js", "copying.js", "rows.js", "viewer.js", "cell.js")
+SCRIPTS = ("address.js", "lists.js", "copying.js", "rows.js", "viewer.js", "cell.js", "votes.js")
 STALE_PER_TASK = 3
 
 
@@ -133,12 +133,14 @@ def _tasks(board: Board, runs: Iterable[Run]) -> dict[str, FrameRow]:
     }
 
 
-def _stale(board: Board) -> list[tuple[stale.Dispute, bool]]:
-    """Each dispute, and whether it is past the few of its task that are shown at first."""
+def _stale(board: Board) -> list[tuple[stale.Dispute, bool, str]]:
+    """Each dispute, whether it is past the few of its task that are shown at first, and its votes."""
     seen: Counter[tuple[str, bool]] = Counter()
     listed, names = [], board.names
     for dispute in disputes_of(board.results):
-        if dispute.witness.run in names:
-            seen[dispute.task, dispute.spelling] += 1
-            listed.append((dispute, seen[dispute.task, dispute.spelling] > STALE_PER_TASK))
+        if dispute.votes[0].run in names:
+            seen[group := (dispute.task, bool(dispute.minor))] += 1
+            listed.append(
+                (dispute, seen[group] > STALE_PER_TASK, pack_votes(dispute, runs_of(board.results)))
+            )
     return listed

@@ -130,6 +130,19 @@ def test_stale_gold_opens_on_its_cell_in_an_answer_that_contradicts_it(visit, wi
     expect(page.locator("#viewer-cell h4")).to_have_text("Post 390 › Height")
 
 
+def test_a_stale_entry_lists_every_answer_and_each_leads_to_its_cell(visit):
+    page = visit()
+    entry = page.locator("#widesearch-stale tr", has_text="Brora")
+    entry.get_by_text("All 6").click()
+    expect(entry.locator("li b")).to_have_text(["For this value: ", "For the gold: "])
+    expect(entry.locator("li a")).to_have_count(6)
+    for key in ["ArrowDown"] * 6 + ["Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator("td.selected")).to_have_text("✓12")
+    expect(page.locator("#viewer-run")).to_have_value(run_name(0.3))
+    expect(page.locator("#viewer-trial")).to_have_value("2")
+
+
 def test_a_cell_says_where_its_verdict_was_asked_and_leads_there(visit, pages):
     page = visit()
     open_trial(page, "towers").locator("td", has_text="Ida Marr").click()

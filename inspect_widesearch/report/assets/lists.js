@@ -51,7 +51,7 @@ for (const table of document.querySelectorAll("[data-sort]")) {
 
 // A table with `data-arrows` is one tab stop, and the arrow keys move within it.
 
-const STOPS = "a, button, [data-cell]";
+const STOPS = "a, button, summary, [data-cell]";
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 function oneTabStop(table, stop = table.querySelector('tr:not([hidden]) [tabindex="0"]')) {
@@ -68,6 +68,10 @@ for (const table of document.querySelectorAll("[data-arrows]")) {
     const [down, right] = ARROWS[event.key];
     const rows = [...table.rows].filter((row) => !row.hidden);
     const from = event.target.closest("th, td");
+    // A cell may hold a list of links, through which Up and Down move first.
+    const own = [...from.querySelectorAll(STOPS)].filter((stop) => stop.checkVisibility());
+    const next = down && own[own.indexOf(event.target) + down];
+    if (next) return next.focus();
     let [r, c] = [rows.indexOf(from.parentElement), from.cellIndex];
     for (let cell; (cell = rows[(r += down)]?.cells[(c += right)]); ) {
       const stop = cell.matches(STOPS) ? cell : cell.querySelector(STOPS);
