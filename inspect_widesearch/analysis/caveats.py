@@ -20,7 +20,7 @@ FEW_TASKS = 20
 CAUSE_CHARACTERS = 300
 
 UNSCORED: dict[Status, str] = {
-    "unscored": "left unscored, which `widesearch score LOG --only-unscored` grades",
+    "unscored": "left unscored, which `widesearch score LOG --only-unscored --grader MODEL` grades",
     "errored": "errored or cancelled, which `inspect eval-retry LOG` runs again",
     "invalidated": "invalidated",
 }
@@ -33,16 +33,20 @@ def caveats(runs: Sequence[Run]) -> list[str]:
         found += _within(run)
     for own in _grouped(runs, lambda run: run.benchmark).values():
         found += [*_signatures(own), *_frozen(own), *_task_versions(own), *_scopes(own)]
-    for a, b in combinations(runs, 2):
-        if _in_parts(a) and _in_parts(b) and alike(a, b):
-            found.append(
-                f"{a.name} and {b.name} have the same settings but share tasks, so they are two runs. "
-                "Their parts were joined in the order they started; name the logs to join them otherwise."
-            )
     if few := [run for run in runs if 1 < len(run.scored_tasks) < FEW_TASKS]:
         whose = "" if len(few) == len(runs) else f" ({_names(few)})"
         found.append(f"Intervals over fewer than {FEW_TASKS} tasks are too narrow to rely on{whose}.")
     return found
+
+
+def overlaps(runs: Sequence[Run]) -> list[str]:
+    """Parts that the user may have meant as one run."""
+    return [
+        f"{a.name} and {b.name} have the same settings but share tasks, so they are two runs. "
+        "Their parts were joined in the order they started; name the logs to join them otherwise."
+        for a, b in combinations(runs, 2)
+        if _in_parts(a) and _in_parts(b) and alike(a, b)
+    ]
 
 
 def _partial(runs: Sequence[Run], among: Sequence[Run]) -> str:
@@ -53,7 +57,7 @@ def _partial(runs: Sequence[Run], among: Sequence[Run]) -> str:
         f"{verbs[len(own) == 1]} figures cover {cover}."
         for cover, own in _grouped(runs, _cover).items()
     ]
-    sentences += [_commonest_cause(runs), _lacking(runs[0])]
+    sentences += [commonest_cause(runs), _lacking(runs[0])]
     if all(run.scored_tasks for run in runs):
         sums = (sum(trial.metrics.get(run.headline, 0) for trial in run.trials) for run in runs)
         floors = [f"{100 * total / run.expected_trials:.1f}" for run, total in zip(runs, sums, strict=True)]
@@ -73,7 +77,7 @@ def _cover(run: Run) -> str:
     return f"{statuses['scored']} of {expected} trials ({'; '.join(causes)})"
 
 
-def _commonest_cause(runs: Sequence[Run]) -> str:
+def commonest_cause(runs: Sequence[Run]) -> str:
     """A retry is of no use until the cause, such as an empty balance, is mended."""
     causes = Counter(
         # In a warning, backticks mark a command of ours.
@@ -123,7 +127,7 @@ def _within(run: Run) -> Iterator[str]:
     if mixed := signature_differences(run.signatures):
         yield (
             f"{run.name} mixes scores that do not compare ({mixed}). "
-            "Grade it again with `widesearch score LOG`."
+            "Grade it again with `widesearch score LOG --grader MODEL`."
         )
 
 

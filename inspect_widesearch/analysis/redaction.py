@@ -29,6 +29,7 @@ PUBLIC_TEXT = {
     **dict.fromkeys(("setting", "metric", "stop", "cause", "verdict"), _CHOICE),
     **dict.fromkeys(("dataset", "errata"), _DIGEST),
     "version": r"\d+(\.\d+)*(\.?(a|b|rc|dev|post)\d+)*(\+g[0-9a-f.]+)?",
+    "search_locale": "none|[a-z]{2,3}(-[A-Za-z]{2,4}){0,2}",
     "date": r"\d{4}-\d\d-\d\d",
     "task": "|".join(BENCHMARKS),
     "rules": "|".join(RULES),
@@ -48,10 +49,21 @@ class Redactor:
     the digest of `localhost:8000` is soon guessed.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, redact: bool | None) -> None:
+        """With None, only the logs of sealed datasets are redacted."""
+        self._redact = redact
         self._withheld: dict[str, dict[str, int]] = defaultdict(dict)
 
-    def log(self, log: RunLog) -> RunLog:
+    def apply(self, logs: list[RunLog], skipped: list[str]) -> tuple[list[RunLog], list[str]]:
+        """`skipped` are the warnings about files that were left out, which give their paths."""
+        if skipped and any(map(self._is_due, logs)):
+            skipped = [f"Files left out as no readable logs of these tasks: {len(skipped)}."]
+        return [self._log(log) if self._is_due(log) else log for log in logs], skipped
+
+    def _is_due(self, log: RunLog) -> bool:
+        return any(trial.task.sealed for trial in log.trials) if self._redact is None else self._redact
+
+    def _log(self, log: RunLog) -> RunLog:
         return RunLog(self._header(log.header), [self._trial(trial) for trial in log.trials])
 
     def _withhold(self, name: str, value: object) -> str:

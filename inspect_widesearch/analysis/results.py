@@ -8,7 +8,7 @@ import pandas as pd
 from inspect_ai.log import EvalLog
 
 from inspect_widesearch.analysis import conduct, diagnostics, frames, stale, summary
-from inspect_widesearch.analysis.caveats import caveats
+from inspect_widesearch.analysis.caveats import caveats, overlaps
 from inspect_widesearch.analysis.gathering import gather
 from inspect_widesearch.analysis.redaction import Redactor
 from inspect_widesearch.analysis.runs import Run, read_run_logs
@@ -32,7 +32,7 @@ class Results:
         )
         scored = self._trials[self._trials["status"] == "scored"]
         self._scored = [(run, own) for run in self._runs if len(own := scored[scored["run"] == run.name])]
-        self.warnings: list[str] = [*caveats(self._runs), *skipped]
+        self.warnings: list[str] = [*caveats(self._runs), *overlaps(self._runs), *skipped]
         """What to know before quoting a figure, such as partial coverage or signatures that differ."""
 
     @cached_property
@@ -144,15 +144,9 @@ def read_results(logs: Source | Iterable[Source], *, redact: bool | None = None)
         logs: Log files, folders of them, or the logs that `eval()` returns.
         redact: Keep only what may be published. By default, only for sealed datasets.
     """
-    read, skipped = read_run_logs([logs] if isinstance(logs, str | os.PathLike | EvalLog) else logs)
-    hidden = [redact or (redact is None and any(t.task.sealed for t in log.trials)) for log in read]
-    if skipped and any(hidden):
-        skipped = [
-            f"Files left out as no readable logs of these tasks: {len(skipped)}. --no-redact names them."
-        ]
-    redactor = Redactor()
-    runs = gather([redactor.log(log) if hide else log for log, hide in zip(read, hidden, strict=True)])
-    return Results(runs, skipped)
+    sources = [logs] if isinstance(logs, str | os.PathLike | EvalLog) else logs
+    read, skipped = Redactor(redact).apply(*read_run_logs(sources))
+    return Results(gather(read), skipped)
 
 
 def runs_of(results: Results) -> list[Run]:

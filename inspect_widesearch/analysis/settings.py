@@ -88,6 +88,8 @@ def _called(run: Run) -> list[str]:
 def _search(run: Run, options: Mapping[str, Any]) -> str:
     if options.get("web"):
         return f"a frozen web: {run.web or options['web']}"
+    if options["search"] and "search_locale" in options:
+        return f"{options['search']}; locale: {options['search_locale'] or 'that of each task'}"
     return options["search"] or ("none, unless an MCP server has one" if options["mcp"] else "none")
 
 

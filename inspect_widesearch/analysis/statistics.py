@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +19,14 @@ def interval(per_task: ArrayLike) -> tuple[float, float]:
         return math.nan, math.nan
     low, high = np.percentile(_draws(len(values)) @ values / len(values), [2.5, 97.5])
     return float(low), float(high)
+
+
+def detectable(differences: ArrayLike) -> tuple[float, float]:
+    """The true differences whose interval would exclude zero half of the time, and four times in five."""
+    values = np.asarray(differences, dtype=float)
+    error = float(values.std(ddof=1)) / math.sqrt(len(values))
+    bound, power = NormalDist().inv_cdf(0.975), NormalDist().inv_cdf(0.8)
+    return bound * error, (bound + power) * error
 
 
 @lru_cache(maxsize=4)

@@ -65,20 +65,28 @@ def differences(scored: Scored) -> pd.DataFrame:
 
 
 def moves(scored: Scored) -> pd.DataFrame:
-    rows = []
-    for a, b, paired in _pairs(scored):
-        largest = paired[paired["difference"] != 0].sort_values(
-            "difference", key=lambda change: change.abs(), ascending=False, kind="stable"
-        )
-        rows += [(a.name, b.name, *row) for row in largest.head(MOVES).itertuples()]
+    rows = [
+        (a.name, b.name, *row)
+        for a, b, paired in _pairs(scored)
+        for row in largest_moves(paired).itertuples()
+    ]
     return pd.DataFrame(rows, columns=["run", "against", "task", "score", "against_score", "difference"])
 
 
+def largest_moves(paired: pd.DataFrame) -> pd.DataFrame:
+    moved = paired[paired["difference"] != 0]
+    return moved.sort_values("difference", key=lambda d: d.abs(), ascending=False, kind="stable").head(MOVES)
+
+
+def paired_scores(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
+    """From two runs' trials, each one's score on the tasks that both have, and the first minus the second."""
+    paired = pd.DataFrame({"a": per_task(a, "score"), "b": per_task(b, "score")}).dropna()
+    # Rounded, so that the same trials in another order are no change.
+    return paired.assign(difference=(paired["a"] - paired["b"]).round(12))
+
+
 def _pairs(scored: Scored) -> Iterator[tuple[Run, Run, pd.DataFrame]]:
-    """Every two runs of a benchmark, with their scores on the tasks that both have."""
-    scores = {run: per_task(trials, "score") for run, trials in scored}
-    for a, b in combinations(scores, 2):
-        paired = pd.DataFrame({"a": scores[a], "b": scores[b]}).dropna()
-        if a.board == b.board and len(paired):
-            # Rounded, so that the same trials in another order are no change.
-            yield a, b, paired.assign(difference=(paired["a"] - paired["b"]).round(12))
+    """Every two runs that are ranked together and share a task."""
+    for (a, of_a), (b, of_b) in combinations(scored, 2):
+        if a.board == b.board and len(paired := paired_scores(of_a, of_b)):
+            yield a, b, paired

@@ -1,0 +1,50 @@
+"""What `widesearch compare` prints."""
+
+import pandas as pd
+
+from inspect_widesearch.analysis.comparison import Comparison
+from inspect_widesearch.analysis.summary import largest_moves
+from inspect_widesearch.errors import one_line
+from inspect_widesearch.report import words
+
+
+def comparison_text(comparison: Comparison, margin: float) -> str:
+    tasks, (even, likely) = comparison.tasks, comparison.detectable
+    better, worse = (tasks["difference"] > 0).sum(), (tasks["difference"] < 0).sum()
+    figures = [
+        f"{words.title(comparison.metric)}, NEW minus BASE: {words.percent(comparison.difference, '+')} "
+        f"(95% interval {words.span(*comparison.interval, '+')})",
+        f"BASE {words.percent(tasks['base'].mean())}, NEW {words.percent(tasks['new'].mean())}, "
+        f"on {len(tasks)} tasks: {better} better, {worse} worse.",
+        f"Smallest drop that runs of this size can show: {words.percent(margin + even)} points half of the "
+        f"time, {words.percent(margin + likely)} four times in five.",
+    ]
+    settings = [
+        f"  {words.title(str(name))}: {base} → {new}" for name, base, new in comparison.settings.itertuples()
+    ]
+    blocks = [
+        figures,
+        _moves("Tasks that moved most", largest_moves(tasks)),
+        _moves("Points lost, by cause", comparison.causes.rename(index=words.title)),
+        ["Settings that differ", *settings] if settings else [],
+        *([f"Warning: {warning}"] for warning in comparison.warnings),
+        [_verdict(comparison, margin)],
+    ]
+    return "\n\n".join("\n".join(map(one_line, lines)) for lines in blocks if lines)
+
+
+def _moves(title: str, moves: pd.DataFrame) -> list[str]:
+    rows = [
+        (f"  {name}", words.percent(base), words.percent(new), words.percent(difference, "+"))
+        for name, new, base, difference in moves.itertuples()
+    ]
+    table = [(title, "BASE", "NEW", "Score"), *rows] if rows else []
+    width = max((len(row[0]) for row in table), default=0)
+    return [name.ljust(width) + "".join(cell.rjust(8) for cell in cells) for name, *cells in table]
+
+
+def _verdict(comparison: Comparison, margin: float) -> str:
+    bound = f"{-100 * margin:g}" if margin else "zero"
+    if comparison.is_regression(margin):
+        return f"Regression: the whole interval lies under {bound}."
+    return f"No regression shown: the interval does not lie wholly under {bound}."
