@@ -56,7 +56,8 @@ def bare_task(folder: Path) -> Task:
 def run(side: str, folder: Path, trials: int) -> None:
     if side == "score":
         (log,) = (folder / "ours").glob("*.eval")
-        cli.main(["score", str(log), "--log-dir", str(folder / side)], standalone_mode=False)
+        flags = ["--grader", GRADER, "--log-dir", str(folder / side)]
+        cli.main(["score", str(log), *flags], standalone_mode=False)
     else:
         options = {"data": str(shared.DATASET), "prompts": "builtin", "sandbox": "local"}
         task = wide_search(**options, max_steps=PAGES + 1) if side == "ours" else bare_task(folder)

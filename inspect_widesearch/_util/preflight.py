@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-import click
-
 from inspect_widesearch.errors import InputError
 
 T = TypeVar("T")
@@ -35,8 +33,3 @@ def preflight(*checks: Callable[[], object]) -> None:
     for check in checks:
         found.check(check)
     found.finish()
-
-
-def on_command_line() -> bool:
-    """Whether `inspect` or `widesearch` is running this, with every option already known."""
-    return click.get_current_context(silent=True) is not None

@@ -1,68 +1,103 @@
-"""Lends the task's tools to agents from elsewhere.
+"""Runs a solver or an agent from elsewhere, such as `react()`, under the same rules as ours."""
 
-A solver finds them in `state.tools`. An Inspect *agent*, such as `react()`, sees only the tools that it
-was created with, and would otherwise sit the benchmark without any.
-"""
+from typing import Any
 
-import re
-from contextvars import ContextVar
+from inspect_ai.agent import as_solver
+from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model, ModelOutput, get_model
+from inspect_ai.solver import Generate, Solver, TaskState, chain, solver
+from inspect_ai.tool import ToolCall, ToolChoice
+from inspect_ai.util import LimitExceededError, Store
 
-from inspect_ai.agent import Agent, as_solver
-from inspect_ai.log import EvalSpec
-from inspect_ai.solver import Generate, Solver, TaskState, solver
-from inspect_ai.tool import Tool, ToolSource
-from inspect_ai.util import registry_create
-
-from inspect_widesearch._util.preflight import on_command_line
-from inspect_widesearch.errors import InputError
-
-_tools: ContextVar[list[Tool]] = ContextVar("widesearch_tools")
-_equipped: ContextVar[Agent | None] = ContextVar("widesearch_agent", default=None)
-
-
-class _TaskTools(ToolSource):
-    async def tools(self) -> list[Tool]:
-        return list(_tools.get([]))
-
-
-def task_tools() -> ToolSource:
-    """The running sample's tools, for an agent that takes its own: `react(tools=[task_tools(), ...])`."""
-    return _TaskTools()
-
-
-def equip_agent(run: EvalSpec) -> None:
-    """For `--solver react` and its like: create the agent a second time, with `tools=[task_tools()]`."""
-    _equipped.set(None)
-    arguments = run.solver_args_passed or {}
-    if not run.solver or "tools" in arguments:
-        return
-    fix = f"{run.solver} has no tools. Create it with tools=[inspect_widesearch.task_tools()]."
-    try:
-        agent = registry_create("agent", run.solver.rpartition("@")[2], **arguments, tools=[task_tools()])
-    except Exception as error:
-        # A solver is not found among the agents, and an agent with no `tools` argument brings its own.
-        if isinstance(error, LookupError) or "argument 'tools'" in str(error):
-            return
-        raise InputError(fix) from error
-    # The log has react(on_continue=print) as on_continue="print", which would make a different agent.
-    if not on_command_line() and any(map(_may_stand_for_an_object, arguments.values())):
-        raise InputError(fix)
-    _equipped.set(agent)
+from inspect_widesearch._inspect.models import intercepting
+from inspect_widesearch._inspect.running import later_steps
+from inspect_widesearch.agents.ending import FAULT, STOP, FaultError, Refusal, record_fault
+from inspect_widesearch.agents.last_call import AS_PLAIN_TEXT, LastCall, is_cut_submission, not_run
+from inspect_widesearch.agents.lending import equipped_agent, trial_tools
+from inspect_widesearch.agents.probes import raise_if_fault
+from inspect_widesearch.agents.replies import SUBMIT, last_table
+from inspect_widesearch.agents.request import RefusedError, request
+from inspect_widesearch.agents.settling import settling
 
 
 @solver
-def lend_tools() -> Solver:
-    """Ends a task's setup. An agent that `equip_agent` made runs here, and `completed` skips the first."""
+def fault_rules(on_overflow: str) -> Solver:
+    """Ends a task's setup. Any solver but ours is run from here, and `completed` then ends the plan."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        _tools.set(list(state.tools))
-        if agent := _equipped.get():
-            state = await as_solver(agent)(state, generate)
-            state.completed = True
+        trial_tools.set(list(state.tools))
+        steps = later_steps()
+        if agent := equipped_agent.get():
+            steps[-1:] = [as_solver(agent)]
+        if all(step.__module__.startswith("inspect_widesearch.") for step in steps):
+            return state
+        model = get_model()
+        async with settling(state.store, foreign=True):
+            with intercepting(model, ForeignRequests(model, state.store, on_overflow).respond):
+                state = await chain(steps)(state, generate)
+        state.completed = True
         return state
 
     return solve
 
 
-def _may_stand_for_an_object(value: object) -> bool:
-    return isinstance(value, list | dict) or bool(isinstance(value, str) and re.fullmatch(r"<?\w+>?", value))
+class ForeignRequests:
+    """Answers one trial's calls of `generate`. What it asks on its own is only in the transcript."""
+
+    def __init__(self, model: Model, store: Store, on_overflow: str) -> None:
+        self.model, self.store, self.on_overflow = model, store, on_overflow
+        self.worked = False
+        self.refused_size: int | None = None
+        """The characters of the last request, if that was refused."""
+
+    async def respond(
+        self,
+        input: str | list[ChatMessage],
+        tools: Any = (),
+        tool_choice: ToolChoice | None = None,
+        config: GenerateConfig | None = None,
+        *others: Any,
+        **kwargs: Any,
+    ) -> ModelOutput:
+        messages: list[ChatMessage] = (
+            [ChatMessageUser(content=input)] if isinstance(input, str) else list(input)
+        )
+        kwargs |= dict(zip(("cache", "on_stream"), others, strict=False))
+        # The agent has gone on, so what came of its last request is not how it ended.
+        for key in {STOP, FAULT} & set(self.store.keys()):
+            self.store.delete(key)
+        try:
+            try:
+                output = await request(self.model, messages, tools, tool_choice, config, **kwargs)
+            except RefusedError as refusal:
+                return await self._refused(messages, tools, refusal)
+            self.worked, self.refused_size = True, None
+            return await self._whole_submission(messages, output) if is_cut_submission(output) else output
+        except FaultError as fault:
+            record_fault(self.store, fault.blame, str(fault))
+            raise
+
+    async def _refused(self, messages: list[ChatMessage], tools: Any, refusal: RefusedError) -> ModelOutput:
+        """Get an answer while we can. Then the agent hears of an overflow, and may truncate and go on."""
+        size, before = sum(len(message.text) for message in messages), self.refused_size
+        if before is None:
+            await raise_if_fault(refusal, self.model, messages, tools, first=not self.worked)
+            # A call without tools is no step of an agent's, but a summary, say.
+            if tools and (self.worked or refusal.kind is not Refusal.FILTER):
+                await LastCall(self.model, messages, refusal).after_refusal(self.on_overflow)
+        self.refused_size = size
+        self.store.set(STOP, str(refusal.kind.stop))
+        # A refused request is no turn, so nothing else would end an agent that keeps sending it.
+        if not refusal.output and before is not None and size >= before:
+            raise LimitExceededError("custom", value=size, limit=before, message=str(refusal))
+        return refusal.output or ModelOutput.from_content(self.model.name, refusal.words, "model_length")
+
+    async def _whole_submission(self, messages: list[ChatMessage], output: ModelOutput) -> ModelOutput:
+        """The same call, with the table that the model then wrote as plain text."""
+        call = LastCall(self.model, [*messages, output.message, *not_run(output)])
+        await call.ask(AS_PLAIN_TEXT)
+        if table := last_table(call.exchange):
+            calls = output.message.tool_calls or []
+            calls[:] = [
+                ToolCall(c.id, SUBMIT, {"answer": table}) if c.function == SUBMIT else c for c in calls
+            ]
+        return output

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from inspect_ai.model import (
     ChatMessage,
@@ -11,14 +12,21 @@ from inspect_ai.model import (
     Model,
     ModelName,
     ModelOutput,
-    model_origin,
     trim_messages,
 )
 from inspect_ai.tool import Tool, ToolChoice, ToolDef
 from inspect_ai.util import suspend_turn_limit
 
-from inspect_widesearch.agents.replies import SUBMIT, best_table, is_cut_off, said
-from inspect_widesearch.agents.request import FILTERED, OVERFLOW, REJECTED, RefusedError, request
+from inspect_widesearch.agents.ending import Refusal
+from inspect_widesearch.agents.probes import (
+    NOT_SHOWN,
+    emptied,
+    raise_if_fault,
+    require_emptied_accepted,
+    rewritten,
+)
+from inspect_widesearch.agents.replies import SUBMIT, Finish, finish_of, is_cut_off, last_table, said, written
+from inspect_widesearch.agents.request import RefusedError, broken_reply, request
 from inspect_widesearch.tools.output import clip
 
 SUBMIT_DESCRIPTION = "End the task. `answer` is your whole final answer, in the format that was asked for."
@@ -33,6 +41,11 @@ LAST_CALL = (
     "You can use no more tools. Write your final answer now, in full, from what you have found so far, "
     "in the language and format that were asked for."
 )
+NOTHING_WRITTEN = (
+    "That reply held no text, as happens when reasoning takes up the whole output limit. Reason no further "
+    "and call no tool: write the final answer now, as plain text."
+)
+_BLANK_TRIES = 3
 _CALL_CUT_OFF = "This call was cut off, and did not run."
 AS_PLAIN_TEXT = (
     "Your answer did not arrive whole, as happens when a call is too long. Call no tool: write the whole "
@@ -62,10 +75,10 @@ class LastCall:
     async def ask(self, words: str | None = LAST_CALL) -> None:
         """Ask, and go on through cut-off replies. `output` stays None if the model will not answer.
 
-        Raises RefusedError if the provider accepts no request at all, which is a fault.
+        Raises FaultError if the provider is why no answer comes.
         """
         self.exchange += [ChatMessageUser(content=words)] if words else []
-        requests, asked_for_text = await self._requests(), False
+        requests, asked_for_text, blanks = await self._requests(), False, 0
         with suspend_turn_limit():
             while output := await self._first_accepted(requests):
                 self.output = output
@@ -73,20 +86,24 @@ class LastCall:
                 if is_cut_submission(output) and not asked_for_text:
                     self.exchange += [*not_run(output), ChatMessageUser(content=AS_PLAIN_TEXT)]
                     asked_for_text = True
-                elif goes_on(self.exchange):
+                elif goes_on(self.exchange[:-1], output):
                     self.exchange.append(ChatMessageUser(content=CONTINUE))
+                elif says_nothing(output) and (blanks := blanks + 1) < _BLANK_TRIES:
+                    again = CONTINUE if _is_unfinished(self.exchange) else NOTHING_WRITTEN
+                    self.exchange.append(ChatMessageUser(content=again))
                 else:
                     return
 
     async def after_refusal(self, on_overflow: str) -> None:
-        if on_overflow == "answer":
+        if on_overflow == "answer" or self._after(Refusal.UNREADABLE_CALLS):
             await self.ask()
-        elif self.refusal and self.refusal.stop == REJECTED:
-            # An empty account is a 400 too. The conversation was to blame only if the question alone passes.
-            probe = ChatMessageUser(content="Do not answer that yet. Reply with the one word OK.")
-            messages = list(_taking_turns([*await trim_messages(self.history, preserve=0), probe]))
-            with suspend_turn_limit(), model_origin("helper"):
-                await request(self.model, messages)
+
+    @property
+    def filtered(self) -> bool:
+        return self._after(Refusal.FILTER)
+
+    def _after(self, kind: Refusal) -> bool:
+        return self.refusal is not None and self.refusal.kind is kind
 
     async def _first_accepted(self, requests: list[tuple[list[ChatMessage], bool]]) -> ModelOutput | None:
         while requests:
@@ -95,22 +112,25 @@ class LastCall:
             if strict:
                 messages = list(_taking_turns(messages))
             # Inspect leaves a tool out under "none", unless Anthropic needs it to read the earlier calls.
-            tools = [_SUBMIT] if any(isinstance(message, ChatMessageTool) for message in messages) else []
+            submit = [_SUBMIT] if any(isinstance(message, ChatMessageTool) for message in messages) else []
+            tools = self.providers_tools or submit
             choice: ToolChoice = "auto" if strict or self.providers_tools else "none"
             try:
-                return await request(self.model, messages, self.providers_tools or tools, choice)
+                return await request(self.model, messages, tools, choice)
             except RefusedError as refusal:
                 del requests[0]
-                if refusal.stop != FILTERED and not requests:
-                    raise
-                if refusal.stop == FILTERED and not self.filtered:
+                if refusal.kind is Refusal.UNREADABLE_CALLS:
+                    self.refusal = refusal
+                    break
+                if refusal.kind is Refusal.FILTER and not self.filtered:
                     self.refusal = refusal
                     requests[:] = await self._requests() if requests else []
+                elif refusal.kind is not Refusal.FILTER and not requests:
+                    if not any(isinstance(message, ChatMessageAssistant) for message in messages):
+                        await raise_if_fault(refusal, self.model, messages, tools, first=True)
+                    await require_emptied_accepted(self.model, messages, tools, choice)
+                    self.refusal = self.refusal or refusal
         return None
-
-    @property
-    def filtered(self) -> bool:
-        return self.refusal is not None and self.refusal.stop == FILTERED
 
     async def _requests(self) -> list[tuple[list[ChatMessage], bool]]:
         """Ever smaller histories, and whether each is shaped for a strict server, such as Bedrock."""
@@ -118,40 +138,70 @@ class LastCall:
         if len(question) == len(self.history):
             return [(question, False)]
         histories = list(self._cut_down())
-        draft = best_table(said(self.history))
+        draft = last_table(self.history)
         notes = [ChatMessageUser(content=f"The last table that you wrote:\n\n{draft}")] if draft else []
-        histories.append([*await trim_messages(histories[-1], preserve=0.3), *notes])
         # Bedrock wants a tool to call, and the speakers to take turns. So does a gateway to it.
         ways = (True,) if ModelName(self.model).api == "bedrock" else (False, True)
         if self.filtered:
-            ways, histories = ways[:1], histories[:1]
-        bare = [([*question, *notes], way) for way in ways]
-        return [*((history, way) for way in ways for history in histories), *bare]
+            return [(histories[0], ways[0]), ([*question, *notes], ways[0])]
+        if len(end := await trim_messages(histories[-1], preserve=0.3)) > len(question):
+            histories.append([*end, *notes])
+        # Never the question alone. A provider that takes nothing else is at fault, and a model that
+        # answered it from memory would be scored.
+        smallest = [([*emptied(self.history), *notes], way) for way in ways]
+        return [*((history, way) for way in ways for history in histories), *smallest]
 
     def _cut_down(self) -> Iterator[list[ChatMessage]]:
         shares = {
-            None: [(1, 1), *_LATEST_CUT, *_ALL_CUT, *_LATEST_GONE],
             # A request that barely fits would leave no room for the answer.
-            OVERFLOW: [*_ALL_CUT, *_LATEST_GONE[1:]],
+            Refusal.OVERFLOW: [*_ALL_CUT, *_LATEST_GONE[1:]],
             # Each of these refusals is paid for, and the model may simply be unwilling.
-            FILTERED: _LATEST_GONE[:1],
-        }.get(self.refusal.stop if self.refusal else None, [*_LATEST_CUT, *_ALL_CUT, *_LATEST_GONE])
+            Refusal.FILTER: _LATEST_GONE[:1],
+            Refusal.UNEXPLAINED: [*_LATEST_CUT, *_ALL_CUT, *_LATEST_GONE],
+            None: [(1, 1), *_LATEST_CUT, *_ALL_CUT, *_LATEST_GONE],
+        }
         replies = [n for n, message in enumerate(self.history) if isinstance(message, ChatMessageAssistant)]
         latest, seen = max(replies, default=0), set()
-        for earlier, last in shares:
+        for earlier, last in shares.get(self.refusal and self.refusal.kind, shares[None]):
             history = [_shortened(m, earlier if n < latest else last) for n, m in enumerate(self.history)]
             if (lengths := tuple(len(message.text) for message in history)) not in seen:
                 seen.add(lengths)
                 yield history
 
 
-def goes_on(messages: Sequence[ChatMessage]) -> bool:
-    """Whether the last reply was cut off, and got further than the one before it."""
-    replies = [message for message in messages if isinstance(message, ChatMessageAssistant)]
-    if not replies or not is_cut_off(replies[-1]):
+def goes_on(messages: Sequence[ChatMessage], output: ModelOutput) -> bool:
+    """Whether the reply that follows `messages` was cut off, and got further than the one before it.
+
+    Raises FaultError if the provider broke it off and it got no further.
+    """
+    if not is_cut_off(output.message):
         return False
-    parts = next((n for n, reply in enumerate(reversed(replies)) if not is_cut_off(reply)), len(replies))
-    return parts < MOST_PARTS and _progress(replies[-parts:]) > _progress(replies[-parts:-1])
+    parts = _cut_parts([*messages, output.message])
+    if len(parts) < MOST_PARTS and _progress(parts) > _progress(parts[:-1]):
+        return True
+    if finish_of(output) is Finish.BROKEN:
+        raise broken_reply(output)
+    return False
+
+
+def says_nothing(output: ModelOutput) -> bool:
+    """Whether it is all reasoning, say, or a call that the provider dropped."""
+    if output.message.tool_calls:
+        return False
+    # Inspect puts an apology in place of Gemini's malformed call.
+    malformed = finish_of(output) is Finish.MALFORMED_CALL and not last_table([output.message])
+    return malformed or not written(output.message)
+
+
+def _is_unfinished(messages: Sequence[ChatMessage]) -> bool:
+    """Whether the last reply that has any text was cut off."""
+    return next((is_cut_off(message) for message in reversed(messages) if written(message)), False)
+
+
+def _cut_parts(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
+    """The cut-off replies in a row at the end."""
+    replies = (message for message in reversed(messages) if isinstance(message, ChatMessageAssistant))
+    return list(takewhile(is_cut_off, replies))[::-1]
 
 
 def _progress(parts: Sequence[ChatMessage]) -> int:
@@ -161,9 +211,9 @@ def _progress(parts: Sequence[ChatMessage]) -> int:
 
 def is_cut_submission(output: ModelOutput) -> bool:
     """Providers send such a call as broken JSON or without its argument, and not all say that it was cut."""
+    cut_off = finish_of(output) in (Finish.OUTPUT_LIMIT, Finish.BROKEN)
     return any(
-        call.function == SUBMIT
-        and (output.stop_reason == "max_tokens" or call.parse_error or not call.arguments)
+        call.function == SUBMIT and (cut_off or call.parse_error or not call.arguments)
         for call in output.message.tool_calls or []
     )
 
@@ -191,10 +241,9 @@ def _taking_turns(messages: list[ChatMessage]) -> Iterator[ChatMessage]:
 def _shortened(message: ChatMessage, share: float) -> ChatMessage:
     if share == 1 or not isinstance(message, ChatMessageTool):
         return message
-    text = clip(message.text, max(200, int(len(message.text) * share))) if share else "[Not shown]"
-    # A changed message needs an id of its own, by which the log tells it from the original.
-    left_out = {"id", "content"} if share else {"id", "content", "error"}
-    return ChatMessageTool(**{k: v for k, v in vars(message).items() if k not in left_out}, content=text)
+    if not share:
+        return rewritten(message, content=NOT_SHOWN, error=None)
+    return rewritten(message, content=clip(message.text, max(200, int(len(message.text) * share))))
 
 
 async def _submit(answer: str) -> str:

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from inspect_ai.model import ChatMessage, ChatMessageUser, Model, ModelOutput
+from inspect_ai.model import ChatMessage, ChatMessageUser, Model, ModelOutput, get_model
 from inspect_ai.solver import Generate, TaskState, basic_agent
 from inspect_ai.tool import Tool
 from inspect_ai.util import suspend_turn_limit
 
+from inspect_widesearch._inspect.models import intercepting
 from inspect_widesearch._util.options import Options, count, one_of, option
+from inspect_widesearch.agents.ending import Refusal, Stop
 from inspect_widesearch.agents.last_call import (
     AS_PLAIN_TEXT,
     CONTINUE,
@@ -18,17 +20,19 @@ from inspect_widesearch.agents.last_call import (
     goes_on,
     is_cut_submission,
     not_run,
+    says_nothing,
 )
 from inspect_widesearch.agents.memory import STRATEGIES, Memory
+from inspect_widesearch.agents.probes import raise_if_fault
 from inspect_widesearch.agents.replies import said
-from inspect_widesearch.agents.request import FILTERED, RefusedError, request
-from inspect_widesearch.agents.stand_in import model_under_test, standing_in
+from inspect_widesearch.agents.request import RefusedError, request
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import has_table
 
+SEE_ABOVE = "see above"
 _GO_ON = (
     "If you have more to look up, go on. If you are done, call submit() with the final answer, "
-    'or with "see above" if you have already written all of it.'
+    f'or with "{SEE_ABOVE}" if you have already written all of it.'
 )
 
 
@@ -61,6 +65,9 @@ class Policy(Options):
 class _Stopped(Exception):
     """Ends basic_agent, which by itself stops only for a submission."""
 
+    def __init__(self, stop: Stop) -> None:
+        self.stop = stop
+
 
 class Conversation:
     """One agent at work. basic_agent calls the tools, and each of its requests goes through `_step`."""
@@ -72,9 +79,9 @@ class Conversation:
         self.memory = Memory(model, state.messages, tools, strategy)
         self.steps = 0
         self.plain_replies = 0
-        """How many since the last tool call."""
+        """The replies without a tool call since the last one with."""
 
-    async def run(self, generate: Generate) -> str:
+    async def run(self, generate: Generate) -> Stop:
         """Work until the agent stops, and say how it stopped."""
         agent = basic_agent(
             init=[],
@@ -86,30 +93,28 @@ class Conversation:
         # basic_agent adds `submit` to the state's tools, which a later solver should not find there.
         before, self.state.tools = list(self.state.tools), list(self.tools)
         try:
-            with standing_in(self._respond):
+            with intercepting(get_model(), self._respond):
                 await agent(self.state, generate)
         except _Stopped as stopped:
-            return str(stopped)
+            return stopped.stop
         finally:
             self.state.tools = before
-        return "submitted"
+        return Stop.SUBMITTED
 
     async def _respond(self, input: str | list[ChatMessage], *args: Any, **kwargs: Any) -> ModelOutput:
         # Any other call is a tool's, such as one that has the model sift its results.
         if input is not self.state.messages:
-            return await model_under_test().generate(input, *args, **kwargs)
+            return await get_model().generate(input, *args, **kwargs)
         if self.steps >= self.policy.max_steps:
-            await self._last_call("max_steps")
+            await self._last_call(Stop.MAX_STEPS)
         try:
             return await self._step()
         except RefusedError as refusal:
-            if self.steps:
-                await self._last_call(refusal.stop, refusal)
-            # No request is smaller than the first, so only the model's own refusal of it is no fault.
-            if refusal.stop != FILTERED or not refusal.output:
-                raise
+            if self.steps or not refusal.output:
+                await self._last_call(refusal.kind.stop, refusal)
+            # The model declined the question itself.
             self._keep(refusal.output)
-            raise _Stopped(FILTERED) from None
+            raise _Stopped(Stop.REFUSED) from None
 
     async def _step(self) -> ModelOutput:
         """The next reply for basic_agent to act on. The parts of a reply that is cut off are one step."""
@@ -117,13 +122,13 @@ class Conversation:
             await self.memory.compact()
         output = await self._reply()
         self.steps += 1
-        while goes_on([*self.state.messages, output.message]):
+        while goes_on(self.state.messages, output):
             self._keep(output, ChatMessageUser(content=CONTINUE))
             with suspend_turn_limit():
                 output = await self._reply()
         if is_cut_submission(output):
             self._keep(output, *not_run(output))
-            await self._last_call("plain_text", words=AS_PLAIN_TEXT)
+            await self._last_call(Stop.PLAIN_TEXT, words=AS_PLAIN_TEXT)
         if output.message.tool_calls:
             self.plain_replies = 0
             return output
@@ -132,13 +137,12 @@ class Conversation:
         drafted = any(map(has_table, said([*self.state.messages, output.message])[: self.plain_replies]))
         if self.plain_replies >= (1 if not self.lead else 2 if drafted else 3):
             self._keep(output)
-            # So ends a reply whose tool call the provider could not read, as when Gemini's is cut off.
-            if output.stop_reason == "unknown" and not drafted:
-                await self._last_call("plain_text")
-            raise _Stopped("plain_text")
+            if says_nothing(output) and not drafted:
+                await self._last_call(Stop.PLAIN_TEXT)
+            raise _Stopped(Stop.PLAIN_TEXT)
         if self.steps >= self.policy.max_steps:
             self._keep(output)
-            await self._last_call("max_steps")
+            await self._last_call(Stop.MAX_STEPS)
         return output
 
     async def _reply(self, may_compact: bool = True) -> ModelOutput:
@@ -146,14 +150,13 @@ class Conversation:
         try:
             output = await request(self.model, sent, self.state.tools)
         except RefusedError as refusal:
+            await raise_if_fault(
+                refusal, self.model, sent, self.state.tools, first=self.lead and not self.steps
+            )
             # The provider's window may be smaller than Inspect believes, and so come before the threshold.
+            too_long = may_compact and self.steps and refusal.kind in (Refusal.OVERFLOW, Refusal.UNEXPLAINED)
             with suspend_turn_limit():
-                if not (
-                    may_compact
-                    and self.steps
-                    and refusal.stop != FILTERED
-                    and await self.memory.compact(True)
-                ):
+                if not (too_long and await self.memory.compact(force=True)):
                     raise
                 return await self._reply(may_compact=False)
         await self.memory.note(sent, output)
@@ -164,7 +167,7 @@ class Conversation:
         self.state.messages.extend([output.message, *answers])
 
     async def _last_call(
-        self, stop: str, refusal: RefusedError | None = None, words: str = LAST_CALL
+        self, stop: Stop, refusal: RefusedError | None = None, words: str = LAST_CALL
     ) -> NoReturn:
         call = LastCall(self.model, self.memory.recall(), refusal)
         try:
@@ -173,4 +176,4 @@ class Conversation:
             if call.output:
                 self.state.output = call.output
                 self.state.messages.extend(call.exchange)
-        raise _Stopped(FILTERED if call.filtered else stop)
+        raise _Stopped(Stop.REFUSED if call.filtered else stop)

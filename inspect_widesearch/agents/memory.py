@@ -21,10 +21,11 @@ from inspect_ai.model import (
 from inspect_ai.tool import Tool
 from inspect_ai.util import warn_once
 
+from inspect_widesearch._inspect.models import freed_too_little
+from inspect_widesearch.agents.ending import FaultError
 from inspect_widesearch.agents.last_call import LastCall
 from inspect_widesearch.agents.replies import said
 from inspect_widesearch.agents.request import RefusedError
-from inspect_widesearch.agents.stand_in import StandIn
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +62,7 @@ class Memory:
         try:
             self.kept, summary = await self.compactor.compact_input(self.messages, force=force)
         except RuntimeError as error:
-            if not isinstance(error, RefusedError) and "Compaction insufficient" not in str(error):
+            if not isinstance(error, RefusedError | FaultError) and not freed_too_little(error):
                 raise
             warn_once(logger, "A compaction failed, and its agent went on without. The transcript says why.")
             return False
@@ -75,15 +76,19 @@ class Memory:
             await self.compactor.record_output(sent, output)
 
 
-class _Summariser(StandIn):
+class _Summariser(Model):
     """The model as compaction sees it. A summary is asked for as an answer is, and so is never cut short."""
 
     def __init__(self, model: Model) -> None:
-        super().__init__(model, self._summarise)
+        vars(self).update(vars(model))
+        self.model = model
 
-    async def _summarise(self, messages: list[ChatMessage]) -> ModelOutput:
-        call = LastCall(self.real, messages[:-1])
-        await call.ask(messages[-1].text)
+    async def generate(self, input: str | list[ChatMessage], *args: Any, **kwargs: Any) -> ModelOutput:
+        assert isinstance(input, list)
+        call = LastCall(self.model, input[:-1])
+        await call.ask(input[-1].text)
+        if call.refusal and not call.output:
+            raise call.refusal
         return ModelOutput.from_content(self.name, "".join(said(call.exchange)[:1]))
 
     async def count_tokens(self, input: str | list[ChatMessage], config: Any = None) -> int:

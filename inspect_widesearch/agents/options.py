@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from inspect_ai.solver import Solver
 
 from inspect_widesearch._util.options import Options, one_of, option
-from inspect_widesearch.agents.foreign import lend_tools
+from inspect_widesearch.agents.foreign import fault_rules
 from inspect_widesearch.agents.loop import Policy
-from inspect_widesearch.agents.rescue import rescue
+from inspect_widesearch.agents.settling import essential
 from inspect_widesearch.agents.solvers import closed_book, hosted, multi_agent, single_agent, system_prompt
 from inspect_widesearch.agents.sub_agents import Delegation
 
@@ -28,7 +28,7 @@ class AgentOptions(Delegation, Policy, _Choice):
     def setup(self, prompts: str, tools: Solver | None) -> list[Solver]:
         """The steps before the solver, whichever that is. A hosted agent gets the question alone."""
         prompt = [] if self.agent == "hosted" else [system_prompt(self.agent, prompts)]
-        return [*prompt, *([rescue(self.on_overflow), tools, lend_tools()] if tools else [])]
+        return [*prompt, *([essential(tools)] if tools else []), fault_rules(self.on_overflow)]
 
     def solver(self, prompts: str, native_search: bool = False) -> Solver:
         policy = vars(Policy.among(vars(self)))

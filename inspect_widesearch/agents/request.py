@@ -1,11 +1,11 @@
-"""One request to a model, with the ways in which providers refuse one told from their faults."""
+"""One request to a model, sent again where that can help, with the ways in which providers refuse one."""
 
-import logging
 import re
+from contextlib import nullcontext
+from dataclasses import dataclass
 from typing import Any
+from weakref import WeakSet
 
-from inspect_ai.event import ModelEvent
-from inspect_ai.log import transcript
 from inspect_ai.model import (
     ChatMessage,
     ChatMessageAssistant,
@@ -13,43 +13,46 @@ from inspect_ai.model import (
     ChatMessageUser,
     GenerateConfig,
     Model,
+    ModelAPI,
     ModelOutput,
 )
 from inspect_ai.tool import ToolChoice
-from inspect_ai.util import warn_once
+from inspect_ai.util import suspend_turn_limit
+from tenacity import AsyncRetrying, retry_if_exception
 
-from inspect_widesearch.agents.replies import usable, without_half_characters
+from inspect_widesearch._inspect.models import arose_in_reading_a_call, keeping_finish_reasons
+from inspect_widesearch.agents.ending import UNREADABLE_CALL, Blame, FaultError, Refusal, provider_failing
+from inspect_widesearch.agents.output_limit import OutputLimit
+from inspect_widesearch.agents.replies import (
+    Finish,
+    finish_of,
+    is_blank,
+    providers_words,
+    usable,
+    without_half_characters,
+)
 
-logger = logging.getLogger(__name__)
-
-OVERFLOW, FILTERED, REJECTED = "context_overflow", "refused", "request_rejected"
-
-LOW_OUTPUT_LIMIT = 8192
-
-_SCORE_REFUSALS = GenerateConfig(fail_on_refusal=False)
 # Not 401, 402, 404 or 429, which are about the account or the service, whatever the request holds.
 _ABOUT_THE_REQUEST = (400, 403, 413, 422, 451)
-# This only names the stop. A refusal in any other words is dealt with in the same way.
 _OVERFLOW = re.compile(r"context[ _](length|window|size)|(prompt|input) is too long", re.I)
-# Most providers pass on a tool call that is cut off or is no JSON. Anthropic's client, Bedrock and Groq
-# drop the whole reply, in these words.
-_GARBLED_CALL = re.compile(
-    "Unable to parse tool parameter JSON|invalid sequence as part of ToolUse|tool_use_failed"
-)
-_GARBLED_TRIES = 3
+
+_UNREADABLE_TRIES = 3
 _LOST_CALL = "(A tool call that could not be read.)"
 _CALL_AGAIN = (
     "That call did not run: it was too long, or its arguments were not valid JSON, as with a broken \\u "
     "escape. Make it again. If it was your final answer, call no tool, and write the answer as plain text."
 )
 
+servers_that_parse_calls: WeakSet[ModelAPI] = WeakSet()
+"""Those from which a tool call has arrived, in any trial."""
+
 
 class RefusedError(RuntimeError):
-    """The provider will not answer this request, and may answer a smaller one."""
+    """The provider did not answer this request, and may answer another."""
 
-    def __init__(self, stop: str, words: str, output: ModelOutput | None = None) -> None:
+    def __init__(self, kind: Refusal, words: str, output: ModelOutput | None = None) -> None:
         super().__init__(f"The provider refused the request: {words}")
-        self.stop, self.words = stop, words
+        self.kind, self.words = kind, words
         self.output = output
         """What Inspect made of the refusal, if it knew the provider's words."""
 
@@ -59,45 +62,84 @@ async def request(
     messages: list[ChatMessage],
     tools: Any = (),
     tool_choice: ToolChoice | None = None,
-    config: GenerateConfig = _SCORE_REFUSALS,
-    *args: Any,
+    config: GenerateConfig | None = None,
     **kwargs: Any,
 ) -> ModelOutput:
-    """`model.generate`, for a reply that can be sent back. Raises RefusedError."""
+    """`model.generate`, for a reply that can be sent back. Raises RefusedError, or the provider's fault."""
     for message in reversed(messages):
         if not isinstance(message, ChatMessageTool):
             break
         vars(message).update(without_half_characters(vars(message)))
-    try:
-        output = usable(await _generate(model, messages, tools, tool_choice, config, *args, **kwargs))
-    except Exception as error:
-        cause = error.__cause__ or error
-        if not {_status(error), _status(cause)} & set(_ABOUT_THE_REQUEST):
-            raise
-        raise RefusedError(OVERFLOW if _OVERFLOW.search(str(cause)) else REJECTED, str(cause)) from error
-    if stop := {"model_length": OVERFLOW, "content_filter": FILTERED}.get(output.stop_reason):
-        raise RefusedError(stop, output.message.text, output)
-    _warn_of_output_limit(model, output)
-    return output
+    # A refusal is the model's answer, and is scored.
+    config = (config or GenerateConfig()).merge(GenerateConfig(fail_on_refusal=False))
+    arguments = {"tools": tools, "tool_choice": tool_choice, **kwargs}
+    sending = _Request(model, messages, config, OutputLimit(model, config), arguments)
+    return await AsyncRetrying(retry=retry_if_exception(sending.prepare_retry), reraise=True)(sending.send)
 
 
-async def _generate(model: Model, messages: list[ChatMessage], *args: Any, **kwargs: Any) -> ModelOutput:
-    for _ in range(_GARBLED_TRIES):
-        try:
-            return await model.generate(messages, *args, **kwargs)
-        except Exception as error:
-            # Only the start of the error itself, because Inspect's wrapper goes on to quote the request.
-            cause = error.__cause__ or error
-            if not _GARBLED_CALL.search(f"{error!s:.200} {cause} {getattr(cause, 'code', '')}"):
-                raise
-            messages = [
-                *messages,
-                ChatMessageAssistant(content=_LOST_CALL),
-                ChatMessageUser(content=_CALL_AGAIN),
-            ]
-    raise RefusedError(
-        REJECTED, f"{_GARBLED_TRIES} replies in a row held a tool call that could not be read."
+def broken_reply(output: ModelOutput) -> FaultError:
+    return FaultError(
+        Blame.PROVIDER, provider_failing(f"a reply broke off with `{providers_words(output)}`.")
     )
+
+
+@dataclass
+class _Request:
+    model: Model
+    messages: list[ChatMessage]
+    config: GenerateConfig
+    limit: OutputLimit
+    arguments: dict[str, Any]
+    unreadable: int = 0
+    repeated: bool = False
+    counted: bool = False
+    """Whether a try has counted against the turn limit. Each that brings an output would."""
+
+    async def send(self) -> ModelOutput:
+        config = self.config.merge(GenerateConfig(max_tokens=self.limit.ours))
+        try:
+            with keeping_finish_reasons(self.model), suspend_turn_limit() if self.counted else nullcontext():
+                output = await self.model.generate(self.messages, config=config, **self.arguments)
+        except Exception as error:
+            if kind := _refusal_in(error):
+                raise RefusedError(kind, str(error.__cause__ or error)) from error
+            raise
+        self.counted, finish = True, finish_of(output)
+        if finish is Finish.BROKEN and is_blank(output):
+            raise broken_reply(output)
+        if kind := {Finish.OVERFLOW: Refusal.OVERFLOW, Finish.FILTERED: Refusal.FILTER}.get(finish):
+            raise RefusedError(kind, output.message.text, usable(output))
+        self.limit.note_reply(
+            finish is Finish.OUTPUT_LIMIT, output.usage.output_tokens if output.usage else 0
+        )
+        if output.choices and output.message.tool_calls:
+            servers_that_parse_calls.add(self.model.api)
+        return usable(output)
+
+    def prepare_retry(self, error: BaseException) -> bool:
+        """Change the request if it needs changing, and say whether to send it again."""
+        kind = error.kind if isinstance(error, RefusedError) else None
+        if kind is Refusal.UNREADABLE_CALLS:
+            self.unreadable += 1
+            told = [ChatMessageAssistant(content=_LOST_CALL), ChatMessageUser(content=_CALL_AGAIN)]
+            self.messages = [*self.messages, *told]
+            return self.unreadable < _UNREADABLE_TRIES
+        # A gateway passes on its upstream's hiccup as a 400, such as "Provider returned error".
+        if (kind is Refusal.UNEXPLAINED or isinstance(error, FaultError)) and not self.repeated:
+            self.repeated = True
+            return True
+        return kind in (Refusal.UNEXPLAINED, Refusal.OVERFLOW) and self.limit.lower()
+
+
+def _refusal_in(error: Exception) -> Refusal | None:
+    cause = error.__cause__ or error
+    # Only the start of the error itself, because Inspect's wrapper goes on to quote the request.
+    words = f"{error!s:.200} {cause} {getattr(cause, 'code', '')}"
+    if UNREADABLE_CALL.search(words) or arose_in_reading_a_call(cause):
+        return Refusal.UNREADABLE_CALLS
+    if {_status(error), _status(cause)} & set(_ABOUT_THE_REQUEST):
+        return Refusal.OVERFLOW if _OVERFLOW.search(str(cause)) else Refusal.UNEXPLAINED
+    return None
 
 
 def _status(error: BaseException) -> object:
@@ -106,18 +148,3 @@ def _status(error: BaseException) -> object:
     if isinstance(response, dict):
         return response.get("code") or response.get("ResponseMetadata", {}).get("HTTPStatusCode")
     return getattr(error, "status_code", None) or getattr(error, "code", None)
-
-
-def _warn_of_output_limit(model: Model, output: ModelOutput) -> None:
-    # Only the log has the limit as it was sent, which may be the provider's default.
-    calls = (e for e in reversed(transcript().events) if isinstance(e, ModelEvent) and e.role == model.role)
-    limit = next((call.config.max_tokens for call in calls), None)
-    flag = f"max_tokens in --model-role {model.role}" if model.role else "--max-tokens"
-    if limit and limit < LOW_OUTPUT_LIMIT:
-        warn_once(
-            logger,
-            f"{model} may write only {limit:,} tokens in a reply, and many tables need more. "
-            f"Set {flag} to 16384, or as high as the model allows.",
-        )
-    elif output.stop_reason == "max_tokens":
-        warn_once(logger, f"A reply of {model} was cut off at its output limit. Raise that with {flag}.")

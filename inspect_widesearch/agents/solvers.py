@@ -2,16 +2,19 @@
 
 from collections.abc import Awaitable
 
-from inspect_ai.model import ChatMessageSystem
+from inspect_ai.model import ChatMessage, ChatMessageSystem, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool
 from inspect_ai.util import LimitExceededError
 
+from inspect_widesearch._inspect.models import intercepting
 from inspect_widesearch._util.preflight import preflight
+from inspect_widesearch.agents.ending import STOP, Stop
 from inspect_widesearch.agents.last_call import LastCall
-from inspect_widesearch.agents.loop import Conversation, Policy
-from inspect_widesearch.agents.replies import STOP, best_table, said
-from inspect_widesearch.agents.stand_in import model_under_test
+from inspect_widesearch.agents.lending import trial_tools
+from inspect_widesearch.agents.loop import SEE_ABOVE, Conversation, Policy
+from inspect_widesearch.agents.replies import last_table, said
+from inspect_widesearch.agents.settling import settling
 from inspect_widesearch.agents.sub_agents import Delegation, sub_agents_tool
 from inspect_widesearch.catalog.prompts import load_prompts
 from inspect_widesearch.tools.search import native_search_tool
@@ -44,7 +47,7 @@ def single_agent(
     preflight(*policy.checks())
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        conversation = Conversation(state, model_under_test(), state.tools, policy, lead=True)
+        conversation = Conversation(state, get_model(), state.tools, policy, lead=True)
         return await _lead(state, conversation.run(generate))
 
     return solve
@@ -53,13 +56,14 @@ def single_agent(
 @solver
 def multi_agent(
     max_steps: int = Policy.max_steps,
-    max_sub_agents: int = Delegation.max_sub_agents,
-    sub_agent_steps: int | None = Delegation.sub_agent_steps,
-    prompts: str = "official",
-    sub_agents_at_once: int = Delegation.sub_agents_at_once,
+    *,
     on_overflow: str = Policy.on_overflow,
     compaction: str | None = Policy.compaction,
     compaction_threshold: float = Policy.compaction_threshold,
+    max_sub_agents: int = Delegation.max_sub_agents,
+    sub_agent_steps: int | None = Delegation.sub_agent_steps,
+    sub_agents_at_once: int = Delegation.sub_agents_at_once,
+    prompts: str = "official",
 ) -> Solver:
     """Like `single_agent`, with a tool that hands work to sub-agents. Their prompt is from `prompts`."""
     policy = Policy(max_steps, on_overflow, compaction, compaction_threshold)
@@ -70,7 +74,7 @@ def multi_agent(
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         prompt = prompt_set.system_prompt("single", _language(state))
         tools = [*state.tools, sub_agents_tool(state, generate, prompt, policy, delegation)]
-        conversation = Conversation(state, model_under_test(), tools, policy, lead=True)
+        conversation = Conversation(state, get_model(), tools, policy, lead=True)
         return await _lead(state, conversation.run(generate))
 
     return solve
@@ -96,29 +100,40 @@ def hosted(native_search: bool = False) -> Solver:
     return solve
 
 
-async def _one_reply(state: TaskState, providers_tools: list[Tool]) -> str:
-    call = LastCall(model_under_test(), list(state.messages), providers_tools=providers_tools)
+async def _one_reply(state: TaskState, providers_tools: list[Tool]) -> Stop:
+    call = LastCall(get_model(), list(state.messages), providers_tools=providers_tools)
     try:
         await call.ask(None)
     finally:
         state.output = call.output or (call.refusal and call.refusal.output) or state.output
         state.messages.extend(call.exchange)
-    return "plain_text" if call.output else "refused"
+    return call.refusal.kind.stop if call.refusal and not call.output else Stop.PLAIN_TEXT
 
 
-async def _lead(state: TaskState, work: Awaitable[str]) -> TaskState:
-    # A time limit arrives as a cancellation, as Ctrl-C does.
-    stop = "interrupted"
-    try:
-        stop = await work
-    except Exception as error:
-        stop = f"{error.type}_limit" if isinstance(error, LimitExceededError) else "error"
-        raise
-    finally:
-        state.store.set(STOP, stop)
-        # For any scorer. Ours also knows the task's columns, and so chooses better among several tables.
-        state.output.completion = best_table(said(state.messages)) or state.output.completion
+async def _lead(state: TaskState, work: Awaitable[Stop]) -> TaskState:
+    # Where ours is one step among another's, its requests must not be handled a second time as theirs.
+    with intercepting(get_model(), None):
+        async with settling(state.store, foreign=False):
+            # A time limit arrives as a cancellation, as Ctrl-C does.
+            stop = Stop.INTERRUPTED
+            try:
+                stop = await work
+            except Exception as error:
+                stop = (
+                    Stop.named(f"{error.type}_limit") if isinstance(error, LimitExceededError) else Stop.ERROR
+                )
+                raise
+            finally:
+                state.store.set(STOP, str(stop))
+                state.output.completion = _answer(state.messages) or state.output.completion
     return state
+
+
+def _answer(messages: list[ChatMessage]) -> str | None:
+    """The completion, for any scorer. In another task the answer need not be a table."""
+    if trial_tools.get() is not None:
+        return last_table(messages)
+    return next((text for text in said(messages) if text.strip(' ."').lower() != SEE_ABOVE), None)
 
 
 def _language(state: TaskState) -> str:

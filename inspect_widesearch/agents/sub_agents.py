@@ -15,9 +15,16 @@ from pydantic import BaseModel, Field
 from inspect_widesearch._util.concurrency import together
 from inspect_widesearch._util.credentials import describe
 from inspect_widesearch._util.options import Options, count, option
+from inspect_widesearch.agents.ending import (
+    FAILED_SUB_AGENTS,
+    Blame,
+    FaultError,
+    Stop,
+    blame_for_sub_agent,
+    provider_failing,
+)
 from inspect_widesearch.agents.loop import Conversation, Policy
-from inspect_widesearch.agents.replies import FAILED_SUB_AGENTS, sayings
-from inspect_widesearch.agents.stand_in import model_under_test
+from inspect_widesearch.agents.replies import sayings
 from inspect_widesearch.errors import ToolServiceError
 from inspect_widesearch.tools.output import clip
 from inspect_widesearch.tools.schema import portable
@@ -48,10 +55,10 @@ def sub_agents_tool(
 ) -> Tool:
     """For one sample. Sub-agents get the tools that it has now, which do not include this one."""
     tools, most, at_once = list(state.tools), delegation.max_sub_agents, delegation.sub_agents_at_once
-    model = get_model(role=ROLE, required=True) if ROLE in model_roles() else model_under_test()
+    model = get_model(role=ROLE, required=True) if ROLE in model_roles() else get_model()
     policy = replace(lead, max_steps=delegation.sub_agent_steps or lead.max_steps)
     slots = anyio.Semaphore(at_once)
-    started = 0
+    started, failures = 0, list[str]()
 
     async def respond(request: SubAgent) -> str:
         messages: list[ChatMessage] = [
@@ -68,12 +75,18 @@ def sub_agents_tool(
                 # These are the whole sample's: its budget is spent, or its tools are gone.
                 raise
             except Exception as error:
-                state.store.set(FAILED_SUB_AGENTS, state.store.get(FAILED_SUB_AGENTS, 0) + 1)
                 transcript().info(f"Sub-agent {request.index} failed: {describe(error)}")
-                return _FAILED
+                if (
+                    blame_for_sub_agent(error, on_leads_model=str(model) == str(get_model()))
+                    is not Blame.MODEL
+                ):
+                    state.store.set(FAILED_SUB_AGENTS, state.store.get(FAILED_SUB_AGENTS, 0) + 1)
+                    failures.append(describe(error))
+                    return _FAILED
+                stop = Stop.REQUEST_REJECTED
         last = [saying.whole for reply in sayings(own.messages)[-1:] for saying in reversed(reply)]
         words = "\n\n".join(dict.fromkeys(last))
-        return words if stop in ("submitted", "plain_text") else f"[Stopped early: {stop}]\n{words}"
+        return words if stop in (Stop.SUBMITTED, Stop.PLAIN_TEXT) else f"[Stopped early: {stop}]\n{words}"
 
     async def create_sub_agents(sub_agents: list[SubAgent]) -> str:
         nonlocal started
@@ -84,7 +97,9 @@ def sub_agents_tool(
         started += len(allowed)
         responses = await together([partial(respond, request) for request in allowed])
         if len(responses) > 1 and set(responses) == {_FAILED}:
-            raise ToolServiceError("Every sub-agent of one call failed, so the provider is taken to be down.")
+            raise FaultError(
+                Blame.PROVIDER, provider_failing(f"every sub-agent of a call failed: {failures[-1]}")
+            )
         responses = _fit(responses, max(RESPONSE_CHARACTERS, CHARACTERS_EACH * len(responses)))
         responses += [f"[Not started: all {most} sub-agents are used.]"] * (len(sub_agents) - len(allowed))
         results = [

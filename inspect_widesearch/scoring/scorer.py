@@ -5,14 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from inspect_ai.event import ErrorEvent
 from inspect_ai.log import transcript
 from inspect_ai.model import get_model, model_roles
 from inspect_ai.scorer import Score, Scorer, Target, scorer
 from inspect_ai.solver import TaskState
-from inspect_ai.util import warn_once
+from inspect_ai.util import sample_limits, warn_once
 
 from inspect_widesearch._util.options import Options, option, switch
-from inspect_widesearch.agents.replies import FAILED_SUB_AGENTS, STOP, SUBMIT, choose_answer
+from inspect_widesearch.agents.ending import STOP, FaultError, ending_of
+from inspect_widesearch.agents.replies import SUBMIT, agent_events
 from inspect_widesearch.catalog import benchmark_of
 from inspect_widesearch.catalog.prompts import load_prompts
 from inspect_widesearch.errors import InputError
@@ -23,16 +25,8 @@ from inspect_widesearch.scoring.explanation import explain, explain_unscored, li
 from inspect_widesearch.scoring.leaks import find_leaks
 from inspect_widesearch.scoring.metrics import summary
 from inspect_widesearch.scoring.record import Record
-from inspect_widesearch.scoring.trial import (
-    agent_events,
-    measure_effort,
-    offered_tools,
-    provider_failure,
-    stop_of,
-    trial_error,
-)
+from inspect_widesearch.scoring.trial import choose_answer, measure_effort, offered_tools
 from inspect_widesearch.scoring.trial_grader import TrialGrader
-from inspect_widesearch.tools.use import read_tool_use
 
 logger = logging.getLogger(__name__)
 
@@ -82,23 +76,18 @@ def table_scorer(
 
     async def score(state: TaskState, target: Target) -> Score:
         problem = _problem(state)
-        grader = get_model(role="grader", required=True) if trial_grader.needs_grader else None
+        grader = get_model(role="grader", required=True) if trial_grader.needs_grader_for(problem) else None
         events = agent_events(transcript().events)
-        answer = choose_answer(state, events, problem)
+        answer, ending = choose_answer(state, events, problem), ending_of(events, state.store)
         benchmark = benchmark_of(state.metadata)
         signature = trial_grader.signature(grader, state.metadata["dataset"])
         record = Record(
             benchmark=benchmark.id,
             signature=signature.model_copy(update={"web": state.metadata.get("web")}),
-            stop=state.store.get(STOP) or stop_of(events),
+            stop=ending.stop and ending.stop.value,
             leaks=find_leaks(problem, events, state.messages, benchmark),
-            effort=measure_effort(events, 0, state.store.get(FAILED_SUB_AGENTS) or 0),
+            effort=measure_effort(events, state.store),
         )
-
-        if record.effort:
-            tools = read_tool_use(state.store).items()
-            record.effort.failed_calls = {name: use.failures for name, use in tools if use.failures}
-            record.effort.empty_calls = {name: use.empty for name, use in tools if use.empty}
 
         def unscored(reason: str, why: str, cause: str) -> Score:
             record.cause = cause
@@ -109,13 +98,13 @@ def table_scorer(
 
         if trial_grader.drops(problem):
             return unscored("excluded", "The errata drop this task.", "dropped by the errata")
-        if cause := trial_error(events):
+        if not ending.scored:
+            # `inspect eval-retry` repeats only trials with an error. A time limit leaves the solver none.
+            if _trial_is_running() and not any(isinstance(event, ErrorEvent) for event in events):
+                raise FaultError(ending.blame, ending.cause)
             return unscored(
-                "trial_failed", "The trial ended in an error. `inspect eval-retry` repeats it.", cause
+                "trial_failed", "The trial ended in an error. `inspect eval-retry` repeats it.", ending.cause
             )
-        if cause := provider_failure(events, record.stop):
-            # As an error, because `inspect eval-retry` repeats only those.
-            raise RuntimeError(f"The trial ended while the model's provider was failing: {cause}")
         if STOP not in state.store and state.tools and offered_tools(events) <= {SUBMIT}:
             warn_once(logger, "The agent was offered none of the task's tools. Give it task_tools().")
         try:
@@ -131,6 +120,15 @@ def table_scorer(
         )
 
     return score
+
+
+def _trial_is_running() -> bool:
+    """It is not when a log is scored again."""
+    try:
+        sample_limits()
+    except RuntimeError:
+        return False
+    return True
 
 
 def _problem(state: TaskState) -> Problem:

@@ -5,14 +5,16 @@ from functools import partial
 from typing import Any
 
 from inspect_ai import Epochs, Task
-from inspect_ai.dataset import Sample
+from inspect_ai.dataset import Dataset, Sample
 from inspect_ai.log import EvalSpec
 from inspect_ai.model import GenerateConfig
 
 from inspect_widesearch import agents, scoring, tools
+from inspect_widesearch._inspect.running import run_being_retried, under_inspects_command
 from inspect_widesearch._util.options import Options, takes
-from inspect_widesearch._util.preflight import Preflight, on_command_line, preflight
+from inspect_widesearch._util.preflight import Preflight, preflight
 from inspect_widesearch.catalog import BENCHMARKS
+from inspect_widesearch.catalog.benchmark import Benchmark
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import RULES
 from inspect_widesearch.tasks.selection import Selection, pilot_of, problem_of
@@ -29,7 +31,7 @@ def task_options(benchmark_id: str, filters: type[Options]) -> Callable[[TaskFun
     benchmark = BENCHMARKS[benchmark_id]
     return takes(
         *(Selection, filters, scoring.ScorerOptions, agents.AgentOptions, tools.ToolOptions),
-        data=benchmark.default_hub,
+        data=benchmark.default_data,
         rules=benchmark.rules,
         prompts=benchmark.prompts,
         max_steps=benchmark.max_steps,
@@ -38,6 +40,7 @@ def task_options(benchmark_id: str, filters: type[Options]) -> Callable[[TaskFun
 
 def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, Any]) -> Task:
     """Raises one InputError that lists everything that is missing."""
+    _require_same_version(run_being_retried())
     benchmark, selection = BENCHMARKS[benchmark_id], Selection.among(options)
     grading, agent = scoring.ScorerOptions.among(options), agents.AgentOptions.among(options)
     toolset, has_tools = tools.ToolOptions.among(options), agent.has_tools
@@ -45,7 +48,7 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
     judged = found.check(partial(scoring.uses_judge, grading.rules, grading.semantic))
     dataset = found.check(partial(selection.samples, benchmark.id, filters.among(options), grading.errata))
     checks: list[Callable[[], object]] = [
-        partial(_require_entities, grading.rules, dataset or ()),
+        partial(_require_gradable, grading.rules, dataset or ()),
         *selection.checks(),
         *grading.checks(),
         *agent.checks(),
@@ -54,11 +57,11 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
     for check in checks:
         found.check(check)
     # A program may create the task first and name the grader later. Then the check waits for the run.
-    if judged and (found.missing or on_command_line()):
+    if judged and (found.missing or under_inspects_command()):
         found.check(scoring.require_grader)
     found.finish()
     assert dataset is not None
-    metadata: dict[str, Any] = {}
+    metadata: dict[str, Any] = {"widesearch_version": VERSION}
     if selection.pilot:
         metadata["pilot"] = {"tasks": len(dataset), "epochs": benchmark.epochs}
         dataset = pilot_of(dataset, selection.pilot)
@@ -95,8 +98,39 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
         early_stopping=Supervisor(on_start),
         viewer=scoring.viewer(grading.rules, grading.semantic),
         version=VERSION,
-        metadata={"problems": [sample.id for sample in dataset], **metadata},
+        metadata={
+            "problems": [sample.id for sample in dataset],
+            "scopes": _scopes(benchmark, dataset),
+            **metadata,
+        },
     )
+
+
+def _require_same_version(retried: EvalSpec | None) -> None:
+    """`inspect eval-set` needs no such check, since it takes another version for another task."""
+    if retried is None:
+        return
+    version = retried.task_version
+    if not retried.task.startswith("inspect_widesearch/"):
+        # A task of the user's that is built on ours may have a version of its own.
+        version = (retried.metadata or {}).get("widesearch_version", version)
+    if version != VERSION:
+        raise InputError(
+            f"This log was made by version {version} of {retried.task}, and version {VERSION} is installed. "
+            "Their scores do not compare, so a retry would mix them. Start the run afresh, or finish it "
+            "with the release of inspect-widesearch that started it."
+        )
+
+
+def _scopes(benchmark: Benchmark, dataset: Dataset) -> dict[str, list[str | int | None]]:
+    """The tasks in each scope, such as `en`, by which a report tells a scope's whole run from a part."""
+    labels = {sample.id: sample.metadata or {} for sample in dataset}
+    scopes: dict[str, list[str | int | None]] = {}
+    for label in benchmark.scopes_of(list(labels.values())):
+        for id, values in labels.items():
+            if values.get(label):
+                scopes.setdefault(values[label], []).append(id)
+    return scopes
 
 
 def _searchers(run: EvalSpec, agent: agents.AgentOptions) -> list[str]:
@@ -105,12 +139,9 @@ def _searchers(run: EvalSpec, agent: agents.AgentOptions) -> list[str]:
     return [run.model, *(config.model for config in (role if isinstance(role, list) else [role]))]
 
 
-def _require_entities(rules: str, dataset: Iterable[Sample]) -> None:
-    if rules in RULES and RULES[rules].needs_entity and not all(problem_of(s).entity for s in dataset):
-        raise InputError(
-            f"The {rules} rules check each task's hidden entity, and this dataset names none. "
-            "Choose other rules, or DeepWideSearch's data."
-        )
+def _require_gradable(rules: str, dataset: Iterable[Sample]) -> None:
+    for sample in dataset if rules in RULES else ():
+        RULES[rules].require(problem_of(sample), None)
 
 
 def _require_no_tools(agent: agents.AgentOptions, toolset: tools.ToolOptions) -> None:

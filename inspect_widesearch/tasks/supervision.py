@@ -9,19 +9,33 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from inspect_ai.dataset import Sample
-from inspect_ai.log import EvalSpec
+from inspect_ai.hooks import Hooks, RunEnd, hooks
+from inspect_ai.log import (
+    EvalSpec,
+    ProvenanceData,
+    invalidate_samples,
+    read_eval_log_async,
+    write_eval_log_async,
+)
 from inspect_ai.model import get_model, model_roles
 from inspect_ai.scorer import SampleScore
 from inspect_ai.util import EarlyStop, store
 from pydantic import JsonValue
 
 from inspect_widesearch._inspect.model_keys import hide_key_in_errors
+from inspect_widesearch.agents.ending import Blame, recorded_fault, web_worked
+from inspect_widesearch.agents.tool_warnings import failure_warnings
 from inspect_widesearch.errors import FAILURES_IN_A_ROW
 from inspect_widesearch.scoring.scoreless import count_scoreless
-from inspect_widesearch.tasks.invalidation import Attempt, awaiting_invalidation, invalidate_after_run
-from inspect_widesearch.tools.use import ToolUse, added_up, failure_warnings, read_tool_use, web_worked
+from inspect_widesearch.tools.use import ToolUse, added_up, read_tool_use
 
 logger = logging.getLogger(__name__)
+
+Attempt = tuple[str | int, int]
+"""A sample's id and epoch."""
+
+_to_invalidate: dict[str, list[Attempt]] = {}
+"""By task id, the trials that were scored before it showed that the web was down."""
 
 
 @dataclass
@@ -34,12 +48,22 @@ class _Progress:
     scoreless: int = 0
     skipped: int = 0
     failures_in_a_row: int = 0
+    setup_fault: str | None = None
     tools: dict[str, ToolUse] = field(default_factory=dict)
     under_way: set[Attempt] = field(default_factory=set)
 
     @property
     def web_is_down(self) -> bool:
         return len(self.without_web) >= FAILURES_IN_A_ROW
+
+    @property
+    def setup_is_wrong(self) -> bool:
+        """A tool that has run in another trial shows that the set-up can work."""
+        return bool(self.setup_fault) and not self.tools
+
+    @property
+    def is_hopeless(self) -> bool:
+        return self.setup_is_wrong or self.web_is_down or self.failures_in_a_row >= FAILURES_IN_A_ROW
 
     def ended(self, trial: Attempt) -> None:
         """A trial that is still under way here got no score, as when its sandbox never started."""
@@ -68,12 +92,14 @@ class Supervisor:
         for role in (get_model(), *model_roles().values()):
             for model in role if isinstance(role, list) else [role]:
                 hide_key_in_errors(model)
-        _progress.set(_Progress(task.task_id, len(samples) * epochs, awaiting_invalidation(task.task_id)))
+        # `inspect eval-set` tries a failed task again within the run, before its trials are invalidated.
+        without_web = list(_to_invalidate.get(task.task_id, ()))
+        _progress.set(_Progress(task.task_id, len(samples) * epochs, without_web))
         return "widesearch"
 
     async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
         progress = _progress.get()
-        if progress.skipped or progress.web_is_down or progress.failures_in_a_row >= FAILURES_IN_A_ROW:
+        if progress.skipped or progress.is_hopeless:
             progress.skipped += 1
             return EarlyStop(id=id, epoch=epoch, reason="the trials before it were all failing")
         progress.under_way.add((id, epoch))
@@ -94,6 +120,8 @@ class Supervisor:
         progress.under_way.remove((id, epoch))
         # Under --no-score, no trial has a score.
         progress.failures_in_a_row = 0 if scored or not scores else progress.failures_in_a_row + 1
+        if (fault := recorded_fault(store())) and fault.blame is Blame.SETUP:
+            progress.setup_fault = fault.cause
         tools = read_tool_use(store())
         progress.tools = added_up([progress.tools, tools])
         if (worked := web_worked(tools)) is False:
@@ -107,8 +135,12 @@ class Supervisor:
         for warning in failure_warnings(progress.tools):
             logger.warning(warning)
         # These are errors, so that `inspect eval-retry` and `inspect eval-set` take the run up again.
+        if progress.setup_is_wrong:
+            raise RuntimeError(f"Stopped early: {progress.setup_fault}")
         if progress.web_is_down:
-            invalidate_after_run(progress.task_id, progress.without_web)
+            _to_invalidate[progress.task_id] = progress.without_web
+            # Not on import: Inspect announces every hook at the start of any eval.
+            hooks("invalidation", "Invalidates trials that ran while the web tools were down.")(_Invalidation)
             raise RuntimeError(
                 f"Stopped early: {len(progress.without_web)} trials in a row got nothing from any web tool, "
                 f"so they do not count, and {progress.skipped} were not started. Their tool calls say why. "
@@ -123,6 +155,28 @@ class Supervisor:
         if 0 < progress.scored < progress.planned:
             logger.warning(f"Partial result: {progress.scored} of {progress.planned} trials were scored.")
         return {"planned": progress.planned, "scored": progress.scored}
+
+
+class _Invalidation(Hooks):
+    """Without it, `inspect eval-retry` would keep those trials and their scores."""
+
+    def enabled(self) -> bool:
+        return bool(_to_invalidate)
+
+    async def on_run_end(self, data: RunEnd) -> None:
+        reason = "This trial and those around it got nothing from any web tool."
+        for returned in data.logs:
+            if trials := _to_invalidate.pop(returned.eval.task_id, None):
+                log = await read_eval_log_async(returned.location)
+                uuids = [
+                    str(sample.uuid) for sample in log.samples or () if (sample.id, sample.epoch) in trials
+                ]
+                log = invalidate_samples(
+                    log, uuids, ProvenanceData(author="inspect-widesearch", reason=reason)
+                )
+                await write_eval_log_async(log, returned.location)
+                returned.invalidated = True
+        _to_invalidate.clear()
 
 
 def _has_value(sample: SampleScore) -> bool:

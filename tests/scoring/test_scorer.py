@@ -55,7 +55,7 @@ named for its column, and the panel there links to them.
 
 Agent stopped: `submitted`
 
-Signature: `rules:corrected|rules_version:2|dataset:{fingerprint}|judge:mockllm/scripted|prompts:builtin`"""
+Signature: `rules:corrected|rules_version:3|dataset:{fingerprint}|judge:mockllm/scripted|prompts:builtin`"""
 
 
 def test_a_zero_says_why(data):

@@ -18,7 +18,7 @@ from support.runs import OFFLINE, RIGHT, RIVERS, figures, record_of, rivers, run
 from support.shared import DATASET, ROOT, needs_shared
 
 TASKS = (wide_search, ko_wide_search, deep_wide_search)
-KOREAN = [problem for problem in problems("https://almanac.example") if problem.tier]
+KOREAN = [problem for problem in problems("https://almanac.example") if problem.labels.get("tier")]
 
 
 def gold_of(problem):
@@ -83,7 +83,7 @@ def test_the_model_under_test_never_judges_itself(data):
     ("options", "message"),
     [
         ({"agent": "swarm"}, "single, multi, closed_book"),
-        ({"rules": "deep"}, "this dataset names none"),
+        ({"rules": "deep"}, "rivers names none"),
         ({"pilot": 0}, "pilot must be a whole number"),
         ({"rules": "fair"}, "official, corrected, ko"),
         ({"agent": "closed_book", "search": "exa"}, "has no tools"),

@@ -1,32 +1,44 @@
-"""Reads what an agent submitted and wrote, and chooses the answer among it, however the agent ended."""
+"""Reads an agent's replies: how each ended, and what it said once its parts are joined and unescaped."""
 
-from inspect_widesearch.agents.replies.choice import best_table, choose_answer, spans_in_tools, turns
+from inspect_widesearch.agents.replies.finish import Finish, finish_of, is_blank, providers_words
 from inspect_widesearch.agents.replies.said import (
     SUBMIT,
     is_cut_off,
+    last_table,
     said,
     sayings,
     usable,
     without_half_characters,
+    written,
 )
+from inspect_widesearch.agents.replies.turns import (
+    agent_events,
+    leads_turns,
+    spans_in_tools,
+    sub_agents_started,
+    turns,
+)
+from inspect_widesearch.agents.replies.written_calls import is_written_call
 
 STOP = "widesearch:stop"
-"""The key in a sample's store that says how the agent stopped."""
-
-FAILED_SUB_AGENTS = "widesearch:failed_sub_agents"
-"""The key in a sample's store that counts the sub-agents lost to an error."""
 
 __all__ = [
-    "FAILED_SUB_AGENTS",
-    "STOP",
     "SUBMIT",
-    "best_table",
-    "choose_answer",
+    "Finish",
+    "agent_events",
+    "finish_of",
+    "is_blank",
     "is_cut_off",
+    "is_written_call",
+    "last_table",
+    "leads_turns",
+    "providers_words",
     "said",
     "sayings",
     "spans_in_tools",
+    "sub_agents_started",
     "turns",
     "usable",
     "without_half_characters",
+    "written",
 ]

@@ -14,36 +14,36 @@ _MEANING = {"n": "\n", "r": "", "t": " "}
 _BETWEEN_ROWS = re.compile(r"\| ?(?:\\+r)?\\+n ?\|")
 
 
-class Meant(NamedTuple):
+class Unescaped(NamedTuple):
     text: str
     times: int
     """How many times it had been escaped."""
 
 
-def rest_as_meant(head: Meant, tail: str) -> tuple[str, Meant]:
+def unescape_rest(head: Unescaped, tail: str) -> tuple[str, Unescaped]:
     """The head that was cut off, less half an escape at its end, and the tail that goes on from it."""
     # The rest of an escaped text is escaped too, unless it has real line breaks or is a new call.
     if not head.times or "\n" in tail.strip() or _ANSWER.search(tail):
-        return head.text, as_meant(tail)
+        return head.text, unescape(tail)
     cut = broken.start() if (broken := _BROKEN_ESCAPE.search(head.text)) else len(head.text)
     tail = _up_to_end_of_call(head.text[cut:] + tail, head.times)
-    return head.text[:cut], Meant(_unescape(tail, head.times), head.times)
+    return head.text[:cut], Unescaped(_unescape(tail, head.times), head.times)
 
 
-def as_meant(text: str) -> Meant:
-    meant, times = text, 0
+def unescape(text: str) -> Unescaped:
+    plain, times = text, 0
     if "submit" in text and (calls := list(_ANSWER.finditer(text))):
         # Where `arguments` is itself a string of JSON, the name's quotation marks are escaped too.
         times = 2 if calls[-1][1] else 1
-        meant = _unescape(_up_to_end_of_call(text[calls[-1].end() :], times), times)
-    if "\\n" in meant:
+        plain = _unescape(_up_to_end_of_call(text[calls[-1].end() :], times), times)
+    if "\\n" in plain:
         # The backslash of `C:\new` stays, in a table that has real line breaks.
-        needed = next((n for n in range(3) if has_table(_unescape(meant, n))), 0)
-        meant, times = _BETWEEN_ROWS.sub("|\n|", _unescape(meant, needed)), times + needed
+        needed = next((n for n in range(3) if has_table(_unescape(plain, n))), 0)
+        plain, times = _BETWEEN_ROWS.sub("|\n|", _unescape(plain, needed)), times + needed
     # As when a table is followed by a call that submits "see above".
-    if meant != text and not has_table(meant) and has_table(text):
-        return Meant(text, 0)
-    return Meant(meant, times)
+    if plain != text and not has_table(plain) and has_table(text):
+        return Unescaped(text, 0)
+    return Unescaped(plain, times)
 
 
 def _up_to_end_of_call(text: str, times: int) -> str:

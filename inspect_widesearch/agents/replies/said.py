@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, TypeVar, cast
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ContentText, ModelOutput
 from pydantic import BaseModel
 
-from inspect_widesearch.agents.replies.escapes import Meant, as_meant, rest_as_meant
+from inspect_widesearch.agents.replies.escapes import Unescaped, unescape, unescape_rest
+from inspect_widesearch.agents.replies.finish import broke_off
 from inspect_widesearch.agents.replies.joining import join
 from inspect_widesearch.grading import has_table
 
@@ -32,11 +33,16 @@ def said(messages: Sequence[ChatMessage]) -> list[str]:
     return [saying.whole for reply in reversed(sayings(messages)) for saying in reply]
 
 
+def last_table(messages: Sequence[ChatMessage]) -> str | None:
+    """The latest text that holds a table."""
+    return next(filter(has_table, said(messages)), None)
+
+
 def sayings(messages: Sequence[ChatMessage]) -> list[list[Saying]]:
     """For each reply in turn, what it submitted and then what it wrote."""
     replies: list[list[Saying]] = []
-    unfinished: Meant | None = None
-    continued: dict[str, Meant] = {}
+    unfinished: Unescaped | None = None
+    continued: dict[str, Unescaped] = {}
     for message in messages:
         if not isinstance(message, ChatMessageAssistant):
             continue
@@ -44,7 +50,7 @@ def sayings(messages: Sequence[ChatMessage]) -> list[list[Saying]]:
         if not texts and not message.tool_calls:
             continue
         # A model that wrote the rest of a table may go on to submit that rest alone.
-        wholes = [continued.get(text.strip()) or as_meant(text) for text in texts]
+        wholes = [continued.get(text.strip()) or unescape(text) for text in texts]
         # Beside a call, words without a table, such as "see above", are no part of the answer.
         rest = [n for n, text in enumerate(texts) if not message.tool_calls or "|" in text or has_table(text)]
         if unfinished and rest:
@@ -64,27 +70,28 @@ def written(message: ChatMessage) -> list[str]:
     return [text for text in texts if isinstance(text, str) and text.strip() not in ("", _NOTHING)]
 
 
-# The loop reads its replies again after each part.
+# After each part of a long reply, the loop joins all the parts again.
 @lru_cache(maxsize=256)
-def _joined(unfinished: Meant, part: str, more: bool) -> Meant:
-    head, tail = rest_as_meant(unfinished, part)
-    return Meant(join(head, tail.text, more), tail.times)
+def _joined(unfinished: Unescaped, part: str, more: bool) -> Unescaped:
+    head, tail = unescape_rest(unfinished, part)
+    return Unescaped(join(head, tail.text, more), tail.times)
 
 
 def is_cut_off(message: ChatMessage) -> bool:
-    """Whether a reply that went through `usable` is text that ended at the output limit."""
+    """Whether a reply that went through `usable` is text that the model had not finished."""
     return bool((message.metadata or {}).get(_CUT_OFF))
 
 
 def usable(output: ModelOutput) -> ModelOutput:
     """A copy that every provider takes back: not empty, and without half a character."""
+    cut_off = broke_off(output)
     output = without_half_characters(ModelOutput.from_content(output.model, "") if output.empty else output)
     message, changes = output.message, dict[str, Any]()
     if not message.text.strip():
         # Some providers refuse a blank block of text, and others a reply with neither text nor a call.
         kept = [part for part in message.content_list if not isinstance(part, ContentText)]
         changes["content"] = (kept or "") if message.tool_calls else [*kept, ContentText(text=_NOTHING)]
-    if output.stop_reason == "max_tokens" and not message.tool_calls:
+    if cut_off:
         changes["metadata"] = {**(message.metadata or {}), _CUT_OFF: True}
     choice = output.choices[0].model_copy(update={"message": message.model_copy(update=changes)})
     return output.model_copy(update={"choices": [choice, *output.choices[1:]]})

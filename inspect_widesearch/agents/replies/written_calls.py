@@ -1,0 +1,43 @@
+"""Recognises a tool call that arrived as text, as from a server with no parser for the model's calls.
+
+Each chat template has its own syntax, so this looks for what they share: the name of a tool that was
+offered, set in markup or followed by one of its parameters.
+"""
+
+import re
+from collections.abc import Sequence
+
+from inspect_ai.model import ChatMessageAssistant, ContentReasoning
+from inspect_ai.tool import ToolInfo
+
+from inspect_widesearch.agents.replies.said import SUBMIT
+
+_FORMS = (
+    # {"name": "bash", ...}, <invoke name="bash">, <function=bash>, to=functions.bash
+    r"""(?:name|tool|function|action|\bto)\\?["']?\s*[:=]\s*\\?["']?(?:functions\.)?NAME\b(?! \w)""",
+    # <tool_call>bash, [TOOL_CALLS]bash, <|tool_call_begin|>functions.bash:0, <｜tool▁sep｜>bash
+    r"tool.(?:call|sep|name)\w*\W{1,8}(?:functions\.)?NAME\b",
+    # bash("ls"), <bash>
+    r"""\bNAME\(\s*["'{]|<NAME>""",
+    # bash(command="ls"), call:bash{command:...}, Action: bash / Action Input: {"command": ...}
+    r"""\bNAME\b(?! \w).{0,80}?\b(?:PARAMETERS)\\?["']?\s*[:=<>]""",
+)
+
+
+def is_written_call(message: ChatMessageAssistant, tools: Sequence[ToolInfo]) -> bool:
+    """A written `submit` does not count: its answer is read from the text, so nothing is lost."""
+    if message.tool_calls:
+        return False
+    # A server that parses reasoning and not calls may take the call for part of the reasoning.
+    thoughts = (part.reasoning for part in message.content_list if isinstance(part, ContentReasoning))
+    text = message.text.strip() or "".join(thoughts)
+    return any(
+        re.search(_pattern(tool), text, re.I | re.S)
+        for tool in tools
+        if tool.name != SUBMIT and tool.name in text
+    )
+
+
+def _pattern(tool: ToolInfo) -> str:
+    parameters = "|".join(map(re.escape, [*tool.parameters.properties, "arguments", "parameters"]))
+    return "|".join(_FORMS).replace("PARAMETERS", parameters).replace("NAME", re.escape(tool.name))
