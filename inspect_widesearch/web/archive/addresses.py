@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qs, quote, unquote, unquote_plus, urljoin, urlsplit
 
+from inspect_widesearch.web.archive.chinese import REGIONS, in_each
 from inspect_widesearch.web.archive.zim import Zim
 
 if TYPE_CHECKING:
@@ -25,6 +26,12 @@ _OWN_ADDRESS = re.compile(
 _LINK = re.compile(
     rb"""(<(?:a|i?frame)\s(?:[^<>]*?\s)?(?:href|src)=(["']))(?![#/]|https?:|mailto:)([^<>]*?)\2"""
 )
+# Kiwix stores a redirect to a section as a small page with this tag. It puts the target in single quotes and
+# does not escape it, so there it may hold `"`, `?` or `%`. No title holds `#`, `<` or `>`.
+_REFRESH = re.compile(
+    r"""http-equiv=["']?refresh[^<>]*?\b0\s*;\s*url=(?:'([^<>#]+?)(?:#|'")|([^"<>]+)")""", re.I
+)
+_REDIRECT_BYTES = 4000
 _PLAIN = ";@$!*(),/~:"
 """What MediaWiki leaves unescaped in an address."""
 
@@ -84,6 +91,17 @@ class Addresses:
             else None
         )
 
+    def redirect_in(self, item: "Item") -> str | None:
+        """The address to which this page leads on, if that is all it does."""
+        if item.size > _REDIRECT_BYTES or "html" not in item.mimetype:
+            return None
+        if not (refresh := _REFRESH.search(bytes(item.content).decode(errors="replace"))):
+            return None
+        target = refresh[1] or refresh[2]
+        # Kiwix's target climbs to the archive's root, and then names the page.
+        entry = refresh[1] and not self.by_host and self.zim.entry(re.sub(r"^(?:\.\.?/)+", "", target))
+        return self.of(entry) if entry else self.linked(item, target)
+
     def with_original_links(self, item: "Item") -> bytes:
         """The page, in which a link such as `../other.example/a%3Fb=1` has its address on the web again."""
         body = bytes(item.content)
@@ -121,8 +139,9 @@ class Addresses:
         return self.base + quote(name, _PLAIN)
 
     def _spellings(self, name: str) -> Iterator["Entry | None"]:
-        """A wiki takes a space for an underscore, and a small first letter for a capital."""
-        for written in dict.fromkeys((name, name[:1].upper() + name[1:])):
+        """A wiki takes a space for an underscore, a small first letter, and either Chinese script."""
+        capitals = dict.fromkeys((name, name[:1].upper() + name[1:]))
+        for written in (spelling for each in capitals for spelling in in_each(each, REGIONS)):
             for each in _with_endings(written.replace(" ", "_")):
                 yield self.zim.entry(each)
             yield self.zim.entry(written) or self.zim.titled(written.replace("_", " "))

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-MOST_WORDS = 48
+QUERY_CHARACTERS, MOST_WORDS = 2000, 48
 
 _CJK = "\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_CJK}]+|[^\W_{_CJK}]+(?:(?:['&]|(?<=\d)[.,](?=\d))[^\W_{_CJK}]+)*")
@@ -31,7 +31,7 @@ class Wanted:
 
 
 def read_query(query: str) -> Wanted:
-    query = unicodedata.normalize("NFKC", query[:2000])
+    query = unicodedata.normalize("NFKC", query[:QUERY_CHARACTERS])
     sites = _SITE.findall(query)
     query = _NO_USE.sub(" ", _SITE.sub(" ", query))
     excluded = [" ".join(terms) for words in _EXCLUDED.findall(query) if (terms := terms_of(words))]

@@ -39,6 +39,16 @@ def rank(zims: Sequence[Zim], wanted: Wanted, breadth: int = 1) -> tuple[list[Ra
     return sorted(ranked, key=lambda page: (-page.score, page.archive, page.path)), weights
 
 
+def excluded(zims: Sequence[Zim], wanted: Wanted) -> set[tuple[int, str]]:
+    """The archive and path of each page that holds what the query rules out with `-`."""
+    return {
+        (number, path)
+        for number, zim in enumerate(zims)
+        for words in wanted.excluded
+        for path in zim.matches(words, 10 * DEPTH)[1]
+    }
+
+
 def _scores(
     zim: Zim,
     wanted: Wanted,
@@ -75,9 +85,6 @@ def _scores(
         score += sum(weights.get(term, 0) for term in shared) * (len(shared) / max(len(title), 1)) ** 2
         page = entry.get_item().path if entry.is_redirect else path
         scores[page] = max(score, scores.get(page, 0))
-    for words in wanted.excluded:
-        for path in zim.matches(words, 10 * DEPTH)[1]:
-            scores.pop(path, None)
     return scores
 
 

@@ -1,6 +1,5 @@
 """Several archives as one web."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache, partial
@@ -14,8 +13,9 @@ from anyio.lowlevel import RunVar
 
 from inspect_widesearch.errors import InputError, ToolServiceError
 from inspect_widesearch.web.archive.addresses import Addresses, bare_host
-from inspect_widesearch.web.archive.query import Wanted, read_query, run_of_words
-from inspect_widesearch.web.archive.ranking import Ranked, rank
+from inspect_widesearch.web.archive.chinese import SCRIPTS, in_each
+from inspect_widesearch.web.archive.query import QUERY_CHARACTERS, Wanted, read_query, run_of_words
+from inspect_widesearch.web.archive.ranking import PART_DEPTH, Ranked, excluded, rank
 from inspect_widesearch.web.archive.snippets import snippet, words_of
 from inspect_widesearch.web.archive.zim import Zim, open_zim
 from inspect_widesearch.web.errors import PageError
@@ -31,9 +31,6 @@ SEARCHES_AT_ONCE = 4
 """libzim holds the interpreter's lock, so more threads would search no faster, and would starve all else."""
 
 _search_threads: RunVar[anyio.CapacityLimiter] = RunVar("archive_search_threads")
-
-# Kiwix stores a redirect to a section of a page as a small page with this.
-_REFRESH = re.compile(rb"""http-equiv=["']?refresh[^<>]*?\b0\s*;\s*url='?([^"<>]+?)'?\"""", re.I)
 
 
 def open_archives(files: str | Path | Sequence[str | Path]) -> "FrozenWeb":
@@ -63,21 +60,20 @@ class FrozenWeb(Web):
         return await anyio.to_thread.run_sync(self.load, url)
 
     def warnings(self) -> list[str]:
+        by_title = "has no full-text index, so web_search looks only at titles."
+        no_pictures = (
+            "was made without pictures, so a table's cell that holds only a flag or a medal is empty. "
+            "Kiwix's `maxi` editions keep their names."
+        )
         return [
-            f"{zim.path.name} has no full-text index, so web_search looks only at titles."
-            for zim in self.zims
-            if not zim.has_full_text
+            *(f"{zim.path.name} {by_title}" for zim in self.zims if not zim.has_full_text),
+            *(f"{zim.path.name} {no_pictures}" for zim in self.zims if zim.lacks_pictures()),
         ]
 
     def load(self, address: str) -> Download:
         """The page at this address, after redirects. Raises PageError."""
         with self._reading():
-            for _ in range(5):
-                site, item = self._item(address)
-                refresh = item.size < 2000 and _REFRESH.search(bytes(item.content))
-                if not refresh:
-                    break
-                address = site.linked(item, refresh[1].decode(errors="replace"))
+            site, item = self._followed(*self._item(address))
             if item.size > MAX_BYTES:
                 raise PageError(f"It is over {MAX_BYTES:,} bytes.", "too_large")
             return Download(site.of(item), item.mimetype, site.with_original_links(item))
@@ -88,33 +84,63 @@ class FrozenWeb(Web):
         return False
 
     def hits(self, query: str, count: int, page: int) -> list[Hit]:
-        wanted = read_query(query)
+        readings = [read_query(spelling) for spelling in in_each(query[:QUERY_CHARACTERS], SCRIPTS)]
 
         @cache
-        def words(ranked: Ranked) -> str:
-            item = self._ranked_item(ranked)
+        def words(address: str) -> str:
+            item = best[address]
             return words_of(bytes(item.content), item.mimetype) if item.size <= MAX_BYTES else ""
 
-        def lacks_phrases(ranked: Ranked) -> int:
-            text = run_of_words(words(ranked))
-            return sum(phrase not in text for phrase in wanted.phrases)
+        def missing_phrases(address: str) -> int:
+            text = run_of_words(words(address))
+            return min(sum(phrase not in text for phrase in wanted.phrases) for wanted in readings)
 
         with self._reading():
-            # Only an archive of several sites loses hits to `site:`.
-            mixed = (wanted.sites or wanted.other_than_sites) and any(site.by_host for site in self.sites)
-            ranking, weights = rank(self.zims, wanted, 10 if mixed else 1)
-            if wanted.sites and not wanted.terms:
-                ranking = [
-                    Ranked(0, n, item.path) for n, zim in enumerate(self.zims) for item in zim.samples()
-                ]
-            best = dict(islice(self._on_sites(ranking, wanted), max(PHRASE_DEPTH, min(count * page, 10_000))))
+            best, weights = self._best_pages(readings, max(PHRASE_DEPTH, min(count * page, 10_000)))
             order = list(best)
-            if wanted.phrases:
-                order[:PHRASE_DEPTH] = sorted(order[:PHRASE_DEPTH], key=lacks_phrases)
+            if readings[0].phrases:
+                order[:PHRASE_DEPTH] = sorted(order[:PHRASE_DEPTH], key=missing_phrases)
             return [
-                Hit(self._ranked_item(ranked).title, best[ranked], snippet(words(ranked), weights))
-                for ranked in order[count * (page - 1) : count * page]
+                Hit(best[address].title, address, snippet(words(address), weights))
+                for address in order[count * (page - 1) : count * page]
             ]
+
+    def _best_pages(self, readings: list[Wanted], most: int) -> tuple[dict[str, "Item"], dict[str, float]]:
+        """By address, best first, and the weights of the query's terms."""
+        wanted = readings[0]
+        ruled_out = set().union(*(excluded(self.zims, reading) for reading in readings))
+        # `site:` drops pages from an archive of several sites, so more are looked at from the start.
+        mixed = (wanted.sites or wanted.other_than_sites) and any(site.by_host for site in self.sites)
+        for breadth in (10,) if mixed else (1, 10):
+            ranking, weights = self._ranking(readings, breadth)
+            best: dict[str, Item] = {}
+            redirects = 0
+            for ranked in ranking:
+                site = self.sites[ranked.archive]
+                listed = site.zim.archive.get_entry_by_path(ranked.path).get_item()
+                # A redirect to a section is indexed as a page, and stands for the article that it leads to.
+                with suppress(PageError):
+                    site, item = self._followed(site, listed)
+                    redirects += item is not listed
+                    is_ruled_out = (self.sites.index(site), item.path) in ruled_out
+                    if not is_ruled_out and _is_on_wanted_site(address := site.of(item), site, wanted):
+                        best.setdefault(address, item)
+                if len(best) == most:
+                    return best, weights
+            # One list may have hundreds of redirects to its rows, which crowd other pages out of the ranking.
+            if redirects < PART_DEPTH // 2:
+                break
+        return best, weights
+
+    def _ranking(self, readings: list[Wanted], breadth: int) -> tuple[list[Ranked], dict[str, float]]:
+        if readings[0].sites and not readings[0].terms:
+            return [Ranked(0, n, item.path) for n, zim in enumerate(self.zims) for item in zim.samples()], {}
+        ranking, weights = [], {}
+        for reading in readings:
+            pages, own_weights = rank(self.zims, reading, breadth)
+            ranking += pages
+            weights |= own_weights
+        return sorted(ranking, key=lambda page: -page.score), weights
 
     @contextmanager
     def _reading(self, failure: type[Exception] = ToolServiceError) -> Iterator[None]:
@@ -137,22 +163,22 @@ class FrozenWeb(Web):
             "not_archived",
         )
 
-    def _ranked_item(self, ranked: Ranked) -> "Item":
-        return self.zims[ranked.archive].archive.get_entry_by_path(ranked.path).get_item()
-
-    def _on_sites(self, ranking: list[Ranked], wanted: Wanted) -> Iterator[tuple[Ranked, str]]:
-        """Each page once, with its address. An archive that does not tell its site may be of any."""
-        seen = set()
-        for ranked in ranking:
-            site = self.sites[ranked.archive]
-            is_on = partial(_is_on, address := site.of(self._ranked_item(ranked)))
-            fits = not (wanted.sites and site.told) or any(map(is_on, wanted.sites))
-            if fits and address not in seen and not any(map(is_on, wanted.other_than_sites)):
-                seen.add(address)
-                yield ranked, address
+    def _followed(self, site: Addresses, item: "Item") -> tuple[Addresses, "Item"]:
+        for _ in range(5):
+            if not (address := site.redirect_in(item)):
+                break
+            site, item = self._item(address)
+        return site, item
 
 
 _web = lru_cache(maxsize=16)(FrozenWeb)
+
+
+def _is_on_wanted_site(address: str, site: Addresses, wanted: Wanted) -> bool:
+    """An archive that does not tell its site may be of any."""
+    is_on = partial(_is_on, address)
+    fits = not (wanted.sites and site.told) or any(map(is_on, wanted.sites))
+    return fits and not any(map(is_on, wanted.other_than_sites))
 
 
 def _is_on(address: str, site: str) -> bool:

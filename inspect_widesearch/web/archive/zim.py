@@ -23,8 +23,8 @@ _MAGIC = b"ZIM\x04"
 
 def open_zim(file: str | Path) -> "Zim":
     """Shared by every trial and task of this process, for as long as the file stays the same."""
-    if not importlib.util.find_spec("libzim"):
-        raise InputError("`web` needs libzim: pip install 'inspect-widesearch[zim]'.")
+    if not all(map(importlib.util.find_spec, ("libzim", "opencc"))):
+        raise InputError("An archive needs libzim and OpenCC: pip install 'inspect-widesearch[zim]'.")
     path = Path(file).expanduser().absolute()
     try:
         with path.open("rb") as stream:
@@ -72,6 +72,9 @@ class Zim:
     def metadata(self, key: str) -> str:
         known = key in self.archive.metadata_keys
         return " ".join(self.archive.get_metadata(key).decode(errors="replace").split()) if known else ""
+
+    def lacks_pictures(self) -> bool:
+        return "_pictures:no" in self.metadata("Tags") or self.metadata("Flavour") in ("nopic", "mini")
 
     def entry(self, name: str) -> "Entry | None":
         """The entry of this `name_of`. libzim alone would take the name `I/O` for the entry `O`."""

@@ -2,7 +2,7 @@ import re
 import shutil
 from pathlib import Path
 from string import ascii_uppercase
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import pytest
 
@@ -145,6 +145,64 @@ def test_an_archive_tells_its_site_in_one_of_several_ways(tmp_path, head, metada
     web = open_archives(write_zim(tmp_path / "a.zim", pages, **{"source": None} | metadata))
     assert web.hits("coral", 5, 1) == [("Reef", address, "Coral.", "")]
     assert web.load(address).url == address
+
+
+def section_redirect(path, target):
+    """As mwoffliner 1.17 writes one: nothing in it is escaped."""
+    title, link = path.replace("_", " "), f"{'../' * path.count('/') or './'}{target}#Its_part"
+    head = f"""<title>{title}</title><meta http-equiv="refresh" content="0;URL='{link}'" />"""
+    return f'<html><head>{head}</head><body><a href="{link}">{title}</a></body></html>'
+
+
+TARGETS = ["Who_Lit_It?", '"Beacon"_(song)', "Keepers'", "100%_Lit", "Oil_&_Wick", "Lit:_A_Film", "On/Off"]
+
+
+@pytest.fixture(scope="module")
+def wiki(tmp_path_factory):
+    stubs = {f"Part/{n}": target for n, target in enumerate(TARGETS)} | {"Petrel_lost": "Gone"}
+    stubs |= {f"Petrel_{n}": "Seabirds" for n in range(150)} | {"Skua": "Seabirds"}
+    pages = {
+        "Main": "<p>Welcome.</p>",
+        **dict.fromkeys(TARGETS, "<p>An article.</p>"),
+        "Seabirds": f"<p>{FILLER} Each petrel is listed here, with its plumage.</p>",
+        **{f"Island_{n}": f"<p>{FILLER} A petrel nests here.</p>" for n in range(6)},
+        "方濟各": "<p>方濟各是一位教宗，生於阿根廷。</p>",
+        "云栖线": "<p>云栖线是一条地铁线路。</p>",
+        "台灣軟件": "<p>一覽。</p>",
+        "方言": "<p>各地的方言。</p>",
+        **{path: section_redirect(path, target) for path, target in stubs.items()},
+    }
+    return open_archives(write_zim(tmp_path_factory.mktemp("wiki") / "a.zim", pages))
+
+
+def test_a_redirect_to_a_section_leads_to_its_article_whatever_the_title(wiki):
+    loaded = [wiki.load(f"{WIKI}Part/{number}").url for number in range(len(TARGETS))]
+    assert [unquote(address.removeprefix(WIKI)) for address in loaded] == TARGETS
+
+
+def test_redirects_to_sections_are_one_hit_and_crowd_out_no_article(wiki):
+    assert sorted(titles(wiki, "petrel")) == [*(f"Island {n}" for n in range(6)), "Seabirds"]
+    assert [hit[:2] for hit in wiki.hits("skua", 10, 1)] == [("Seabirds", f"{WIKI}Seabirds")]
+    assert "Seabirds" not in titles(wiki, "petrel -plumage")
+
+
+@pytest.mark.parametrize(
+    ("asked", "stored"), [("方济各", "方濟各"), ("雲棲線", "云栖线"), ("台湾软件", "台灣軟件")]
+)
+def test_a_chinese_title_is_found_in_either_script(wiki, asked, stored):
+    assert wiki.load(WIKI + asked).url == wiki.load(WIKI + quote(asked)).url == WIKI + quote(stored)
+    assert titles(wiki, asked)[0] == stored
+
+
+def test_a_chinese_phrase_is_found_in_either_script(wiki):
+    (hit,) = wiki.hits('"生于阿根廷" 教宗', 1, 1)
+    assert hit.title == "方濟各" and "生於阿根廷" in hit.snippet
+
+
+def test_an_edition_without_pictures_is_warned_of(tmp_path, web):
+    file = write_zim(tmp_path / "a.zim", {"Reef": "<p>Coral."}, Tags="wikipedia;_pictures:no;_videos:no")
+    (warning,) = open_archives(file).warnings()
+    assert "only a flag" in warning and "maxi" in warning and web.warnings() == []
 
 
 def test_the_identity_is_the_archives_and_not_their_files(files, web, tmp_path):
