@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import anyio
+from dotenv import find_dotenv, load_dotenv
 
 from inspect_widesearch.catalog.table import BENCHMARKS
 from inspect_widesearch.errors import InputError
@@ -67,7 +68,7 @@ async def open_web(
 
     Args:
         web: `synthetic:SEED`, or one or more ZIM files. Without it, the live web.
-        search: The live web's search provider, such as `serper`. Its key comes from the environment.
+        search: The live web's search provider, such as `serper`. Its key is in the environment or .env.
         search_locale: The language and country to search in, such as `zh-CN`, or a task's `language`.
         block_leaks: Withhold the known copies of the benchmarks' gold.
         timeout: Seconds for one live page.
@@ -78,6 +79,7 @@ async def open_web(
         require_locale("search_locale", search_locale)
     blocked = known_copies() if block_leaks else None
     if web is None:
+        load_dotenv(find_dotenv(usecwd=True))
         opened: Web = LiveWeb(
             search, locale_for(search_locale), timeout, blocked.pattern if blocked else None
         )

@@ -18,7 +18,7 @@ from inspect_widesearch.web.reader.parts import part_of
 PAGE_CHARACTERS = 20_000
 MAX_BYTES = 20_000_000
 
-_KEPT_PAGES = 6
+_KEPT_PAGES, _KEPT_SHARED_PAGES, _KEPT_LINKS = 6, 128, 200_000
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d)", re.I)
 _HOST = re.compile(r"(?://)?(?:[\w-]+\.)+[\w-]+(?::\d+)?(?:[/?#]|$)")
 
@@ -61,13 +61,20 @@ class _Pending:
 
 
 class Fetcher:
-    """One trial's fetch tool. It refuses an address in which the pattern `blocked` is found."""
+    """One trial's fetch tool. It refuses an address in which the pattern `blocked` is found.
 
-    def __init__(self, download: Callable[[str], Awaitable[Download]], blocked: str | None = None) -> None:
-        self._download, self._blocked = download, blocked
+    If it is `shared` by agents that it cannot tell apart, it follows a relative link only where that can
+    mean one page.
+    """
+
+    def __init__(
+        self, download: Callable[[str], Awaitable[Download]], blocked: str | None = None, shared: bool = False
+    ) -> None:
+        self._download, self._blocked, self._shared = download, blocked, shared
         self._pending: dict[str, _Pending] = {}
         self._recent: dict[str, Download] = {}
-        self._linked_from: dict[str, str] = {}
+        self._linked_from: dict[str, str | None] = {}
+        """The page that gave each relative link. None if it means different pages to different agents."""
 
     async def fetch(
         self,
@@ -96,9 +103,7 @@ class Fetcher:
         if start_index >= len(text):
             return f"{head}<error>No more content available.</error>"
         part, end = part_of(text, start_index, length)
-        self._linked_from.update(
-            (link, page.url) for link in ADDRESS.findall(part) if not _SCHEME.match(link)
-        )
+        self._remember_links(part, page.url)
         if end >= len(text):
             return head + part
         how = "the same find and a" if find else "a"
@@ -107,13 +112,23 @@ class Fetcher:
             f"to get more content. There are {len(text):,} characters in all.</error>"
         )
 
+    def _remember_links(self, text: str, page: str) -> None:
+        if len(self._linked_from) > _KEPT_LINKS:
+            self._linked_from = dict(list(self._linked_from.items())[-_KEPT_LINKS // 2 :])
+        for link in (link for link in ADDRESS.findall(text) if not _SCHEME.match(link)):
+            earlier = self._linked_from.pop(link, page)
+            unclear = self._shared and earlier != page and not _same_target(link, earlier, page)
+            self._linked_from[link] = None if unclear else page
+
     def _whole(self, url: str) -> str:
         """Models pass on a link as the page gave it, and leave out `https://`."""
         if url in self._linked_from:
-            return urljoin(self._linked_from[url], url)
+            if not (page := self._linked_from[url]):
+                raise ValueError("several pages have this link, so give its whole URL.")
+            return urljoin(page, url)
         if _HOST.match(url):
             return f"https://{url.removeprefix('//')}"
-        if url.startswith("/") and self._recent:
+        if url.startswith("/") and self._recent and not self._shared:
             return urljoin(next(reversed(self._recent)), url)
         if not _SCHEME.match(url):
             raise ValueError("give a whole URL, or a link from a fetched page.")
@@ -131,7 +146,7 @@ class Fetcher:
         for address in (url, page.url):
             self._recent.pop(address, None)
             self._recent[address] = page
-        for address in list(self._recent)[:-_KEPT_PAGES]:
+        for address in list(self._recent)[: -(_KEPT_SHARED_PAGES if self._shared else _KEPT_PAGES)]:
             del self._recent[address]
         return page
 
@@ -148,3 +163,7 @@ class Fetcher:
         if isinstance(pending.outcome, WebError):
             raise pending.outcome
         return pending.outcome
+
+
+def _same_target(link: str, page: str | None, other_page: str) -> bool:
+    return page is not None and urljoin(page, link) == urljoin(other_page, link)

@@ -13,12 +13,12 @@ class Session:
     """Remembers the pages that were fetched, for their later parts and their relative links.
 
     A call that fails raises WebError, whose message is what the tool would tell the model. A hit or an
-    address in which `blocked` is found is withheld.
+    address in which `blocked` is found is withheld. `shared` is for a server whose clients all use this one.
     """
 
-    def __init__(self, web: Web, blocked: re.Pattern[str] | None = None) -> None:
+    def __init__(self, web: Web, blocked: re.Pattern[str] | None = None, shared: bool = False) -> None:
         self.web, self._blocked = web, blocked
-        self._fetcher = Fetcher(web.download, blocked.pattern if blocked else None)
+        self._fetcher = Fetcher(web.download, blocked.pattern if blocked else None, shared)
 
     async def search(self, query: str, count: int = USUAL_COUNT, page: int = 1) -> str:
         """Search the web. Returns ranked hits, each with its title, its address and a snippet.

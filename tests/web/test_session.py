@@ -94,6 +94,21 @@ async def test_parallel_calls_share_one_download_and_its_failure():
     assert web.downloads == 2
 
 
+async def test_a_shared_session_never_follows_one_agents_link_to_anothers_site():
+    class Linking(Listed):
+        async def download(self, url):
+            links = "".join(f"<p><a href='/{name}'>To {name}</a>" for name in (url[8], *range(50)))
+            return Download(url, "text/html", links.encode())
+
+    alone, shared = Session(Linking()), Session(Linking(), shared=True)
+    for session in (alone, shared):
+        for site in ("a", "b"):
+            assert f"(/{site})" in await session.fetch(f"https://{site}.example/")
+    assert (await alone.fetch("/7")).startswith("Contents of https://b.example/7")
+    assert await failure(shared.fetch("/7")) == await failure(shared.fetch("/guess")) == "bad_arguments"
+    assert (await shared.fetch("/a")).startswith("Contents of https://a.example/a")
+
+
 async def test_a_cause_is_never_read_from_the_agents_own_words():
     session = Session(Listed())
     for words in ("Connecticut towns", "Private equity firms", "status code 403", "timeout quota"):

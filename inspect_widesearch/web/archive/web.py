@@ -135,7 +135,8 @@ class FrozenWeb(Web):
     def _ranking(self, readings: list[Wanted], breadth: int) -> tuple[list[Ranked], dict[str, float]]:
         if readings[0].sites and not readings[0].terms:
             return [Ranked(0, n, item.path) for n, zim in enumerate(self.zims) for item in zim.samples()], {}
-        ranking, weights = [], {}
+        ranking: list[Ranked] = []
+        weights: dict[str, float] = {}
         for reading in readings:
             pages, own_weights = rank(self.zims, reading, breadth)
             ranking += pages

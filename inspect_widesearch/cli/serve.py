@@ -1,0 +1,107 @@
+"""`widesearch serve`: the two web tools over MCP, for any agent."""
+
+import logging
+from collections.abc import Awaitable
+from functools import partial
+from typing import Annotated
+
+import anyio
+import click
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import Field
+
+from inspect_widesearch.catalog.webs import PAGE_SECONDS, known_copies, open_web
+from inspect_widesearch.errors import ToolServiceError
+from inspect_widesearch.web import Session, WebError
+from inspect_widesearch.web.descriptions import FETCH, FETCH_ARGUMENTS, SEARCH, SEARCH_ARGUMENTS
+from inspect_widesearch.web.fetcher import PAGE_CHARACTERS
+from inspect_widesearch.web.hits import USUAL_COUNT
+from inspect_widesearch.web.live import PROVIDERS
+
+logger = logging.getLogger(__name__)
+
+LOOPBACK, PORT = "127.0.0.1", 8000
+
+
+@click.command()
+@click.option("--web", multiple=True, help="`synthetic:SEED`, or a ZIM archive. Repeat it for several.")
+@click.option("--search", type=click.Choice(list(PROVIDERS)), help="The search provider for the live web.")
+@click.option("--search-locale", help="The language and country to search in, such as zh-CN.")
+@click.option(
+    "--timeout", type=click.IntRange(min=1), default=PAGE_SECONDS, help="Seconds for one live page."
+)
+@click.option("--http", is_flag=True, help="Serve streamable HTTP at /mcp, in place of stdio.")
+@click.option("--host", help=f"The address to listen on, by default {LOOPBACK}. Implies --http.")
+@click.option("--port", type=click.IntRange(1, 65535), help=f"By default {PORT}. Implies --http.")
+def serve(
+    web: tuple[str, ...],
+    search: str | None,
+    search_locale: str | None,
+    timeout: int,
+    http: bool,
+    host: str | None,
+    port: int | None,
+) -> None:
+    """Offer web_search and fetch over MCP.
+
+    Without --web they reach the live web, and without --search as well there is only fetch. Known copies of
+    the benchmarks' gold and private addresses are refused.
+    """
+    over_http = bool(http or host or port)
+    host, port = host or LOOPBACK, port or PORT
+
+    async def run() -> None:
+        async with open_web(
+            web or None, search=search, search_locale=search_locale, timeout=timeout
+        ) as opened:
+            session = Session(opened.web, known_copies(), shared=over_http)
+            server = mcp_server(session, with_search=bool(web or search))
+            for warning in session.web.warnings():
+                click.echo(warning, err=True)
+            if not over_http:
+                await server.run_stdio_async()
+                return
+            if host not in (LOOPBACK, "localhost", "::1"):
+                click.echo(f"There is no password: whoever reaches {host} can use these tools.", err=True)
+            click.echo(f"Starting at http://{f'[{host}]' if ':' in host else host}:{port}/mcp", err=True)
+            await server.run_streamable_http_async(host=host, port=port)
+
+    anyio.run(run)
+
+
+def mcp_server(session: Session, with_search: bool) -> MCPServer:
+    server = MCPServer("widesearch", log_level="WARNING")
+    tool = partial(server.tool, structured_output=False)
+
+    async def web_search(
+        query: Annotated[str, Field(description=SEARCH_ARGUMENTS["query"])],
+        count: Annotated[int, Field(description=SEARCH_ARGUMENTS["count"])] = USUAL_COUNT,
+        page: Annotated[int, Field(description=SEARCH_ARGUMENTS["page"])] = 1,
+    ) -> str:
+        return await _result(session.search(query, count, page))
+
+    async def fetch(
+        url: Annotated[str, Field(description=FETCH_ARGUMENTS["url"])],
+        max_length: Annotated[int, Field(description=FETCH_ARGUMENTS["max_length"])] = PAGE_CHARACTERS,
+        start_index: Annotated[int, Field(description=FETCH_ARGUMENTS["start_index"])] = 0,
+        raw: Annotated[bool, Field(description=FETCH_ARGUMENTS["raw"])] = False,
+        find: Annotated[str, Field(description=FETCH_ARGUMENTS["find"])] = "",
+    ) -> str:
+        return await _result(session.fetch(url, max_length, start_index, raw, find))
+
+    if with_search:
+        tool(description=SEARCH)(web_search)
+    tool(description=FETCH)(fetch)
+    return server
+
+
+async def _result(call: Awaitable[str]) -> str:
+    try:
+        return await call
+    except WebError as error:
+        raise ToolError(str(error)) from None
+    except ToolServiceError as error:
+        # The agent cannot mend a used-up account, so whoever runs the server is told too.
+        logger.error("%s", error)
+        raise ToolError(str(error)) from None

@@ -1,0 +1,101 @@
+"""`widesearch serve`, through the real MCP client."""
+
+import socket
+import subprocess
+import sys
+
+import anyio
+import psutil
+import pytest
+from click.testing import CliRunner
+from mcp import Client, StdioServerParameters
+
+from inspect_widesearch.catalog.webs import open_web
+from inspect_widesearch.cli.serve import mcp_server, serve
+from inspect_widesearch.tools.fetch import fetch_tool
+from inspect_widesearch.tools.search import search_tool
+from inspect_widesearch.web.guard import ALLOW_PRIVATE
+from support.archives import write_zim
+from support.search_services import COPY, KEY, search_services
+from support.sites import serving
+
+pytestmark = pytest.mark.anyio
+
+WIKI = "https://en.wikipedia.org/wiki/"
+COMMAND = [sys.executable, "-c", "from inspect_widesearch.cli import main; main()", "serve"]
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    pages = {"Reef": "<p>Coral grows by the <a href=Lagoon>lagoon</a>.", "Lagoon": "<p>Still water."}
+    return write_zim(tmp_path_factory.mktemp("serve") / "a.zim", pages)
+
+
+async def said(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    (content,) = result.content
+    return f"FAILED {content.text}" if result.is_error else content.text
+
+
+async def test_the_tools_are_described_as_in_a_task_and_give_the_same_text(archive):
+    async with open_web(archive) as web, Client(mcp_server(web, with_search=True)) as client:
+        served = (await client.list_tools()).tools
+        for tool, ours in zip(served, (search_tool(web), fetch_tool(web.fetch)), strict=True):
+            arguments = {name: each["description"] for name, each in tool.input_schema["properties"].items()}
+            assert (tool.name, tool.description) == (ours.name, ours.description)
+            assert arguments == {name: each.description for name, each in ours.parameters.properties.items()}
+        assert await said(client, "web_search", query="coral") == await web.search("coral")
+        assert await said(client, "fetch", url=f"{WIKI}Reef") == await web.fetch(f"{WIKI}Reef")
+        missing = await said(client, "fetch", url=f"{WIKI}Atoll")
+    assert missing.startswith("FAILED") and "not in the archive" in missing
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--web", "gone.zim"], "Cannot read the archive"),
+        (["--web", "synthetic:x"], "names no seed"),
+        (["--search", "serper"], "needs SERPER_API_KEY"),
+        (["--web", "a.zim", "--search", "serper"], "cannot be combined"),
+    ],
+)
+def test_what_cannot_be_served_is_refused_at_the_start(arguments, message):
+    result = CliRunner().invoke(serve, arguments, env={"SERPER_API_KEY": None})
+    assert result.exit_code == 1 and message in result.output
+
+
+@pytest.mark.program
+async def test_stdio_serves_the_live_web_but_no_gold_no_private_address_and_no_key():
+    with search_services() as services, serving({}) as (site, requests):
+        server = StdioServerParameters(
+            command=COMMAND[0], args=[*COMMAND[1:], "--search", "tavily"], env=services.env
+        )
+        async with Client(server) as client:
+            hits = await said(client, "web_search", query="leaky")
+            private = await said(client, "fetch", url=site)
+            gold = await said(client, "fetch", url=f"{site}/?mirror={COPY}")
+            services.fault = "key"
+            refused = await said(client, "web_search", query="fine")
+    assert hits.count("https://") == 9 and COPY not in hits
+    assert "not a public address" in private and "known copy" in gold and requests == []
+    assert refused.startswith("FAILED") and "HTTP 401" in refused and KEY not in refused
+
+
+@pytest.mark.program
+async def test_http_listens_on_loopback_for_clients_of_either_protocol(archive, monkeypatch):
+    monkeypatch.delenv(ALLOW_PRIVATE, raising=False)
+    monkeypatch.setenv("no_proxy", "*")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with subprocess.Popen([*COMMAND, "--web", archive, "--port", str(port)]) as process:
+        try:
+            while not (listening := psutil.Process(process.pid).net_connections("tcp")):
+                assert process.poll() is None
+                await anyio.sleep(0.05)
+            assert [tuple(each.laddr) for each in listening] == [("127.0.0.1", port)]
+            address = f"http://127.0.0.1:{port}/mcp"
+            async with Client(address) as one, Client(address, mode="legacy") as other:
+                assert f"{WIKI}Reef" in await said(one, "web_search", query="coral")
+                assert "Still water." in await said(other, "fetch", url=f"{WIKI}Lagoon")
+        finally:
+            process.terminate()
