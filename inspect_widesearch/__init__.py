@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from inspect_widesearch.errors import InputError, ToolServiceError
     from inspect_widesearch.grading import Grade, Judge, grade
     from inspect_widesearch.grading.problem import Problem
+    from inspect_widesearch.grading.tracing import Trace, trace
     from inspect_widesearch.judge import JudgeError, grade_batch, model_judge
     from inspect_widesearch.scoring import over_trials, table_scorer
     from inspect_widesearch.tasks import deep_wide_search, ko_wide_search, wide_search
@@ -31,6 +32,7 @@ _MODULES = {
     "errors": ("InputError", "ToolServiceError"),
     "grading": ("Grade", "Judge", "grade"),
     "grading.problem": ("Problem",),
+    "grading.tracing": ("Trace", "trace"),
     "judge": ("JudgeError", "grade_batch", "model_judge"),
     "scoring": ("over_trials", "table_scorer"),
     "tasks": ("deep_wide_search", "ko_wide_search", "wide_search"),
@@ -44,6 +46,7 @@ __all__ = [
     "JudgeError",
     "Problem",
     "ToolServiceError",
+    "Trace",
     "WebError",
     "closed_book",
     "deep_wide_search",
@@ -60,6 +63,7 @@ __all__ = [
     "single_agent",
     "table_scorer",
     "task_tools",
+    "trace",
     "wide_search",
     "wide_search_dataset",
 ]

@@ -1,0 +1,81 @@
+"""Finds the passages that may hold a value, so that the grader's slow readers see only those."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from functools import cached_property
+
+from inspect_widesearch.grading.reading.numbers import read_numbers
+from inspect_widesearch.grading.tracing.passages import Passage, cells_of
+from inspect_widesearch.grading.tracing.words import split, visible
+
+# Amounts whose digits do not stand together: `1억 2천만`, `12 500` and `4,2`.
+_SPLIT_AMOUNT = re.compile(r"\d(?:[十百千万萬亿億십백천만억조]++ ?\d| \d{3}(?![\d,.])|,\d\d?(?!\d))")
+_YEAR = re.compile(r"(?:[12]\d|['’‘])(\d\d)")
+_NONE: frozenset[int] = frozenset()
+
+
+def digits_of(number: Decimal | str) -> str:
+    """Its significant digits, which `1.2 million` shares with `1,200,000`."""
+    return (number if isinstance(number, str) else f"{abs(number):f}").replace(".", "").strip("0")
+
+
+class Index:
+    """Passages by their position. Only the words in `wanted` are indexed."""
+
+    def __init__(self, passages: Sequence[Passage], wanted: set[str]) -> None:
+        self.passages, self.texts = passages, [visible(passage.text) for passage in passages]
+        self._by_word: dict[str, set[int]] = defaultdict(set)
+        self._by_digits: dict[str, set[int]] = defaultdict(set)
+        for position, text in enumerate(self.texts):
+            words = split(text)
+            for word in wanted.intersection(words):
+                self._by_word[word].add(position)
+            numbers: list[Decimal | str] = [word for word in words if word < ":"]
+            if numbers and _SPLIT_AMOUNT.search(text):
+                cells = map(visible, cells_of(passages[position]))
+                numbers += [amount.value for cell in cells for amount in read_numbers(cell)]
+            for number in numbers:
+                self._by_digits[digits_of(number)].add(position)
+
+    def with_words(self, words: Iterable[str]) -> frozenset[int]:
+        rarest, *others = sorted((self._by_word.get(word, _NONE) for word in words), key=len) or [_NONE]
+        return frozenset(rarest).intersection(*others)
+
+    def with_number(self, number: Decimal) -> frozenset[int]:
+        return frozenset(self._by_digits.get(digits_of(number), _NONE))
+
+    def with_number_like(self, number: Decimal) -> frozenset[int]:
+        """Those with a number that has the same first three digits."""
+        return frozenset(self._by_first_digits.get(digits_of(number)[:3].ljust(3, "0"), _NONE))
+
+    def with_year(self, year: int) -> frozenset[int]:
+        return frozenset(self._by_year.get(f"{year % 100:02}", _NONE))
+
+    def with_host(self, host: str) -> frozenset[int]:
+        """Those that name the host, or that stand on one of its pages."""
+        return frozenset(self._by_host.get(host, _NONE))
+
+    @cached_property
+    def _by_first_digits(self) -> dict[str, set[int]]:
+        found: dict[str, set[int]] = defaultdict(set)
+        for digits, positions in self._by_digits.items():
+            found[digits[:3].ljust(3, "0")] |= positions
+        return found
+
+    @cached_property
+    def _by_year(self) -> dict[str, set[int]]:
+        found = defaultdict(set)
+        for position, text in enumerate(self.texts):
+            for year in _YEAR.findall(text):
+                found[year].add(position)
+        return found
+
+    @cached_property
+    def _by_host(self) -> dict[str, set[int]]:
+        found = defaultdict(set)
+        for position, passage in enumerate(self.passages):
+            for host in re.findall(r"//(?:www\.)?([^/\s)?#]++)", f"{passage.address} {passage.text}".lower()):
+                found[host].add(position)
+        return found

@@ -1,0 +1,182 @@
+"""A cell's value as something to look for: a number, a date, an address or words."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from typing import Protocol
+from urllib.parse import urljoin
+
+from inspect_widesearch.grading.reading.addresses import Address, is_address, read_addresses
+from inspect_widesearch.grading.reading.dates import Date, read_dates
+from inspect_widesearch.grading.reading.magnitudes import header_scale
+from inspect_widesearch.grading.reading.markup import clean
+from inspect_widesearch.grading.reading.numbers import Amount, read_numbers
+from inspect_widesearch.grading.reading.quantities import agree
+from inspect_widesearch.grading.reading.text import without_asides
+from inspect_widesearch.grading.result import CellType
+from inspect_widesearch.grading.tracing.index import Index, digits_of
+from inspect_widesearch.grading.tracing.words import spaced, visible
+
+_NUMBER_ALONE = re.compile(
+    r"[^\w]{0,3}(?:[A-Z]{2,3} ?\$?|[约약] ?)?[\d,. ]++(?:[十百千万亿천만억조][\d,. ]*+)*+\S{0,9}"
+)
+_WORDS_OF_A_DATE = 6
+_LIST_MARK = re.compile(r"<br\s*/?>|[;；、\n]|[,，/&](?!\d)| and ")
+_RELATIVE_LINK = re.compile(r"\]\((/[^\s)]*+)")
+_FILLER = frozenset(["a", "an", "and", "at", "by", "de", "for", "in", "of", "on", "the", "to", "with"])
+
+
+class Value(Protocol):
+    def candidates(self, index: Index, near: bool) -> frozenset[int]:
+        """Every passage that may hold it. `near` is for the passages of its own row, where less is asked."""
+
+    def is_in(self, text: str, header: str, address: str, near: bool) -> bool:
+        """Whether a cell or a sentence holds it. `header` is that cell's, and `address` its page's."""
+
+
+@dataclass(frozen=True)
+class Words:
+    phrase: str
+    """As `spaced` writes it."""
+
+    @cached_property
+    def needed(self) -> set[str]:
+        return set(self.phrase.split()) - _FILLER or set(self.phrase.split())
+
+    def candidates(self, index: Index, near: bool) -> frozenset[int]:
+        return index.with_words(self.needed)
+
+    def is_in(self, text: str, header: str, address: str, near: bool) -> bool:
+        """Beside its row the words may stand in any order, as in `Kennedy, John F.`."""
+        if self.phrase in (words := spaced(text)):
+            return True
+        return near and self.phrase.isascii() and self.needed.issubset(words.split())
+
+
+@dataclass(frozen=True)
+class Number:
+    amount: Amount
+    scale: Decimal | None
+    """The magnitude in its column's name."""
+
+    @cached_property
+    def first_digits(self) -> set[str]:
+        """A text without them need not be read."""
+        return {digits_of(self.amount.value * (1 - share))[:3].rstrip("0") for share in (0, self.rounding)}
+
+    @cached_property
+    def rounding(self) -> Decimal:
+        """Half of its last digit, so that 2.07 million is found in 2,066,712. None under three digits."""
+        bare = self.amount.value / (self.amount.scale or 1)
+        _, digits, exponent = bare.as_tuple()
+        return Decimal(5).scaleb(int(exponent) - 1) / abs(bare) if len(digits) > 2 and bare else Decimal(0)
+
+    def candidates(self, index: Index, near: bool) -> frozenset[int]:
+        value = self.amount.value
+        if not near or not self.rounding:
+            return index.with_number(value)
+        return index.with_number_like(value) | index.with_number_like(value * (1 - self.rounding))
+
+    def is_in(self, text: str, header: str, address: str, near: bool) -> bool:
+        bare = text.replace(",", "").replace(".", "").replace(" ", "")
+        if text.isascii() and not any(digits in bare for digits in self.first_digits):
+            return False
+        tolerance, scales = float(self.rounding) if near else 0, (header_scale(header), self.scale)
+        return any(agree((shown,), (self.amount,), tolerance, scales) for shown in _numbers_in(text))
+
+
+@dataclass(frozen=True)
+class Day:
+    """A date with at least its month."""
+
+    date: Date
+
+    def candidates(self, index: Index, near: bool) -> frozenset[int]:
+        month, day = str(self.date.month), str(self.date.day or "")
+        name = self.date.first_day().strftime("%b")
+        return frozenset(
+            position
+            for position in index.with_year(self.date.year)
+            if day in (text := index.texts[position])
+            and (month in text or name in text or name.upper() in text)
+        )
+
+    def is_in(self, text: str, header: str, address: str, near: bool) -> bool:
+        precision = 3 if self.date.day else 2
+        return any(shown[:precision] == self.date[:precision] for shown in _dates_in(text))
+
+
+@dataclass(frozen=True)
+class Link:
+    target: Address
+
+    def candidates(self, index: Index, near: bool) -> frozenset[int]:
+        return index.with_host(self.target.host) | index.with_words(spaced(self.target.host).split())
+
+    def is_in(self, text: str, header: str, address: str, near: bool) -> bool:
+        return any(
+            shown.host == self.target.host and self.target.path in ("", shown.path)
+            for shown in _addresses_in(text, address)
+        )
+
+
+def readings(cell: str, type: CellType, column: str) -> Iterator[list[Value]]:
+    """The ways in which a cell may have been shown, the most literal first. All values of one must be."""
+    linked = clean(cell, addresses=type == "url")
+    if (type == "url" or is_address(linked)) and (addresses := read_addresses(linked)):
+        yield list(map(Link, addresses))
+        return
+    for text in dict.fromkeys([clean(cell), without_asides(clean(cell))]):
+        yield _values(text, type, column)
+    if len(parts := _LIST_MARK.split(cell)) > 1:
+        yield [value for part in parts for value in _values(without_asides(clean(part)), type, column)]
+
+
+def words_in(cell: str) -> set[str]:
+    """All that any reading of the cell may ask the index for."""
+    return {*spaced(clean(cell)).split(), *spaced(clean(cell, addresses=True)).split()}
+
+
+def _values(text: str, type: CellType, column: str) -> list[Value]:
+    phrase = spaced(text)
+    if not any(map(str.isdigit, phrase)):
+        return [Words(phrase)] if phrase.strip() else []
+    is_short = len(phrase.split()) <= _WORDS_OF_A_DATE and not re.fullmatch(r"[\d,]++(?:\.\d++)?", text)
+    dates = read_dates(text) if type == "date" else _read_dates(text) if type != "number" and is_short else ()
+    if dates and all(date.month for date in dates):
+        return list(map(Day, dates))
+    if type == "date" and dates:
+        return [Words(f" {date.year} ") for date in dates]
+    if (type == "number" or _NUMBER_ALONE.fullmatch(text)) and (amounts := read_numbers(text)):
+        return [Number(amount, header_scale(column)) for amount in amounts]
+    return [Words(phrase)]
+
+
+def _read_dates(text: str) -> tuple[Date, ...]:
+    """The `;` keeps a text such as `Paris 2024` from being handed to dateparser, which is slow."""
+    return read_dates(f"{text} ;")
+
+
+@lru_cache(maxsize=16_384)
+def _numbers_in(text: str) -> list[Amount]:
+    # The grader reads no cell over 2,000 characters, and a page's line may be longer.
+    return [
+        amount for part in re.findall(r".{1,1500}(?:\s|$)", visible(text)) for amount in read_numbers(part)
+    ]
+
+
+@lru_cache(maxsize=16_384)
+def _dates_in(text: str) -> list[Date]:
+    text = visible(text)
+    years = re.finditer(r"[12]\d{3}|['’‘]\d\d", text)
+    # The grader passes over a date in parentheses, and reads no long text.
+    windows = (re.split(r"[()]", text[max(0, year.start() - 24) : year.end() + 16]) for year in years)
+    return [date for window in windows for part in window for date in _read_dates(part)]
+
+
+@lru_cache(maxsize=16_384)
+def _addresses_in(text: str, address: str) -> list[Address]:
+    links = [urljoin(address, path) for path in _RELATIVE_LINK.findall(text)] if is_address(address) else []
+    return read_addresses(" ".join([address, text.replace("](", " "), *links]))
