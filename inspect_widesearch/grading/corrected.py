@@ -1,5 +1,7 @@
 """WideSearch's metrics and tolerances, without the reference scorer's faults."""
 
+import re
+
 from inspect_widesearch.grading.columns import metric_types, tolerance
 from inspect_widesearch.grading.pipeline.gold import CellRules, GoldColumn, Ruling
 from inspect_widesearch.grading.pipeline.values import compare_numbers, ruled, typed_form
@@ -8,7 +10,7 @@ from inspect_widesearch.grading.reading.dates import Date, read_both, read_dates
 from inspect_widesearch.grading.reading.notation import in_one_notation
 from inspect_widesearch.grading.reading.quantities import gold_quantity
 from inspect_widesearch.grading.reading.ranks import untied
-from inspect_widesearch.grading.reading.text import exact_form, fold, is_absent
+from inspect_widesearch.grading.reading.text import exact_form, fold, is_absent, letters, plain_marks
 
 _FOR_THE_JUDGE = Ruling(None, "not equal")
 
@@ -47,8 +49,16 @@ def _compare(answer: str | None, gold: str, field: GoldColumn, header: str) -> R
     if metric == "url_match" and (hosts := _hosts(gold)):
         return ruled(_hosts(answer) == hosts, "same host", "different host")
     if metric == "in_match":
-        return ruled(fold(answer) in fold(gold), "part of the gold", "not part of the gold")
+        return ruled(_is_part(answer, gold), "part of the gold", "not part of the gold")
     return Ruling("wrong", "not equal") if exact else _FOR_THE_JUDGE
+
+
+def _is_part(answer: str, gold: str) -> bool:
+    """In whole words, or else the answer `e` would be part of almost any gold."""
+    if fold(answer) not in fold(gold) or not letters(answer):
+        return False
+    spaced = " ?".join(map(re.escape, fold(answer)))
+    return bool(re.search(rf"(?<![a-z\d]){spaced}(?![a-z\d])", plain_marks(gold.casefold())))
 
 
 def _untied(text: str, field: GoldColumn) -> str:

@@ -4,16 +4,23 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from inspect_widesearch.grading.problem import Column, Problem
 from inspect_widesearch.grading.reading.addresses import is_address
 from inspect_widesearch.grading.reading.citations import without_named_source
+from inspect_widesearch.grading.reading.lists import rivals
 from inspect_widesearch.grading.reading.magnitudes import header_scale
 from inspect_widesearch.grading.reading.markup import clean
 from inspect_widesearch.grading.reading.ranks import holds_ranks
-from inspect_widesearch.grading.reading.text import exact_form, fold, without_separators
+from inspect_widesearch.grading.reading.text import (
+    exact_form,
+    fold,
+    letters,
+    without_asides,
+    without_separators,
+)
 from inspect_widesearch.grading.result import CellType, Verdict
 
 Key = tuple[str, ...]
@@ -108,6 +115,18 @@ class Gold:
 
     def text(self, cells: Sequence[str | None], index: int) -> str:
         return clean(cells[index] or "", self.fields[index].addresses)
+
+    def rivals(self, answer: str, gold: str, index: int) -> list[str]:
+        """The other values that a cell of this column lists beside the gold's."""
+        field = self.fields[index]
+        return rivals(answer, gold, self._values[index], field.column.label, field.is_key)
+
+    @cached_property
+    def _values(self) -> list[set[str]]:
+        return [
+            {letters(without_asides(self.text(row.cells, c))) for row in self.rows} - {""}
+            for c in range(len(self.fields))
+        ]
 
     def key(self, cells: Sequence[str | None]) -> Key:
         return tuple(self.key_part(self.text(cells, k), k) for k in self.key_indexes)

@@ -1,13 +1,13 @@
 """Finds the required columns in the tables' headers."""
 
-import re
 from collections.abc import Callable, Sequence
 
 from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.judge import JudgeTopic
+from inspect_widesearch.grading.pipeline.shortlist import shortlist
 from inspect_widesearch.grading.problem import Problem, column_name
 from inspect_widesearch.grading.reading.markup import clean
-from inspect_widesearch.grading.reading.text import fold, without_asides
+from inspect_widesearch.grading.reading.text import fold, letters, without_asides
 from inspect_widesearch.grading.tables.written import WrittenTable
 
 Header = tuple[str, ...]
@@ -15,7 +15,7 @@ Places = dict[int, int]
 """For each required column that a table has, the index of its cell."""
 
 _MAX_HEADERS_ASKED = 8
-_PUNCTUATION = re.compile(r"[^\w+#%$]|_")
+_SPARE_NAMES = 15
 
 
 def place_columns(
@@ -71,7 +71,10 @@ def _by_judge(headers: dict[Header, Places], problem: Problem) -> asking.Steps[N
     ]
     # Sorted, so that the order of the columns cannot decide which of two claims wins.
     replies = yield from asking.align(
-        [(JudgeTopic("columns"), sorted(filter(None, free)), wanted) for free, wanted in unplaced]
+        [
+            (JudgeTopic("columns"), shortlist(sorted(filter(None, free)), wanted, _SPARE_NAMES), wanted)
+            for free, wanted in unplaced
+        ]
     )
     for places, (free, wanted), found in zip(headers.values(), unplaced, replies, strict=True):
         by_form = {fold(label): c for label, c in wanted.items()}
@@ -85,7 +88,7 @@ def _folded(label: str) -> str:
 
 
 def _letters(label: str) -> str:
-    return _PUNCTUATION.sub("", _folded(label))
+    return letters(clean(label))
 
 
 def _stem(label: str) -> str:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.corrections import Corrections
-from inspect_widesearch.grading.judge import JudgeTopic
+from inspect_widesearch.grading.pipeline.alignment import KeyAlignment
 from inspect_widesearch.grading.pipeline.gold import AlikeKeys, Gold, Key, KeyedRow, Ruling, group
 from inspect_widesearch.grading.reading.markup import clean
 
@@ -85,27 +85,25 @@ class Matching:
         """For each part of the key, where its values move; and by (column, value), what the judge saw."""
         gold = self.gold
 
-        def values(side: Iterable[KeyedRow], part: int, k: int) -> dict[str, str]:
-            texts = ((row.key[part], gold.text(row.cells, k)) for row in side)
-            return {value: text for value, text in texts if not gold.rules.is_absent(text)}
+        def cells(side: Iterable[KeyedRow], part: int, k: int) -> dict[str, str]:
+            """By each value of the key's part, its cell as it was written."""
+            given = (row for row in side if not gold.rules.is_absent(gold.text(row.cells, k)))
+            return {row.key[part]: row.cells[k] or "" for row in given}
 
         columns = []
         for part, k in enumerate(gold.key_indexes):
-            reference = values((gold.rows[g] for g in free), part, k)
-            asked = {text: value for value, text in values(rows, part, k).items() if value not in reference}
-            columns.append((k, asked, reference))
-        replies = yield from asking.align(
-            [
-                (JudgeTopic("keys", gold.fields[k].column.label), ours, theirs.values())
-                for k, ours, theirs in columns
-            ]
-        )
-        moves: list[dict[str, str]] = [{} for _ in columns]
-        seen = {}
-        for move, (k, asked, reference), found in zip(moves, columns, replies, strict=True):
-            for text, counterpart in found.items():
-                if (target := gold.key_part(clean(counterpart), k)) in reference:
-                    move[asked[text]], seen[k, asked[text]] = target, (text, counterpart)
+            theirs = cells((gold.rows[g] for g in free), part, k)
+            ours = {value: cell for value, cell in cells(rows, part, k).items() if value not in theirs}
+            columns.append(KeyAlignment(gold, k, ours, theirs))
+        replies = yield from asking.align([column.question() for column in columns])
+        replies = yield from asking.align(list(map(KeyAlignment.follow_up, columns, replies)))
+        aligned = list(map(KeyAlignment.result, columns, replies))
+        moves = [{value: target for value, (target, _) in found.items()} for found in aligned]
+        seen = {
+            (k, value): pair
+            for k, found in zip(gold.key_indexes, aligned, strict=True)
+            for value, (_, pair) in found.items()
+        }
         return moves, seen
 
     def _free(self, rows: Iterable[int]) -> list[int]:

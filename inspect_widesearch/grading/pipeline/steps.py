@@ -5,14 +5,12 @@ from dataclasses import replace
 from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.corrections import Corrections
 from inspect_widesearch.grading.counts import unanswered
-from inspect_widesearch.grading.judge import JudgeTopic
-from inspect_widesearch.grading.pipeline.gold import CellRules, Gold, GoldColumn, KeyedRow, read_gold
+from inspect_widesearch.grading.pipeline.gold import CellRules, Gold, KeyedRow, read_gold
+from inspect_widesearch.grading.pipeline.judged import judge_cells
 from inspect_widesearch.grading.pipeline.matching import Matching
 from inspect_widesearch.grading.pipeline.parts import read_answer
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.grading.result import Cell, Grade
-
-_SAME_VALUE = "The answer is right if it gives the same value as the gold, however it is written."
 
 
 def nothing_matched(rules: CellRules, problem: Problem) -> Grade:
@@ -68,7 +66,7 @@ def _cells(
     fields = matching.gold.fields
     rows: list[list[Cell]] = []
     asked: dict[tuple[int, int], asking.Pair] = {}
-    undecided: dict[int, dict[int, asking.Pair]] = {}
+    undecided: list[tuple[int, int]] = []
     for r, (g, a) in enumerate(sorted(matching.pairs.items())):
         ours, theirs = matching.answer[a], matching.gold.rows[g]
         moved = {k for k, x, y in zip(matching.gold.key_indexes, ours.key, theirs.key, strict=True) if x != y}
@@ -77,7 +75,7 @@ def _cells(
             if not field.is_key:
                 verdict, why = matching.ruling(a, g, c)
                 if verdict is None and judged:
-                    undecided.setdefault(c, {})[r] = field.texts(answer, gold)
+                    undecided.append((r, c))
                 row.append(Cell(answer, gold, verdict or "wrong", "rule", why))
             elif (g, c) in matching.asked:
                 asked[r, c] = matching.asked[g, c]
@@ -86,25 +84,9 @@ def _cells(
                 row.append(Cell(answer, gold, "right", "rule", "similar key" if c in moved else "same key"))
         rows.append(row)
 
-    verdicts = yield from asking.match(
-        (JudgeTopic("cells", fields[c].column.label), _criterion(fields[c]), pairs.values())
-        for c, pairs in undecided.items()
-    )
-    for c, pairs in undecided.items():
-        for r, pair in pairs.items():
-            right, by, why = asking.decision(pair, verdicts.get((_criterion(fields[c]), pair)))
-            rows[r][c] = rows[r][c]._replace(verdict="right" if right else "wrong", by=by, why=why)
-            if by == "judge":
-                asked[r, c] = pair
+    outcomes = yield from judge_cells(matching.gold, {(r, c): rows[r][c] for r, c in undecided})
+    for (r, c), (cell, pair) in outcomes.items():
+        rows[r][c] = cell
+        if cell.by == "judge":
+            asked[r, c] = pair
     return rows, asked
-
-
-def _criterion(field: GoldColumn) -> str:
-    guidance = field.column.criterion
-    if isinstance(guidance, str):
-        return guidance
-    if field.column.metric == "number_near" and guidance:
-        return f"{_SAME_VALUE} Each number may differ from the gold's by up to {guidance * 100:g}%."
-    if field.column.metric == "date_near":
-        return f"{_SAME_VALUE} Each date may differ from the gold's by up to 31 days."
-    return _SAME_VALUE

@@ -28,4 +28,6 @@ def compare_numbers(answer: str, gold: Quantity, tolerance: float, field: GoldCo
     if quantity is None:
         return Ruling("wrong", "no number")
     near = agree(quantity, gold, tolerance, field.scales(header))
+    if not near and len(quantity) > 1 and quantity[1].link == "either":
+        return Ruling("wrong", "lists other values")
     return Ruling("right" if near else "wrong", nearness(near, tolerance))

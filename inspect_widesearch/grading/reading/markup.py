@@ -87,6 +87,11 @@ def clean(cell: str, addresses: bool = False) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
+def lines_of(cell: str) -> list[str]:
+    """The cleaned lines of a cell, which `<br>` or a line break may part."""
+    return [clean(line) for line in _BREAK.sub("\n", cell).split("\n")]
+
+
 def _power(found: re.Match[str]) -> str:
     """One spelling for every power of ten, made before its exponent can be taken for a footnote."""
     exponent = found[found.lastindex or 0].translate(_LOWERED).replace(" ", "")

@@ -27,7 +27,15 @@ _THROUGH = re.compile(
     rf"(?:[^\s\d,;()]{{0,8}}?| [^\s\d,;()]{{1,8}}?) ?(?:{_DASH}{{1,2}}?|[~〜至到]|(?i:to)|에서|부터)"
     rf" ?(?P<minus>{_DASH})?{_CURRENCY}? ?(?P<late>{_DASH})?"
 )
-_EITHER = re.compile(rf"[^\d,;()]{{0,9}}(?:\b(?i:or|and)\b|或者?|또는|혹은) ?{_DASH}?{_CURRENCY}? ?")
+ALTERNATIVE = (
+    r"(?<![A-Za-z])(?:and/or|[Oo]r|OR|(?i:maybe|perhaps|possibly|alternatively|(?:could|might) (?:also )?be))"
+    r"(?= )|或者?|或许|也可能是|또는|혹은|아니면"
+)
+"""A word that brings in another guess."""
+_EITHER = re.compile(rf"[^\d()]{{0,12}}?(?:{ALTERNATIVE}|\band\b)[^\d()]{{0,16}}")
+_MARK = r"[;,/|、&]"
+_LISTED = re.compile(rf"(?P<unit>[^\d;,|、&]{{0,30}}?) ?(?P<mark>{_MARK}| ) ?(?P<lead>[^\d;,/|、&]{{0,16}})")
+_UNIT = re.compile(r"[^\d;,|、&]*+")
 
 
 class Amount(NamedTuple):
@@ -36,7 +44,7 @@ class Amount(NamedTuple):
     scale: Decimal | None
     """Its magnitude, if one is written."""
     link: str = ""
-    """`through` or `either`, if a range or a choice joins it to the amount before."""
+    """`through` or `either`, if a range, or a choice or a list, joins it to the amount before."""
 
 
 def read_numbers(text: str) -> list[Amount]:
@@ -49,10 +57,31 @@ def read_numbers(text: str) -> list[Amount]:
         if amounts and (through := _THROUGH.fullmatch(gap)):
             link, negative = "through", bool(through["minus"] or through["late"])
         else:
-            link = "either" if amounts and _EITHER.fullmatch(gap) else ""
+            listed = amounts and _is_listed(amounts[-1].value, gap, value, text[position:])
+            link = "either" if listed or (amounts and _EITHER.fullmatch(gap)) else ""
             negative = bool(_MINUS.search(gap[-24:]) or _IN_ACCOUNTS.fullmatch(text))
         amounts.append(Amount(-value if negative else value, scale, link))
     return amounts
+
+
+def _is_listed(before: Decimal, gap: str, value: Decimal, after: str) -> bool:
+    """Whether `value` is one more of the same kind as the amount before it, as in `120 km; 150 km`."""
+    found = _LISTED.fullmatch(gap)
+    if not found or (found["mark"] == " " and gap != " "):
+        return False
+    unit, own = found["unit"].strip(" ."), _UNIT.findall(after)[0].strip(" ./")
+    if own and own != unit:  # `120 m / 394 ft`, `120, 2019 census`
+        return False
+    if gap == "/":  # `8.5/10` and the season `2019/20` are one value.
+        return not (before <= value and value in (5, 10, 100)) and not _is_year(before)
+    # In `120, as of 2019` the year dates the value.
+    return (
+        bool(own) or not _is_year(value) or _is_year(before) or (found["mark"] != "," and not found["lead"])
+    )
+
+
+def _is_year(value: Decimal) -> bool:
+    return 1900 <= value <= 2100 and value % 1 == 0
 
 
 def _read_amount(text: str, found: re.Match[str]) -> tuple[Decimal, Decimal | None, int]:

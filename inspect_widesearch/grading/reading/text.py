@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from inspect_widesearch.grading.reading.markup import clean
-from inspect_widesearch.grading.reading.numbers import read_numbers
+from inspect_widesearch.grading.reading.numbers import ALTERNATIVE, read_numbers
 
 _DASHES = "‐‒–—―−─"
 _LOOK_ALIKES = {
@@ -23,6 +23,8 @@ _SPELLED_AMOUNT = re.compile(
 )
 _SCHEME = re.compile(r"https?://(?:www\.)?|www\.")
 _ASIDE = re.compile(r"\([^()]*+\)")
+_OTHER_GUESS = re.compile(rf"\(((?:{ALTERNATIVE})[^()]*+)\)")
+_PUNCTUATION = re.compile(r"[^\w+#%$]|_")
 
 
 def is_absent(text: str) -> bool:
@@ -51,8 +53,13 @@ def without_separators(text: str) -> str:
 
 
 def without_asides(text: str) -> str:
-    """Without what stands in parentheses."""
-    return _ASIDE.sub(" ", text).strip()
+    """Without what stands in parentheses, unless that is another guess: `120 (or 150)`."""
+    return _ASIDE.sub(" ", _OTHER_GUESS.sub(r" \1", text)).strip() if "(" in text else text.strip()
+
+
+def letters(text: str) -> str:
+    """`fold`, and without punctuation."""
+    return _PUNCTUATION.sub("", fold(text))
 
 
 @lru_cache(maxsize=65_536)

@@ -1,0 +1,64 @@
+"""Puts the cells that no rule decides to the judge. Of a list of values, each must be right on its own."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from inspect_widesearch.grading import asking
+from inspect_widesearch.grading.judge import JudgeTopic
+from inspect_widesearch.grading.pipeline.gold import Gold, GoldColumn
+from inspect_widesearch.grading.reading.lists import MAX_RIVALS, may_list
+from inspect_widesearch.grading.result import Cell
+
+Place = tuple[int, int]
+"""A row of the grade, and a column."""
+
+_SAME_VALUE = "The answer is right if it gives the same value as the gold, however it is written."
+_NO_GUESSES = (
+    "\nThe gold is one value. An answer that offers several different values in its place is wrong, even if "
+    "one of them is right. One that adds a detail or another name of the same thing is judged as usual."
+)
+
+
+def judge_cells(
+    gold: Gold, cells: Mapping[Place, Cell]
+) -> asking.Steps[dict[Place, tuple[Cell, asking.Pair]]]:
+    """Each cell with its verdict, and the pair that decided it."""
+    questions: dict[Place, tuple[str, list[asking.Pair]]] = {}
+    outcomes: dict[Place, tuple[Cell, asking.Pair]] = {}
+    batches: dict[tuple[int, str], list[asking.Pair]] = defaultdict(list)
+    for (r, c), cell in cells.items():
+        pair = gold.fields[c].texts(cell.answer, cell.gold)
+        rivals = gold.rivals(cell.answer, cell.gold, c)
+        if len(rivals) > MAX_RIVALS:
+            outcomes[r, c] = cell._replace(why="lists other values"), pair
+            continue
+        criterion = _criterion(gold.fields[c]) + (_NO_GUESSES if may_list(cell.answer, cell.gold) else "")
+        questions[r, c] = criterion, [pair, *((rival, pair[1]) for rival in rivals)]
+        batches[c, criterion] += questions[r, c][1]
+    verdicts = yield from asking.match(
+        (JudgeTopic("cells", gold.fields[c].column.label), criterion, pairs)
+        for (c, criterion), pairs in batches.items()
+    )
+    for place, (criterion, pairs) in questions.items():
+        for pair in pairs:
+            right, by, why = asking.decision(pair, verdicts.get((criterion, pair)))
+            if pair is pairs[0] or not right:
+                why = why if pair is pairs[0] else "lists other values"
+                outcomes[place] = (
+                    cells[place]._replace(verdict="right" if right else "wrong", by=by, why=why),
+                    pair,
+                )
+            if not right:
+                break
+    return outcomes
+
+
+def _criterion(field: GoldColumn) -> str:
+    guidance = field.column.criterion
+    if isinstance(guidance, str):
+        return guidance
+    if field.column.metric == "number_near" and guidance:
+        return f"{_SAME_VALUE} Each number may differ from the gold's by up to {guidance * 100:g}%."
+    if field.column.metric == "date_near":
+        return f"{_SAME_VALUE} Each date may differ from the gold's by up to 31 days."
+    return _SAME_VALUE
