@@ -114,7 +114,8 @@ class Replies:
             "topic": step.topic.model_dump(),
             "header": list(step.header),
         }
-        return Sample(step.request, id=step.topic.id, metadata=metadata)
+        # The search tool takes its language from the metadata.
+        return Sample(step.request, id=step.topic.id, metadata=metadata | {"language": step.topic.language})
 
     def _keep(self, samples: Sequence[EvalSample]) -> None:
         for sample in samples:

@@ -12,7 +12,7 @@ from inspect_widesearch.authoring.topics import Topic
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import has_table
 from inspect_widesearch.grading.problem import column_name
-from inspect_widesearch.web.archive import FrozenWeb, open_web
+from inspect_widesearch.web.archive import FrozenWeb, open_archives
 
 REPLY = "widesearch:reply"
 """The key in a sample's store for a reply that can be used. Without one, the step is still to be done."""
@@ -30,7 +30,7 @@ _TIME_IS_UP = "Your steps are used up. Call submit() now, with what you have."
 
 @solver
 def build_step(kind: Kind, max_steps: int, web: str | list[str] | None) -> Solver:
-    frozen = open_web(web) if web else None
+    frozen = open_archives(web) if web else None
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         model = get_model(role=ROLES[kind], required=True)

@@ -6,6 +6,7 @@ from inspect_widesearch.catalog.samples import (
     deep_wide_search_dataset,
     ko_wide_search_dataset,
     load_samples,
+    synthetic_wide_search_dataset,
     wide_search_dataset,
 )
 from inspect_widesearch.catalog.table import BENCHMARKS, benchmark_named, benchmark_of
@@ -22,5 +23,6 @@ __all__ = [
     "load_dataset",
     "load_problems",
     "load_samples",
+    "synthetic_wide_search_dataset",
     "wide_search_dataset",
 ]

@@ -49,6 +49,21 @@ def deep_wide_search_dataset(
     return load_samples(data, "deep_wide_search", language=language, kind=kind)
 
 
+def synthetic_wide_search_dataset(
+    seed: int = 0, language: Filter = None, tier: Filter = None, category: Filter = None
+) -> "MemoryDataset":
+    """The tasks of one synthetic web. They can be answered only on the web of the same seed.
+
+    Args:
+        seed: Which web.
+        language: Keep only these languages.
+        tier: Keep only these of `easy`, `medium` and `hard`.
+        category: Keep only these categories.
+    """
+    filters = {"language": language, "tier": tier, "category": category}
+    return load_samples(f"synthetic:{seed}", "synthetic_wide_search", **filters)
+
+
 def load_samples(data: Data, benchmark: str, **filters: Filter) -> "MemoryDataset":
     """Inspect's dataset of the tasks whose language and labels pass the filters."""
     from inspect_ai.dataset import MemoryDataset  # Not at the top: `load_problems` must load no Inspect.

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 from inspect_widesearch.catalog.benchmark import Benchmark
 from inspect_widesearch.catalog.deep_wide_search import DEEP_WIDE_SEARCH
 from inspect_widesearch.catalog.ko_wide_search import KO_WIDE_SEARCH
+from inspect_widesearch.catalog.synthetic_wide_search import SYNTHETIC_WIDE_SEARCH
 from inspect_widesearch.catalog.wide_search import WIDE_SEARCH
 from inspect_widesearch.errors import InputError
 
 if TYPE_CHECKING:
     from inspect_ai.log import EvalSpec
 
-BENCHMARKS = {benchmark.id: benchmark for benchmark in (WIDE_SEARCH, KO_WIDE_SEARCH, DEEP_WIDE_SEARCH)}
+BENCHMARKS = {b.id: b for b in (WIDE_SEARCH, KO_WIDE_SEARCH, DEEP_WIDE_SEARCH, SYNTHETIC_WIDE_SEARCH)}
 
 
 def benchmark_named(name: str) -> Benchmark:

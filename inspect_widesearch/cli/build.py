@@ -20,8 +20,8 @@ from inspect_widesearch.catalog import BENCHMARKS, load_dataset
 from inspect_widesearch.catalog.datasets.hubs import HUBS
 from inspect_widesearch.catalog.folder import make_folder
 from inspect_widesearch.errors import InputError, one_line
+from inspect_widesearch.scoring.tool_warnings import failure_warnings
 from inspect_widesearch.tools import ToolOptions
-from inspect_widesearch.tools.use import failure_warnings
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 COUNT = click.IntRange(min=1)

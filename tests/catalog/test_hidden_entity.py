@@ -10,7 +10,7 @@ import docker
 import pytest
 
 from inspect_widesearch import deep_wide_search
-from inspect_widesearch.tools.fetch import ALLOW_PRIVATE
+from inspect_widesearch.web.guard import ALLOW_PRIVATE
 from support.model_server import AGENT, Handler, calls, model_server, question_of, step_of
 from support.models import grader
 from support.own_tasks import HIDDEN, write_deep

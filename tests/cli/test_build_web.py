@@ -13,7 +13,7 @@ from inspect_ai.log import read_eval_log
 from inspect_widesearch import InputError, deep_wide_search, ko_wide_search, wide_search
 from inspect_widesearch.cli import main
 from inspect_widesearch.tools import toolbox
-from inspect_widesearch.web.archive import open_web
+from inspect_widesearch.web.archive import open_archives
 from support.builders import WIKI, Rules, edition, researcher
 from support.models import call, grader
 from support.runs import figures, record_of
@@ -38,7 +38,7 @@ def test_a_task_built_from_an_archive_runs_on_it_and_warns_on_another_web(build,
     old, new = edition("old.zim", 34), edition("new.zim", 51)
     result = build("--out set --web old.zim")
     assert "accepted: 3 rows, 2 columns" in result.stdout
-    assert json.loads(Path("set/easy.jsonl").read_text())["provenance"]["web"] == open_web(old).identity
+    assert json.loads(Path("set/easy.jsonl").read_text())["provenance"]["web"] == open_archives(old).identity
     (drafted,) = read_eval_log(next(Path("logs").glob("*draft*.eval"))).samples
     (refused,) = [message.error.message for message in drafted.messages if getattr(message, "error", None)]
     assert f"a page of the archive, and these are not: {WIKI}Remembered" in refused
@@ -55,12 +55,12 @@ def test_a_task_built_from_an_archive_runs_on_it_and_warns_on_another_web(build,
     for task in (ko_wide_search, wide_search):
         log, warnings = scored(task)
         assert (figures(log)["all/row_f1/avg"], warnings) == (1, [])
-        assert record_of(log.samples[0]).signature.web == open_web(old).identity
+        assert record_of(log.samples[0]).signature.web == open_archives(old).identity
     with pytest.raises(InputError, match="hidden entity, and this dataset names none"):
         scored(deep_wide_search)
     log, (warning,) = scored(web=new)
     assert figures(log)["all/row_f1/avg"] == pytest.approx(2 / 3)
-    assert open_web(old).identity in warning and open_web(new).identity in warning
+    assert open_archives(old).identity in warning and open_archives(new).identity in warning
     monkeypatch.setattr(Rules, "interfere", lambda *_: call("submit", answer="Nothing."))
     assert "this run has the live web" in scored(web=None, fetch=False)[1][0]
 

@@ -95,20 +95,25 @@ class Sheet:
         )
 
 
-def read_table(path: Path, names: Sequence[str]) -> Sheet:
-    """The table whose header has all of `names`. Titles, empty rows and repeated headers are left out."""
+def read_table(path: Path, names: Sequence[str], short_rows: bool = False) -> Sheet:
+    """The table whose header has all of `names`. Titles, empty rows and repeated headers are left out.
+
+    With `short_rows`, a row may end after the last of `names`, and is padded.
+    """
     text = read_text(path)
     delimiter, start, header = _find_header(path, text, names)
+    last_named = max(i for i, label in enumerate(header) if column_name(label) in names)
+    needed = last_named + 1 if short_rows else len(header)
     rows = {}
     for number, row in _records(path, text, delimiter):
         if number <= start or _blank(row) or row == header:
             continue
-        if len(row) < len(header) or not _blank(row[len(header) :]):
+        if len(row) < needed or not _blank(row[len(header) :]):
             raise InputError(
                 f"{path}, row {number}: {len(row)} cells under a header of {len(header)}. Give the row one "
                 f"cell for each column, quoting any that holds {delimiter!r}, or delete it if it is a note."
             )
-        rows[number] = tuple(row[: len(header)])
+        rows[number] = (*row[: len(header)], *[""] * (len(header) - len(row)))
     return Sheet(tuple(header), rows, delimiter)
 
 
