@@ -11,6 +11,7 @@ import click
 from dotenv import find_dotenv, load_dotenv
 
 from inspect_widesearch._util.options import flags
+from inspect_widesearch.agents.tool_warnings import failure_warnings
 from inspect_widesearch.authoring.build import Build, TopicState
 from inspect_widesearch.authoring.evals import BuildSettings, Replies
 from inspect_widesearch.authoring.gates import Accepted, Rejected, Thresholds, percentages
@@ -20,7 +21,6 @@ from inspect_widesearch.catalog import BENCHMARKS, load_dataset
 from inspect_widesearch.catalog.datasets.hubs import HUBS
 from inspect_widesearch.catalog.folder import make_folder
 from inspect_widesearch.errors import InputError, one_line
-from inspect_widesearch.scoring.tool_warnings import failure_warnings
 from inspect_widesearch.tools import ToolOptions
 
 FOLDER = click.Path(file_okay=False, path_type=Path)

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from anyio import CapacityLimiter, to_thread
-from anyio.lowlevel import RunVar
+from anyio.lowlevel import RunVar, checkpoint
 
 from inspect_widesearch._util.concurrency import together
 from inspect_widesearch.grading.asking import JudgeCall, Steps
@@ -18,15 +18,20 @@ turn at the GIL. They do not count against anyio's default limit, which Inspect'
 _LIMITER: RunVar[CapacityLimiter] = RunVar("grading_threads")
 
 
-async def drive(steps: Steps[Grade], judge: Judge | None, rules: str) -> Grade:
+async def drive(steps: Steps[Grade], judge: Judge | None, rules: str, small: bool) -> Grade:
+    """A `small` job is done on the loop itself, since handing it to a thread would cost as much again."""
     if _LIMITER.get(None) is None:
         _LIMITER.set(CapacityLimiter(_MAX_THREADS))
     replies = None
     while True:
-        # On cancellation the thread is left to finish its step, which changes nothing outside `steps`.
-        calls = await to_thread.run_sync(
-            _advance, steps, replies, abandon_on_cancel=True, limiter=_LIMITER.get()
-        )
+        if small:
+            await checkpoint()
+            calls = _advance(steps, replies)
+        else:
+            # On cancellation the thread is left to finish its step, which changes nothing outside `steps`.
+            calls = await to_thread.run_sync(
+                _advance, steps, replies, abandon_on_cancel=True, limiter=_LIMITER.get()
+            )
         if isinstance(calls, Grade):
             return calls
         replies = await together([partial(_call, judge, call, rules) for call in calls])

@@ -22,6 +22,9 @@ from inspect_widesearch.grading.pipeline.steps import compare, nothing_matched
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.grading.result import Grade
 
+_SMALL, _CELL_LENGTH = 20_000, 10
+"""An answer and a gold of fewer characters together take a few milliseconds, at this many for a gold cell."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class RuleSet:
@@ -126,7 +129,7 @@ async def grade(
     """Compare the table in the reply `answer` with the problem's gold.
 
     Any text gets a grade. An error of the judge's is raised as it is: it says nothing about the answer.
-    The work is done in a thread, and only the judge runs on the caller's event loop.
+    All but the smallest answers are compared in a thread, so the caller's event loop is not held up.
 
     Args:
         problem: The task, as `load_problems` gives it.
@@ -148,7 +151,9 @@ async def grade(
     again = semantic or (judge is not None and not rule_set.needs_judge)
     classifies = again and isinstance(judge, ErrorClassifier)
     steps = _steps(rule_set, problem, answer, Corrections(problem, corrections), again, classifies)
-    return await drive(steps, judge, rules)
+    by_rule = not rule_set.needs_judge_for(problem) and not again
+    small = by_rule and len(answer) + _CELL_LENGTH * len(problem.gold) * len(problem.columns) < _SMALL
+    return await drive(steps, judge, rules, small)
 
 
 def _check_arguments(problem: Problem, judge: Judge | None, rules: str, semantic: bool) -> None:

@@ -14,7 +14,7 @@ from support.own_tasks import FERRIES, LIBRARIES, MEDALS
 def test_a_sample_carries_its_problem_and_only_the_labels_that_are_set():
     sample = to_sample(FERRIES, "abc", "wide_search")
     assert (sample.id, sample.input) == ("ferries", FERRIES.question)
-    assert sample.target == "3 × 3 table, keyed on Ferry"
+    assert sample.target == "A table of 3 columns, keyed on Ferry"
     assert Problem.from_json(sample.metadata.pop("problem")) == FERRIES
     assert sample.metadata == {"benchmark": "wide_search", "language": "en", "dataset": "abc"}
     assert to_sample(MEDALS, "abc").metadata["sourcing"] == "cross_source"

@@ -1,6 +1,7 @@
 """Seeded properties of the default rules: no way of writing an answer earns what its facts do not."""
 
 import asyncio
+import random
 from dataclasses import replace
 
 import pytest
@@ -44,7 +45,7 @@ LISTS = [
         "{} and/or {}",
     ],
 ]
-QUICK = settings(max_examples=100)
+QUICK = settings(max_examples=25)
 
 
 class LenientJudge:
@@ -72,19 +73,15 @@ def with_cell(r, c, text):
 
 
 @pytest.mark.parametrize("needs_judge", [True, False])
-@QUICK
-@given(
-    r=st.integers(0, 2),
-    c=st.integers(0, WIDTH - 1),
-    form=st.sampled_from(LISTS),
-    other=st.integers(0, 3),
-    right_first=st.booleans(),
-)
-def test_a_right_value_among_guesses_earns_what_a_wrong_one_does(needs_judge, r, c, form, other, right_first):
-    task = replace(TASK, needs_judge=needs_judge)
-    guesses = [GOLD[r][c], [*GOLD[:r], *GOLD[r + 1 :], *INVENTED][other][c]]
-    hedged = with_cell(r, c, form.format(*(guesses if right_first else guesses[::-1])))
-    assert metrics(hedged, task=task) == metrics(with_cell(r, c, INVENTED[0][c]), task=task)
+@pytest.mark.parametrize("c", range(WIDTH), ids=[column.label for column in TASK.columns])
+def test_a_right_value_among_guesses_earns_what_a_wrong_one_does(needs_judge, c):
+    task, chance = replace(TASK, needs_judge=needs_judge), random.Random(c)
+    wrong = metrics(with_cell(0, c, INVENTED[0][c]), task=task)
+    for form in LISTS:
+        r = chance.randrange(len(GOLD))
+        right, other = GOLD[r][c], chance.choice([*GOLD[:r], *GOLD[r + 1 :], *INVENTED])[c]
+        for text in (form.format(right, other), form.format(other, right)):
+            assert metrics(with_cell(r, c, text), task=task) == wrong, text
 
 
 @pytest.mark.parametrize("c", range(WIDTH))

@@ -18,7 +18,7 @@ def to_sample(
     return Sample(
         id=problem.id,
         input=problem.question,
-        target=f"{len(problem.gold)} × {len(problem.columns)} table, keyed on {' '.join(key.split())}",
+        target=f"A table of {len(problem.columns)} columns, keyed on {' '.join(key.split())}",
         metadata={
             **({"benchmark": benchmark} if benchmark else {}),
             **({"built_on": built_on} if built_on else {}),

@@ -36,9 +36,9 @@ def compare_tables(
     theirs, keys = gold_series(problem), problem.key_indexes
     every_gold_row = _rows(theirs, ours if casts else theirs)
     gold = _first_of_each_key(every_gold_row, keys)
+    every_row = _rows(ours, theirs if casts else ours)
     answer = [
-        _with_accepted_key(row, every_gold_row, corrections)
-        for row in _first_of_each_key(_rows(ours, theirs if casts else ours), keys)
+        _with_accepted_key(row, every_gold_row, corrections) for row in _first_of_each_key(every_row, keys)
     ]
     aligned = yield from _align_keys(problem, answer, gold)
     joined = [
@@ -57,6 +57,7 @@ def compare_tables(
         notes.append(
             f"Several answer rows joined one gold row, and each counts ({len(shared)} such, as {example})."
         )
+    notes += _dropped("answer", every_row, keys) + _dropped("gold", every_gold_row, keys)
     missing = [list(row.written) for g, row in enumerate(gold) if g not in found]
     return replace(
         unanswered(problem, metric_types(problem), missing),
@@ -109,6 +110,14 @@ def _first_of_each_key(rows: list[_Row], keys: Sequence[int]) -> list[_Row]:
     for row in rows:
         first.setdefault(tuple(row.text[k] for k in keys), row)
     return list(first.values())
+
+
+def _dropped(side: str, rows: list[_Row], keys: Sequence[int]) -> list[str]:
+    counts = Counter(tuple(row.text[k] for k in keys) for row in rows)
+    if len(counts) == len(rows):
+        return []
+    example = excerpt(", ".join(counts.most_common(1)[0][0]))
+    return [f"Of the {side}'s {len(rows)} rows {len(counts)} count: the others repeat a key, as {example}."]
 
 
 def _with_accepted_key(row: _Row, gold: list[_Row], corrections: Corrections) -> _Row:

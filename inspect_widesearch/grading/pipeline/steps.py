@@ -38,6 +38,8 @@ def compare(rules: CellRules, problem: Problem, reply: str, corrections: Correct
     extra = [row for a, row in enumerate(answer) if a not in used]
     if repeats := sum(row.key in gold.by_key for row in extra):
         notes.append(f"Rows that are wrong because they repeat a key with other cells: {repeats}.")
+    if (counted := len(matched) + len(missing)) < len(problem.gold):
+        notes.append(f"Of the gold's {len(problem.gold)} rows {counted} count: the others repeat a key.")
     if not matched:
         notes.insert(0, "No row of the answer has a key of the gold." if answer else "The table has no rows.")
     return replace(
@@ -47,7 +49,7 @@ def compare(rules: CellRules, problem: Problem, reply: str, corrections: Correct
         matched=matched,
         extra=[row.written for row in extra],
         answer_rows=len(answer),
-        gold_rows=len(matched) + len(missing),
+        gold_rows=counted,
         asked=asked,
     )
 

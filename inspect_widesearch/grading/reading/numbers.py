@@ -33,8 +33,7 @@ ALTERNATIVE = (
 )
 """A word that brings in another guess."""
 _EITHER = re.compile(rf"[^\d()]{{0,12}}?(?:{ALTERNATIVE}|\band\b)[^\d()]{{0,16}}")
-_MARK = r"[;,/|、&]"
-_LISTED = re.compile(rf"(?P<unit>[^\d;,|、&]{{0,30}}?) ?(?P<mark>{_MARK}| ) ?(?P<lead>[^\d;,/|、&]{{0,16}})")
+_LISTED = re.compile(r"(?P<unit>[^\d;,|、&]{0,30}?) ?(?P<mark>[;,/|、&]) ?(?P<lead>[^\d;,/|、&]{0,16})")
 _UNIT = re.compile(r"[^\d;,|、&]*+")
 
 
@@ -67,10 +66,10 @@ def read_numbers(text: str) -> list[Amount]:
 def _is_listed(before: Decimal, gap: str, value: Decimal, after: str) -> bool:
     """Whether `value` is one more of the same kind as the amount before it, as in `120 km; 150 km`."""
     found = _LISTED.fullmatch(gap)
-    if not found or (found["mark"] == " " and gap != " "):
-        return False
-    unit, own = found["unit"].strip(" ."), _UNIT.findall(after)[0].strip(" ./")
-    if own and own != unit:  # `120 m / 394 ft`, `120, 2019 census`
+    own = _UNIT.findall(after)[0].strip(" ./$£€¥₩")
+    if not found:  # A line break has become a space by now: `12 km 15 km`.
+        return " " in gap and gap.strip(" $£€¥₩") == own and not _is_year(value)
+    if own and own != found["unit"].strip(" .$£€¥₩"):  # `120 m / 394 ft`, `120, 2019 census`
         return False
     if gap == "/":  # `8.5/10` and the season `2019/20` are one value.
         return not (before <= value and value in (5, 10, 100)) and not _is_year(before)
