@@ -1,12 +1,12 @@
 """What Inspect has no public call for: a large log's scores read quickly, and a log written as a stream."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TypeVar
 from zipfile import ZipFile
 
-from inspect_ai.log import EvalLog, EvalSample, condense_sample, read_eval_log, write_eval_log
+from inspect_ai.log import EvalLog, EvalSample, condense_sample, read_eval_log
 from inspect_ai.log._recorders.eval import EvalRecorder
 from pydantic import BaseModel
 
@@ -52,9 +52,3 @@ async def streamed_log(header: EvalLog, path: Path) -> AsyncIterator[Callable[[E
         config_updates=header.config_updates,
         total_samples=header.total_samples,
     )
-
-
-def replace_samples(location: str, samples: Iterable[EvalSample], header: EvalLog) -> None:
-    """Put these samples, and this header, in place of the log's own."""
-    latest = {(s.id, s.epoch): s for s in [*(read_eval_log(location).samples or ()), *samples]}
-    write_eval_log(header.model_copy(update={"samples": list(latest.values())}), location)

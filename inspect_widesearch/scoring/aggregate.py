@@ -67,8 +67,8 @@ def _counts(trial: Outcome) -> dict[str, int]:
 
 
 def _call_counts(trial: Outcome) -> dict[str, int]:
-    """Of unscored trials too, since failing tools may be why. Version 1 recorded no failures."""
-    if not trial.record or not (effort := trial.record.effort) or trial.record.format < 2:
+    """Of unscored trials too, since failing tools may be why."""
+    if not trial.record or not (effort := trial.record.effort) or not effort.failures_recorded:
         return {}
     counts: dict[str, int] = {}
     for tool, calls in effort.tool_calls.items():

@@ -3,16 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
 from inspect_ai.event import Event, ModelEvent
 
 from inspect_widesearch.grading import Grade
-from inspect_widesearch.judge import DecisionLog
+from inspect_widesearch.judge import Decision, DecisionLog
 from inspect_widesearch.scoring.record import Record
 
 MAX_LINES = 60
 MAX_ACCEPTED = 15
 MAX_CELL = 120
+MAX_CRITERION = 600
+MAX_KEYS = 8
 
 _WHY_ZERO = {
     "no_table": "the reply holds no table",
@@ -33,7 +36,8 @@ def explain(grade: Grade, record: Record) -> str:
     diff = _Diff(grade, DecisionLog.from_json(record.questions))
     wrong, accepted = diff.cells("wrong", "blank"), diff.cells("right")
     counts = (
-        f"Rows: {len(grade.matched)} matched, {len(grade.missing)} missing, {len(grade.extra)} extra. "
+        f"Gold rows: {grade.gold_rows}. Rows: {len(grade.matched)} matched, {len(grade.missing)} missing, "
+        f"{len(grade.extra)} extra. "
         f"Wrong cells in matched rows: {len(wrong)}."
     )
     header = f"  {_row(grade.columns)}"
@@ -43,10 +47,12 @@ def explain(grade: Grade, record: Record) -> str:
         counts if grade.cause and grade.parsed else "",
         _section("Notes", [(None, note) for note in grade.notes[bool(grade.cause) :]]),
         _section("Corrected by the errata", diff.corrections()),
+        _section("Keys that the judge did not match", diff.refused_keys()),
         _section("Missing rows", missing, "diff", header),
         _section("Extra rows", [(None, f"+ {_row(row)}") for row in grade.extra], "diff", header),
         _section("Wrong cells (- gold, + answer)", wrong, "diff"),
         _section("Accepted by the judge (- gold, + answer)", accepted, "diff", limit=MAX_ACCEPTED),
+        _section("The judge's criteria", diff.criteria()),
         diff.requests(),
     ]
     return _join(parts, record)
@@ -57,7 +63,7 @@ def explain_unscored(why: str, cause: str, record: Record) -> str:
 
 
 def links_to_requests(record: Record, events: Sequence[Event]) -> dict[str, object]:
-    """For the score's metadata. By it, the viewer turns an explanation's `[J1]` into a link."""
+    """For the score's metadata. By it the viewer makes a link of `[E1]`. It links only E and M."""
     # A request that was repeated has several replies in its span, and the last gave the verdicts.
     replies = {event.span_id: event.uuid for event in events if isinstance(event, ModelEvent)}
     cites = _cites(DecisionLog.from_json(record.questions))
@@ -67,7 +73,7 @@ def links_to_requests(record: Record, events: Sequence[Event]) -> dict[str, obje
 
 def _cites(questions: DecisionLog) -> dict[str, str]:
     spans = dict.fromkeys(decision.span for decision in questions.decisions if decision.span)
-    return {span: f"[J{number}]" for number, span in enumerate(spans, 1)}
+    return {span: f"[E{number}]" for number, span in enumerate(spans, 1)}
 
 
 class _Diff:
@@ -85,6 +91,9 @@ class _Diff:
             if d.kind in ("columns", "entity") and not d.verdict
         ]
         why = _WHY_ZERO.get(grade.cause or "", "see below")
+        if grade.cause == "no_key_matched" and (columns := self._wholly_refused()):
+            why = "the judge matched none of the answer's keys to the gold's"
+            lines += [f"The key column that differs: {_short(column)}" for column in columns]
         return _section(f"Scored 0: {why}.", [(None, line) for line in lines])
 
     def cells(self, *verdicts: str) -> list[_Item]:
@@ -101,7 +110,10 @@ class _Diff:
                     why.append(self._source(decision.span))
                 if (r, c) in self.corrected:
                     why.append("corrected")
-                values = f"- {_short(cell.gold)}\n+ {_short(cell.answer) or '(blank)'}"
+                gold, answer = _where_they_differ(cell.gold, cell.answer)
+                values = f"- {gold}\n+ {answer or '(blank)'}"
+                if decision and not decision.asked:
+                    values += f"\n  {_question(decision)}"
                 entries.append((self.grade.columns[c], f"  {self._place(r, c)} ({'; '.join(why)})\n{values}"))
         return entries
 
@@ -120,23 +132,64 @@ class _Diff:
             entries.append((column, f"{place}: gold {_short(gold)}, {outcome} ({_short(reason)})"))
         return entries
 
+    def refused_keys(self) -> list[_Item]:
+        """By column, the answer's keys that the judge matched to none, beside those of the missing rows."""
+        entries: list[_Item] = []
+        for column, refused in self._refused().items():
+            c = self.grade.columns.index(column)
+            sources = "; ".join(dict.fromkeys(self._source(decision.span) for decision in refused))
+            missing = list(dict.fromkeys(row[c] for row in self.grade.missing))
+            lines = [
+                f"{_short(column)} ({sources})",
+                f"  in the answer: {_some([decision.answer for decision in refused])}",
+                f"  in the missing rows: {_some(missing)}",
+            ]
+            entries.append((column, "\n".join(lines)))
+        return entries
+
+    def criteria(self) -> list[_Item]:
+        """A stored verdict has no request in this trial in which its criterion could be read."""
+        stored = (d for d in self.questions.decisions if d.cells and not d.asked and d.gold is not None)
+        found = dict.fromkeys((self.grade.columns[c], str(d.context)) for d in stored for _, c in d.cells)
+        return [(column, f"{_short(column)}: {_short(text, MAX_CRITERION)}") for column, text in found]
+
     def requests(self) -> str:
         if not self.cites:
             return ""
         return (
-            f"The judge's requests and replies: {' '.join(self.cites.values())}. They are at the end of the "
-            "Transcript tab, each in a span named for its column, and the panel there links to them."
+            f"The judge's requests and replies: {' '.join(self.cites.values())}. "
+            "Each is a link in the panel beside the Transcript tab."
         )
+
+    def _refused(self) -> dict[str, list[Decision]]:
+        """Without a missing row, a refusal cost nothing: the row is simply not in the gold."""
+        refused: dict[str, list[Decision]] = {}
+        for d in self.questions.decisions if self.grade.missing and self.grade.extra else ():
+            if d.kind == "keys" and not d.verdict and d.column in self.grade.columns:
+                refused.setdefault(d.column or "", []).append(d)
+        return refused
+
+    def _wholly_refused(self) -> list[str]:
+        """The key columns that share no value with the gold. Of Year and Rank, the years may agree."""
+        grade, shared = (
+            self.grade,
+            {d.column for d in self.questions.decisions if d.kind == "keys" and d.verdict},
+        )
+        for c in grade.key:
+            if {row[c].casefold() for row in grade.extra} & {row[c].casefold() for row in grade.missing}:
+                shared.add(grade.columns[c])
+        return [column for column in self._refused() if column not in shared]
 
     def _place(self, r: int, c: int) -> str:
         keys = [self.grade.matched[r][index] for index in self.grade.key]
-        gold, answer = _row([cell.gold for cell in keys]), _row([cell.answer for cell in keys])
+        pairs = [_where_they_differ(cell.gold, cell.answer) for cell in keys]
+        gold, answer = (" | ".join(side) for side in zip(*pairs, strict=True))
         joined = f" [answered as {answer}]" if answer != gold and c not in self.grade.key else ""
         return f"{gold}{joined} › {_short(self.grade.columns[c])}"
 
     def _source(self, span: str | None) -> str:
         return (
-            f"asked in this trial {self.cites[span]}" if span else "from the cache, not asked in this trial"
+            f"asked in this trial {self.cites[span]}" if span else "a stored verdict, not asked in this trial"
         )
 
 
@@ -169,6 +222,31 @@ def _row(cells: Sequence[str]) -> str:
     return " | ".join(map(_short, cells))
 
 
-def _short(text: str) -> str:
+def _question(decision: Decision) -> str:
+    """With the strings as the judge saw them, which under `official` have no case and no spaces."""
+    if decision.gold is None:
+        return (
+            f"Asked which gold key “{_short(decision.answer)}” is, it said “{_short(str(decision.verdict))}”."
+        )
+    gold, answer = _where_they_differ(decision.gold, decision.answer)
+    return f"Asked if “{answer}” matches “{gold}”, it said {'yes' if decision.verdict else 'no'}."
+
+
+def _where_they_differ(gold: str, answer: str) -> tuple[str, str]:
+    """Both cut short. Two lists of authors that differ only in the thirtieth name are shown from there."""
+    gold, answer = " ".join(gold.split()), " ".join(answer.split())
+    same = sum(takewhile(bool, (g.lower() == a.lower() for g, a in zip(gold, answer, strict=False))))
+    if gold == answer or same < MAX_CELL * 2 // 3 or max(len(gold), len(answer)) <= MAX_CELL:
+        return _short(gold), _short(answer)
+    start = same - MAX_CELL // 4
+    return _short(f"…{gold[start:]}"), _short(f"…{answer[start:]}")
+
+
+def _some(values: Sequence[str]) -> str:
+    more = f" and {len(values) - MAX_KEYS} more" if len(values) > MAX_KEYS else ""
+    return ", ".join(f"“{_short(value)}”" for value in values[:MAX_KEYS]) + more
+
+
+def _short(text: str, limit: int = MAX_CELL) -> str:
     text = " ".join(text.split())
-    return text if len(text) <= MAX_CELL else f"{text[: MAX_CELL - 1]}…"
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"

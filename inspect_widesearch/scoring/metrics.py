@@ -18,8 +18,11 @@ from inspect_ai.scorer import (
 from inspect_widesearch.catalog import Benchmark, benchmark_of
 from inspect_widesearch.grading import RULES
 from inspect_widesearch.scoring.aggregate import Aggregate, Figures, aggregates, reliability, task_figures
+from inspect_widesearch.scoring.old_logs import VERSION_1_REDUCER
 from inspect_widesearch.scoring.outcome import outcome_of
 from inspect_widesearch.scoring.scoreless import scoreless_trials
+
+_SHORT = {"success_rate": "success", "membership_f1": "set_f1", "entity_accuracy": "entity"}
 
 
 def is_quoted(name: str) -> bool:
@@ -32,8 +35,8 @@ def headline(rules: str, benchmark: Benchmark | None = None) -> HeadlineMetric:
     return HeadlineMetric(metric=f"all/{name}/avg")
 
 
-# The viewer prints this name above every figure, and a longer one pushes them over the model's name.
-# To recompute a log's metrics, Inspect loads the entry point that is named as the part before the slash.
+# The name is short because `inspect view` prints it under every figure of its title. To recompute a log's
+# metrics, Inspect loads the entry point named as the part before the slash, so pyproject.toml has `ws`.
 @score_reducer(name="ws/n")
 def over_trials() -> ScoreReducer:
     """Reduce a task's epochs to the mean and the best of each metric, for any number of epochs.
@@ -50,14 +53,14 @@ def over_trials() -> ScoreReducer:
     return reduce
 
 
-@score_reducer(name="inspect_widesearch/n")
-def _as_version_1_logs_name_it() -> ScoreReducer:
+@score_reducer(name=VERSION_1_REDUCER)
+def _over_trials_of_version_1() -> ScoreReducer:
     return over_trials()
 
 
 @metric
 def summary() -> Metric:
-    """Every aggregate, named `scope/metric/statistic`. The viewer's title has room for the first five."""
+    """Every aggregate, named `scope/metric/statistic`, and the first few once more under short names."""
 
     def compute(scores: list[SampleScore]) -> Value:
         labels, tasks = [score.sample_metadata or {} for score in scores], list(map(_figures, scores))
@@ -70,24 +73,43 @@ def summary() -> Metric:
             found = means
         quoted = [figure for figure in (means if once else found) if is_quoted(figure.metric)]
         overall = sorted((f for f in quoted if f.scope == "all"), key=lambda f: f.statistic != "avg")
-        metrics = {figure.metric for figure in overall}
-        names = {r.headline for r in RULES.values() if {*filter(is_quoted, r.metrics)} <= metrics}
-        headlines = [f for f in overall if f.statistic == "avg" and f.metric in {*names, benchmark.headline}]
-        # The five must be short, or they print over the model's name. So the last is the headline once more.
-        again = [f for f in quoted if headlines and f.metric == headlines[0].metric and f not in headlines]
-        others = [f for f in overall if f not in headlines]
+        headlines = _headlines(benchmark, [figure for figure in overall if figure.statistic == "avg"])
         trust = reliability([*tasks, {"trials/unscored": n}] if (n := scoreless_trials()) else tasks)
         return {
             # With nothing scored, the headline must still be there, or Inspect shows a count in its place.
-            **(_named(headlines) or {f"all/{rules.headline}/avg": math.nan for rules in RULES.values()}),
-            **{f"all/{name}": value for name, value in trust.items() if name == "trials/scored"},
-            **_named([*others[:2], *[f for f in again if f.per_task][:1], *overall]),
+            **(_named(headlines[:1]) or {f"all/{r.headline}/avg": math.nan for r in RULES.values()}),
+            **_title(headlines[0] if headlines else None, overall, trust),
+            **_named([*headlines, *overall]),
             **{f"all/{figure.metric}/stderr": _standard_error(figure.per_task) for figure in headlines},
             **{f"all/{name}": value for name, value in trust.items()},
             **_named([*quoted, *(means if once else []), *found]),
         }
 
     return compute
+
+
+def _headlines(benchmark: Benchmark, means: list[Aggregate]) -> list[Aggregate]:
+    """The one that `headline` names, and then the rule set's own if that is another.
+
+    A metric is not told the rules, so they are taken to be those whose metrics the scores have.
+    """
+    by_name = {figure.metric: figure for figure in means}
+    of_rules = [r.headline for r in RULES.values() if {*filter(is_quoted, r.metrics)} <= by_name.keys()]
+    return [by_name[name] for name in dict.fromkeys([benchmark.headline, *of_rules]) if name in by_name]
+
+
+def _title(first: Aggregate | None, overall: list[Aggregate], trust: Figures) -> dict[str, float]:
+    """The four figures that `inspect view` prints after the headline, beside the model's name.
+
+    Under their full names they print over it on a laptop's screen. `stderr` is also the name that Inspect's
+    `evals_df` takes `score_headline_stderr` from.
+    """
+    others = [f for f in overall if f.statistic == "avg" and f is not first][:2]
+    return {
+        **({"stderr": _standard_error(first.per_task)} if first else {}),
+        **({"scored": trust["trials/scored"]} if "trials/scored" in trust else {}),
+        **{_SHORT.get(figure.metric, figure.metric): figure.value for figure in others},
+    }
 
 
 def _figures(sample: SampleScore) -> Figures:

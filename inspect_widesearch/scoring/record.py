@@ -3,15 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from inspect_widesearch.errors import InputError
+from inspect_widesearch.scoring.old_logs import UNRECORDED as UNRECORDED
+from inspect_widesearch.scoring.old_logs import upgraded
 
 LOG_FORMAT = 2
-"""A field that version 1 lacks has a default, so those records are read as they stand."""
-
-UNRECORDED = "unrecorded"
-"""Stands for the judge's settings in a version 1 record, which may have been any."""
+"""A new field has a default, so that earlier records are read as they stand. See also `old_logs`."""
 
 
 class Signature(BaseModel):
@@ -72,6 +71,8 @@ class Effort(BaseModel):
     """Of `tool_calls`, those that failed: by tool, then by cause."""
     empty_calls: dict[str, int] = {}
     """Of `tool_calls`, those to a web tool that worked and found nothing."""
+    failures_recorded: bool = Field(default=True, exclude=True)
+    """If not, an empty `failed_calls` means that nobody counted."""
 
 
 class Record(BaseModel):
@@ -88,6 +89,8 @@ class Record(BaseModel):
     effort: Effort | None = None
     cause: str | None = None
     """What failed, if the trial is unscored."""
+    blame: str | None = None
+    """Whose fault left the trial unscored: `provider`, `service`, `setup` or `other`."""
     grade: str | None = None
     """`Grade.to_json()`, or None for an unscored trial. As one string, it costs Inspect little to copy."""
     questions: str | None = None
@@ -105,7 +108,4 @@ class Record(BaseModel):
                 f"This log has format {metadata['format']}, and this release reads up to {LOG_FORMAT}. "
                 "Upgrade inspect-widesearch."
             )
-        record = cls.model_validate(metadata)
-        if record.format == 1 and record.signature.judge:
-            record.signature = record.signature.model_copy(update={"judge_settings": UNRECORDED})
-        return record
+        return cls.model_validate(upgraded(metadata))

@@ -1,8 +1,15 @@
 """The list of samples in `inspect view`."""
 
-from inspect_ai.viewer import ScoreColorScale, TaskSamplesColumn, TaskSamplesView, ViewerConfig
+from inspect_ai.viewer import (
+    ScannerResultView,
+    ScoreColorScale,
+    TaskSamplesColumn,
+    TaskSamplesView,
+    ViewerConfig,
+)
 
 from inspect_widesearch.grading import RULES
+from inspect_widesearch.scoring.flag import FLAG, JUDGE_FAILED, LEAK, UNSCORED
 from inspect_widesearch.scoring.metrics import is_quoted
 
 # The viewer cuts a heading after about ten letters, so `membership_f1` and `membership_recall` look alike.
@@ -24,17 +31,26 @@ def viewer(rules: str, semantic: bool = False) -> ViewerConfig:
     names = RULES[rules].metrics + (RULES[rules].judged_metrics if semantic else ())
     metrics = sorted(names, key=is_quoted, reverse=True)
     columns = [
-        *(TaskSamplesColumn(id=name) for name in ("sampleStatus", "sampleId", "epoch")),
+        # Its green tick means only that nothing raised, so a trial that the judge failed on would get one.
+        TaskSamplesColumn(id="sampleStatus", visible=False),
+        *(TaskSamplesColumn(id=name) for name in ("sampleId", "epoch")),
+        TaskSamplesColumn.score(FLAG),
         *(TaskSamplesColumn.score("table_scorer", name) for name in metrics),
         TaskSamplesColumn(id="answer", visible=False),
     ]
     view = TaskSamplesView(
         name="Tables",
         columns=columns,
-        score_labels={name: _label(name) for name in (*metrics, *RULES[rules].judged_metrics)},
-        score_color_scales=dict.fromkeys(metrics, ScoreColorScale(palette="good-high", min=0, max=1)),
+        score_labels={name: _label(name) for name in (*metrics, *RULES[rules].judged_metrics)}
+        | {FLAG: "Needs a look"},
+        score_color_scales={
+            **dict.fromkeys(metrics, ScoreColorScale(palette="good-high", min=0, max=1)),
+            FLAG: {LEAK: "warn", JUDGE_FAILED: "bad", UNSCORED: "bad"},
+        },
     )
-    return ViewerConfig(task_samples_view=view)
+    # The panel beside the transcript, which is the one place where an explanation's `[E1]` is a link.
+    panel = ScannerResultView(fields=["explanation"], exclude_fields=["answer", "metadata", "value"])
+    return ViewerConfig(task_samples_view=view, scanner_result_view=panel)
 
 
 def _label(metric: str) -> str:

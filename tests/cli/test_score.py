@@ -4,6 +4,7 @@ from collections import defaultdict
 from statistics import fmean
 
 import pytest
+from inspect_ai.analysis import evals_df
 from inspect_ai.log import read_eval_log
 
 from support import reports
@@ -58,6 +59,15 @@ def test_answers_become_an_ordinary_log(tmp_path):
     assert log.stats.role_usage["grader"].total_tokens == sum(
         sample.role_usage["grader"].total_tokens for sample in log.samples if sample.role_usage
     )
+
+
+def test_inspects_table_of_evals_has_the_headlines_standard_error(tmp_path):
+    pytest.importorskip("pyarrow")
+    widesearch("score", answers(tmp_path), "--data", "data", "--rules", "ko")
+    metrics = written(tmp_path).results.scores[0].metrics
+    (row,) = evals_df(tmp_path / "logs").to_dict("records")
+    assert row["score_headline_metric"] == "all/item_f1/avg"
+    assert row["score_headline_stderr"] == metrics["all/item_f1/stderr"].value > 0
 
 
 def test_tasks_without_an_answer_are_counted_and_named(tmp_path):

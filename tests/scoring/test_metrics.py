@@ -41,19 +41,22 @@ EN, ZH = {"language": "en"}, {"language": "zh"}
 
 def test_the_papers_figures_come_first_and_then_how_far_to_trust_them():
     figures = aggregate((EN, [1, 0.5, 0]), (EN, [0.2, 0.2, 0.2]), (ZH, [0.5, 0.9, 1]))
-    assert list(figures.items())[:9] == [
+    assert list(figures.items())[:11] == [
         ("all/item_f1/avg", pytest.approx(0.5)),
-        ("all/trials/scored", 9),
+        ("stderr", pytest.approx(0.3 / 3**0.5)),
+        ("scored", 9),
+        ("success", pytest.approx(2 / 9)),
+        ("row_f1", pytest.approx(0.5)),
         ("all/success_rate/avg", pytest.approx(2 / 9)),
         ("all/row_f1/avg", pytest.approx(0.5)),
-        ("all/item_f1/max", pytest.approx(2.2 / 3)),
         ("all/success_rate/pass", pytest.approx(2 / 3)),
         ("all/row_f1/max", pytest.approx(2.2 / 3)),
+        ("all/item_f1/max", pytest.approx(2.2 / 3)),
         ("all/item_f1/stderr", pytest.approx(0.3 / 3**0.5)),
-        ("all/trials/unscored", 0),
     ]
     assert (figures["en/item_recall/avg"], figures["zh/success_rate/pass"]) == (pytest.approx(0.35), 1)
-    assert len(figures) == 3 * 14 + 3
+    assert (figures["all/trials/scored"], figures["all/trials/unscored"]) == (9, 0)
+    assert len(figures) == 3 * 14 + 3 + 4
 
 
 def test_an_unscored_trial_is_counted_and_is_no_zero():
@@ -89,10 +92,7 @@ def test_another_tasks_reducer_still_gives_the_means():
 
 def test_the_best_of_one_trial_keeps_its_name_and_comes_last():
     names = list(aggregate((EN, [0.5]), (ZH, [1])))
-    assert names[:5] == [
-        *("all/item_f1/avg", "all/trials/scored", "all/success_rate/avg"),
-        *("all/row_f1/avg", "en/item_f1/avg"),
-    ]
+    assert names[5:8] == ["all/success_rate/avg", "all/row_f1/avg", "all/item_f1/stderr"]
     assert all(name.endswith(("pass", "max")) for name in names[-21:])
 
 
@@ -102,6 +102,7 @@ def test_the_recorded_benchmark_gives_the_scopes_and_the_headline():
     assert [figures[f"{scope}/item_f1/avg"] for scope in ("deep2wide", "wide2deep", "en")] == [1, 0, 0.5]
     korean = aggregate(({"benchmark": "ko_wide_search", "tier": "easy"}, [1]), rules="corrected")
     assert {"all/row_f1/stderr", "all/item_f1/stderr", "hard/row_f1/avg"} <= korean.keys()
+    assert list(korean)[:2] == ["all/row_f1/avg", "stderr"]
 
 
 def test_stops_and_cut_off_replies_are_those_of_the_scored_trials():

@@ -37,7 +37,7 @@ def header_of_answers(run: str, answers: Sequence[ImportedAnswer], dataset: Data
         dataset=EvalDataset(
             name=dataset.benchmark.id,
             location=dataset.location,
-            samples=len(dataset.problems),
+            samples=len(answered),
             sample_ids=[name for name in dataset.problems if name in answered],
         ),
         model=f"imported/{run}",
@@ -115,7 +115,10 @@ def name_scorer(log: EvalLog, regrader: Regrader) -> None:
 def drop_tasks(log: EvalLog, dropped: Collection[str]) -> None:
     """The run is then complete without them, and not partial."""
     dataset, metadata = log.eval.dataset, log.eval.metadata or {}
-    listed = {*map(str, dataset.sample_ids or ()), *map(str, metadata.get("problems", ()))}
+    listed = set(map(str, dataset.sample_ids or ()))
+    # A run of some tasks still counts the whole dataset, where a log of imported answers counts its own.
+    if dataset.samples != len(listed):
+        listed.update(map(str, metadata.get("problems", ())))
     if dataset.samples:
         dataset.samples -= len(listed.intersection(dropped))
     if dataset.sample_ids:

@@ -4,17 +4,17 @@ from inspect_ai import score_async
 from inspect_ai.log import EvalConfig, EvalDataset, EvalLog, EvalSample, EvalSpec
 from inspect_ai.model import Model
 from inspect_ai.scorer import Scorer
+from inspect_ai.util import Store
 
-from inspect_widesearch.agents.replies import STOP
-from inspect_widesearch.scoring import over_trials
-from inspect_widesearch.scoring.trial import agent_events, provider_failure, trial_error
+from inspect_widesearch.agents.ending import ending_of
+from inspect_widesearch.agents.replies import agent_events
+from inspect_widesearch.scoring import flag, over_trials
 
 
 def agent_finished(sample: EvalSample) -> bool:
     """A trial that was cancelled or timed out while it waited for the judge still has its answer."""
-    before_scoring = agent_events(sample.events)
-    failed = trial_error(before_scoring) or provider_failure(before_scoring, sample.store.get(STOP))
-    return not sample.error or (len(before_scoring) < len(sample.events) and not failed)
+    reached_scoring = len(agent_events(sample.events)) < len(sample.events)
+    return reached_scoring and ending_of(sample.events, Store(sample.store)).scored
 
 
 async def score_samples(
@@ -27,7 +27,7 @@ async def score_samples(
     )
     return await score_async(
         EvalLog(eval=spec, stats=header.stats, samples=samples),
-        [scorer],
+        [scorer, flag()],
         epochs_reducer=over_trials(),
         model="none",
         model_roles={"grader": grader} if grader else None,

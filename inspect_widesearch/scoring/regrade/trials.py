@@ -13,6 +13,7 @@ from inspect_ai.model import Model
 from inspect_widesearch._inspect.logfiles import streamed_log
 from inspect_widesearch.errors import FAILURES_IN_A_ROW, InputError
 from inspect_widesearch.judge.stored import NoStoredVerdictError
+from inspect_widesearch.scoring.flag import FLAG, flag_for
 from inspect_widesearch.scoring.logs import LoggedTrial
 from inspect_widesearch.scoring.regrade.grader import add_a_grader
 from inspect_widesearch.scoring.regrade.jobs import Job, TrialKey
@@ -40,10 +41,10 @@ async def write_graded(job: Job, path: Path, advance: Callable[[], None]) -> lis
         sample.metadata = {**sample.metadata, "benchmark": job.regrader.benchmark.id}
         if gold := job.gold.get(str(sample.id)):
             sample.target, sample.metadata = gold.target, sample.metadata | (gold.metadata or {})
-        # The new log has one scorer and one signature. Inspect would count an invalidated trial's score.
-        sample.scores = (
-            {SCORER: before} if before and key not in to_grade and not sample.invalidation else None
-        )
+        # The new log has one signature. Inspect would count an invalidated trial's score.
+        sample.scores = None
+        if before and key not in to_grade and not sample.invalidation:
+            sample.scores = {SCORER: before} | ({FLAG: flagged} if (flagged := flag_for(before)) else {})
         # After many failures the judge is taken to be down: each further trial would wait out its retries.
         if key in to_grade and failures < FAILURES_IN_A_ROW:
             sample = await _graded(job, sample, job.regrader.grader(before))

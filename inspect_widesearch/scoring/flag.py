@@ -1,0 +1,32 @@
+"""A second scorer, which marks the few trials that a reader of the log should look at.
+
+The list in `inspect view` can show and filter only scores. A flag among `table_scorer`'s numbers would be
+averaged as one of them, and an unscored trial has no numbers.
+"""
+
+from inspect_ai.scorer import Score, Scorer, Target, scorer
+from inspect_ai.solver import TaskState
+
+from inspect_widesearch.scoring.outcome import outcome_of
+
+FLAG = "flag"
+LEAK, JUDGE_FAILED, UNSCORED = "leak", "judge failed", "unscored"
+
+
+def flag_for(score: Score) -> Score | None:
+    metrics, record = outcome_of(score)
+    if not record:
+        return None
+    if not metrics:
+        return Score(value=JUDGE_FAILED if score.reason == "grader_failed" else UNSCORED)
+    return Score(value=LEAK) if record.leaks else None
+
+
+@scorer(metrics=[])
+def flag() -> Scorer:
+    """Gives `leak`, `judge failed`, `unscored` or no score. It follows `table_scorer`, and has no metric."""
+
+    async def score(state: TaskState, target: Target) -> Score | None:
+        return next(filter(None, map(flag_for, (state.scores or {}).values())), None)
+
+    return score
