@@ -12,10 +12,20 @@ from typing import Any, NamedTuple
 
 from inspect_widesearch.catalog import Benchmark
 from inspect_widesearch.grading import Grade
+from inspect_widesearch.grading.tracing import CAUSES
 from inspect_widesearch.scoring.outcome import Outcome
 
 RESCUED_SHARE = "rescued_share"
-COUNTS = ("trials/scored", "trials/unscored", "trials/lost_a_sub_agent", "trials/cut_off", "replies/cut_off")
+COUNTS = (
+    "trials/scored",
+    "trials/unscored",
+    "trials/lost_a_sub_agent",
+    "trials/cut_off",
+    "replies/cut_off",
+    "trials/traced",
+    "trials/sources_hidden",
+)
+_TRACE = "trace/"
 
 Figures = Mapping[str, float]
 
@@ -45,7 +55,22 @@ def task_figures(trials: Sequence[Outcome]) -> dict[str, float]:
     for trial in trials:
         counts.update(_counts(trial))
         counts.update(_call_counts(trial))
+    traces = list(filter(None, map(_trace_figures, trials)))
+    for name in dict.fromkeys(name for trace in traces for name in trace):
+        figures[name] = fmean(_values(traces, name))
     return {**figures, **counts}
+
+
+def _trace_figures(trial: Outcome) -> dict[str, float]:
+    """Empty for a score that was edited, of which the trace explains only the original."""
+    traced = trial.record and trial.record.traced
+    if not traced or not math.isclose(
+        trial.metrics.get(traced.metric, math.nan) + sum(traced.lost.values()), 1
+    ):
+        return {}
+    figures = {"not_shown": traced.not_shown, f"shown_{traced.metric}": traced.shown_only}
+    figures |= {f"lost_{cause}": traced.lost.get(cause, 0.0) for cause in CAUSES}
+    return {f"{_TRACE}{name}": value for name, value in figures.items() if value is not None}
 
 
 def _counts(trial: Outcome) -> dict[str, int]:
@@ -56,6 +81,8 @@ def _counts(trial: Outcome) -> dict[str, int]:
         counts |= {"trials/stopped": 1, f"stop/{record.stop}": 1}
     if record.effort and record.effort.cut_off_replies:
         counts |= {"trials/cut_off": 1, "replies/cut_off": record.effort.cut_off_replies}
+    if record.traced:
+        counts |= {"trials/traced": 1, "trials/sources_hidden": int(record.traced.shown_only is None)}
     if record.leaks is not None:
         counts |= {"trials/checked": 1, "trials/flagged": int(bool(record.leaks))}
     if record.effort and record.effort.failed_sub_agents:
@@ -119,6 +146,12 @@ def reliability(tasks: Sequence[Figures]) -> dict[str, float]:
         causes = {name: totals[name] / totals[calls] for name in commonest if name.startswith(prefix)}
         figures |= {prefix.removesuffix(":"): sum(causes.values()), **causes}
     return figures
+
+
+def trace_figures(tasks: Sequence[Figures]) -> dict[str, float]:
+    """`not_shown`, `shown_HEADLINE` and `lost_CAUSE`, each as the mean over the tasks that have it."""
+    names = dict.fromkeys(name for task in tasks for name in task if name.startswith(_TRACE))
+    return {name.removeprefix(_TRACE): fmean(_values(tasks, name)) for name in names}
 
 
 def _share(tasks: Sequence[Figures], part: str, whole: str) -> float:

@@ -17,7 +17,14 @@ from inspect_ai.scorer import (
 
 from inspect_widesearch.catalog import Benchmark, benchmark_of
 from inspect_widesearch.grading import RULES
-from inspect_widesearch.scoring.aggregate import Aggregate, Figures, aggregates, reliability, task_figures
+from inspect_widesearch.scoring.aggregate import (
+    Aggregate,
+    Figures,
+    aggregates,
+    reliability,
+    task_figures,
+    trace_figures,
+)
 from inspect_widesearch.scoring.old_logs import VERSION_1_REDUCER
 from inspect_widesearch.scoring.outcome import outcome_of
 from inspect_widesearch.scoring.scoreless import scoreless_trials
@@ -82,6 +89,7 @@ def summary() -> Metric:
             **_named([*headlines, *overall]),
             **{f"all/{figure.metric}/stderr": _standard_error(figure.per_task) for figure in headlines},
             **{f"all/{name}": value for name, value in trust.items()},
+            **{f"all/{name}/avg": value for name, value in trace_figures(tasks).items()},
             **_named([*quoted, *(means if once else []), *found]),
         }
 

@@ -9,7 +9,7 @@ from inspect_widesearch.errors import InputError
 from inspect_widesearch.scoring.old_logs import UNRECORDED as UNRECORDED
 from inspect_widesearch.scoring.old_logs import upgraded
 
-LOG_FORMAT = 2
+LOG_FORMAT = 3
 """A new field has a default, so that earlier records are read as they stand. See also `old_logs`."""
 
 
@@ -75,6 +75,19 @@ class Effort(BaseModel):
     """If not, an empty `failed_calls` means that nobody counted."""
 
 
+class TraceFigures(BaseModel):
+    """What a trial's trace says of its score. A summary reads these, and need not parse the trace."""
+
+    metric: str
+    """The headline, such as `item_f1`."""
+    not_shown: float | None
+    """The share of right cells that were shown nowhere. None without any, or if some sources are hidden."""
+    shown_only: float | None
+    """The metric, with those cells counted wrong. None if some sources are hidden."""
+    lost: dict[str, float]
+    """One minus the metric, by `tracing.Cause`."""
+
+
 class Record(BaseModel):
     """The metadata of one trial's score."""
 
@@ -97,6 +110,9 @@ class Record(BaseModel):
     """What the judge was asked, with its verdicts, as JSON."""
     errata: str | None = None
     """The user's corrections to this task, as JSON."""
+    trace: str | None = None
+    """`Trace.to_json()`, or None without a grade or a transcript. Its passages are pages' own text."""
+    traced: TraceFigures | None = None
 
     @classmethod
     def read(cls, metadata: Mapping[str, Any] | None) -> "Record | None":

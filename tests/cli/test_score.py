@@ -66,8 +66,8 @@ def test_inspects_table_of_evals_has_the_headlines_standard_error(tmp_path):
     widesearch("score", answers(tmp_path), "--data", "data", "--rules", "ko")
     metrics = written(tmp_path).results.scores[0].metrics
     (row,) = evals_df(tmp_path / "logs").to_dict("records")
-    assert row["score_headline_metric"] == "all/item_f1/avg"
-    assert row["score_headline_stderr"] == metrics["all/item_f1/stderr"].value > 0
+    assert row["score_headline_metric"] == "all/row_f1/avg"
+    assert row["score_headline_stderr"] == metrics["all/row_f1/stderr"].value > 0
 
 
 def test_tasks_without_an_answer_are_counted_and_named(tmp_path):

@@ -87,7 +87,7 @@ def read_errata(path: str | os.PathLike[str]) -> Errata:
     file = Path(path).expanduser()
     if file.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f'{file} is a workbook. Save the errata as "CSV UTF-8", and name that file.')
-    rows = read_table(file, COLUMNS).select(COLUMNS).rows
+    rows = read_table(file, COLUMNS, short_rows=True).select(COLUMNS).rows
     entries = {}
     for number, row in rows.items():
         cells = {name: unguarded(tidy(cell)) for name, cell in zip(COLUMNS, row, strict=True)}

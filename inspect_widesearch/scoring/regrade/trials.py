@@ -9,6 +9,7 @@ import anyio
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import EvalLog, EvalSample, recompute_metrics
 from inspect_ai.model import Model
+from inspect_ai.scorer import Score
 
 from inspect_widesearch._inspect.logfiles import streamed_log
 from inspect_widesearch.errors import FAILURES_IN_A_ROW, InputError
@@ -95,7 +96,14 @@ def _weight(sample: EvalSample) -> int:
 def _for_the_summary(sample: EvalSample) -> LoggedTrial:
     trial = LoggedTrial.of(sample)
     trial.metadata = {name: value for name, value in trial.metadata.items() if name != "problem"}
+    trial.scores = {name: _without_bulk(score) for name, score in (trial.scores or {}).items()}
     return trial
+
+
+def _without_bulk(score: Score) -> Score:
+    """The passages and questions of 800 trials would fill the memory, and no metric reads them."""
+    kept = {name: v for name, v in (score.metadata or {}).items() if name not in ("trace", "questions")}
+    return score.model_copy(update={"metadata": kept, "explanation": None})
 
 
 def _summarise(header: EvalLog, trials: list[LoggedTrial]) -> None:

@@ -131,6 +131,13 @@ def test_a_draft_is_off_until_edited_survives_a_spreadsheet_and_overwrites_nothi
     assert read_errata(path).entries == {2: entry}
 
 
+@pytest.mark.parametrize("header", [HEADER, draft_text([])])
+@pytest.mark.parametrize("line", ["accept,rivers,Brenn,Km,17,71,why", "accept,rivers,Brenn,Km,17,71,why,"])
+def test_a_copied_line_fits_the_manuals_header_and_a_drafts(tmp_path, header, line):
+    (tmp_path / "errata.csv").write_text(header + line)
+    assert [(e.value, e.reason) for e in read_errata(tmp_path / "errata.csv").of(RIVERS)] == [("71", "why")]
+
+
 @given(st.text("'=-01.a"))
 def test_a_guarded_cell_reads_back_exactly(text):
     assert unguarded(guarded(text)) == text
