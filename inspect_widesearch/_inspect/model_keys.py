@@ -1,4 +1,7 @@
-"""Takes a model's key out of its provider's errors, before Inspect logs or prints them."""
+"""Takes a model's key and passwords out of its provider's errors, before Inspect logs or prints them.
+
+A gateway that answers "Incorrect API key provided: sk-..." would otherwise put the key in a shared log.
+"""
 
 import os
 from functools import wraps
@@ -6,10 +9,11 @@ from typing import Any
 
 from inspect_ai.model import Model, ModelOutput
 
-from inspect_widesearch._util.credentials import hide_secrets, spellings
+from inspect_widesearch._util.credentials import hide_secrets, proxy_secrets, secrets_in_address, spellings
 
 # Bedrock quotes the whole signed request when it refuses the signature.
 _AWS_KEYS = ("AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_BEARER_TOKEN_BEDROCK")
+_ADDRESS_NAMES = ("_URL", "_ENDPOINT")
 
 
 def hide_key_in_errors(model: Model) -> None:
@@ -20,7 +24,11 @@ def hide_key_in_errors(model: Model) -> None:
 
     def hide(value: object) -> None:
         # Read at each failure, because a provider may have refreshed its key.
-        _hide(value, spellings([api.api_key, *map(os.environ.get, (*api.api_key_vars, *_AWS_KEYS))]))
+        keys = [api.api_key, *map(os.environ.get, (*api.api_key_vars, *_AWS_KEYS))]
+        # Most providers leave a base address from the environment to their client, and do not record it.
+        addresses = [api.base_url, *(v for name, v in os.environ.items() if name.endswith(_ADDRESS_NAMES))]
+        passwords = [secret for address in addresses for secret in secrets_in_address(address)]
+        _hide(value, spellings([*keys, *passwords, *proxy_secrets()]))
 
     @wraps(generate)
     async def guarded(*args: Any, **kwargs: Any) -> Any:
@@ -39,7 +47,7 @@ def hide_key_in_errors(model: Model) -> None:
 
 
 def _hide(value: Any, keys: set[str], depth: int = 12) -> Any:
-    """In place, but for what cannot be changed: that is returned anew."""
+    """Lists, dicts, errors and outputs are changed in place. A string or a tuple is returned as a copy."""
     if isinstance(value, str):
         return hide_secrets(value, keys)
     if not depth:
