@@ -2,26 +2,26 @@
 
 import os
 import signal
-import subprocess
 import threading
+from unittest.mock import patch
 
-import docker
 import pytest
 import yaml
 from click.testing import CliRunner
 from inspect_ai import eval, task_with
 from inspect_ai.log import read_eval_log
 
-from inspect_widesearch import InputError, ko_wide_search, wide_search
+from inspect_widesearch import ko_wide_search, wide_search
 from inspect_widesearch.cli import main
 from inspect_widesearch.cli.demo.agent import rule_based_agent
 from inspect_widesearch.cli.demo.problems import write_datasets
 from inspect_widesearch.cli.demo.site import serve
 from inspect_widesearch.tools import ToolOptions
-from inspect_widesearch.tools.sandbox import COMPOSE_FILE, require_sandbox
+from inspect_widesearch.tools.sandbox import COMPOSE_FILE
+from inspect_widesearch.web.guard import ALLOW_PRIVATE
 from support.builders import Rules, edition, researcher
 from support.commands import eval_command, fetch_servers, start, wait_until
-from support.engine import host_address
+from support.engine import host_address, running_engine, sandbox_image
 from support.model_server import calls, model_server, step_of
 from support.models import call, grader, model, script
 from support.pages import pdf
@@ -34,28 +34,20 @@ SUBMIT = call("submit", answer=RIGHT)
 
 @pytest.fixture(scope="module")
 def engine():
-    try:
-        require_sandbox("docker", None)
-    except InputError as error:
-        if "WIDESEARCH_TEST_IMAGE" in os.environ:
-            raise
-        pytest.skip(f"no Docker engine: {error}")
-    return docker.from_env()
+    return running_engine()
 
 
 @pytest.fixture(scope="module")
 def in_docker(engine):
-    image = os.environ.get("WIDESEARCH_TEST_IMAGE")
-    if not image:
-        image = "inspect-widesearch-sandbox:test"
-        subprocess.run(["docker", "build", "--tag", image, COMPOSE_FILE.parent / "image"], check=True)
-    return {"sandbox": "docker", "image": image, "fetch": True}
+    return {"sandbox": "docker", "image": sandbox_image(), "fetch": True}
 
 
 @pytest.fixture
 def site(engine):
     """The demo site, at the host's end of Docker's bridge."""
     with serve({"/a.pdf": ("application/pdf", pdf([(20, 300, "Alder 3")]))}, host_address()) as address:
+        # The site allows every address, which would leave the fence down.
+        os.environ[ALLOW_PRIVATE] = host_address()
         yield address
 
 
@@ -155,7 +147,7 @@ def test_the_container_sees_neither_the_gold_nor_the_hosts_variables(
     page, processes, gold, powers = (result.text for result in tool_results(log.samples[0], "bash"))
     assert "almanac" in page
     assert (
-        "inspect_widesearch.web.server" in processes
+        "inspect_widesearch.web." in processes
         and "hunter" not in processes
         and "DOCKER_HOST" not in processes
     )
@@ -166,7 +158,7 @@ def test_the_container_sees_neither_the_gold_nor_the_hosts_variables(
 
 
 @pytest.mark.parametrize("tool", ["bash", "fetch"])
-def test_a_killed_container_leaves_its_trial_unscored_and_the_run_going(
+def test_a_container_killed_from_outside_leaves_its_trial_unscored_and_the_run_going(
     tmp_path, engine, in_docker, site, tool
 ):
     def respond(messages, tools):
@@ -186,6 +178,38 @@ def test_a_killed_container_leaves_its_trial_unscored_and_the_run_going(
     ]
 
 
+@pytest.mark.parametrize("command", ["kill -9 -1", "echo bye; kill 1; sleep 9"])
+def test_an_agent_that_kills_its_own_container_is_told_so_and_scored(data, in_docker, site, command):
+    agent = script(call("bash", command=command), call("bash", command="ls"), call("fetch", url=site), SUBMIT)
+    (sample,) = run(data, agent, options=in_docker).samples
+    _, listing, page, _ = tool_results(sample)
+    assert "stopped the sandbox" in listing.error.message and "stopped the sandbox" in page.error.message
+    assert record_of(sample).effort.failed_calls["fetch"] == {"sandbox_killed": 1}
+    assert score_of(sample).value["success_rate"] == 1
+
+
+def test_a_command_that_prints_dockers_words_does_not_take_its_trial_out_of_the_mean(data, in_docker):
+    agent = script(call("bash", command="""echo 'service "default" is not running' >&2; exit 1"""), SUBMIT)
+    (sample,) = run(data, agent, options=in_docker | {"fetch": False}).samples
+    assert score_of(sample).value["success_rate"] == 1
+
+
+def test_an_engine_that_stops_answering_leaves_the_trial_unscored(data, tmp_path, engine, in_docker):
+    def respond(messages, tools):
+        if len(messages) > 2:
+            return SUBMIT
+        os.environ["DOCKER_HOST"] = f"unix://{tmp_path}/gone.sock"
+        return call("bash", command="true")
+
+    with patch.dict(os.environ):
+        (sample,) = run(
+            data, model(respond), options=in_docker | {"fetch": False}, sandbox_cleanup=False
+        ).samples
+    for container in containers(engine, in_docker):
+        container.remove(force=True)
+    assert "The sandbox is gone" in sample.error.message and score_of(sample).reason
+
+
 def test_a_hung_command_and_a_killed_fetch_server_leave_the_container_usable(data, in_docker, site):
     kill = (
         "for p in /proc/[0-9]*; do [[ $(cat $p/comm) == python ]] && kill -9 ${p#/proc/}; done; echo killed"
@@ -201,8 +225,10 @@ def test_a_hung_command_and_a_killed_fetch_server_leave_the_container_usable(dat
 
 def test_the_route_that_kubernetes_takes_to_the_fetch_server_works_in_this_image(data, in_docker, site):
     task = task_with(wide_search(data=data, prompts="builtin", **in_docker), setup=ToolOptions("k8s").setup())
-    (log,) = eval(task, script(call("fetch", url=site), SUBMIT), model_roles={"grader": grader()}, epochs=1)
-    assert f"({site}/tea/)" in tool_results(log.samples[0])[0].text
+    kill = "for p in /proc/[0-9]*; do [[ $(cat $p/comm) == python ]] && kill -9 ${p#/proc/}; done"
+    agent = script(call("fetch", url=site), call("bash", command=kill), call("fetch", url=site), SUBMIT)
+    (log,) = eval(task, agent, model_roles={"grader": grader()}, epochs=1)
+    assert [f"({site}/tea/)" in page.text for page in tool_results(log.samples[0], "fetch")] == [True, True]
 
 
 def test_no_container_outlives_ctrl_c(tmp_path, data, engine, in_docker):

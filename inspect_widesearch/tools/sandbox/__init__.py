@@ -1,0 +1,22 @@
+"""A trial's sandbox: its configuration, its container, and the fence around its network."""
+
+from inspect_widesearch.tools.sandbox.container import container_name, require_running
+from inspect_widesearch.tools.sandbox.fence import raise_fence
+from inspect_widesearch.tools.sandbox.spec import (
+    COMPOSE_FILE,
+    LOCAL_IS_ONLINE,
+    require_same_sandbox,
+    require_sandbox,
+    sandbox_spec,
+)
+
+__all__ = [
+    "COMPOSE_FILE",
+    "LOCAL_IS_ONLINE",
+    "container_name",
+    "raise_fence",
+    "require_running",
+    "require_same_sandbox",
+    "require_sandbox",
+    "sandbox_spec",
+]
