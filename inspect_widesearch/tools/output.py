@@ -5,8 +5,8 @@ from inspect_ai.tool import ToolResult
 
 from inspect_widesearch._util.credentials import hide_secrets
 
-# Inspect's max_tool_output covers bash, but not the lists of content that MCP tools return.
 MAX_CHARACTERS = 24_000
+"""Of an MCP result. Inspect's limit is in bytes, and would leave a third as much of a Chinese page."""
 
 
 def clip(text: str, limit: int = MAX_CHARACTERS) -> str:
@@ -17,7 +17,7 @@ def clip(text: str, limit: int = MAX_CHARACTERS) -> str:
 
 def clean(result: ToolResult) -> ToolResult:
     if isinstance(result, str):
-        return hide_secrets(result)
+        return clip(hide_secrets(result))
     room, parts = MAX_CHARACTERS, []
     for part in result if isinstance(result, list) else [result]:
         if isinstance(part, ContentText):
@@ -27,3 +27,10 @@ def clean(result: ToolResult) -> ToolResult:
             room -= len(part.text)
         parts.append(part)
     return parts  # type: ignore[return-value]
+
+
+def as_text(result: ToolResult) -> ToolResult:
+    """One string for a list of texts, which `sandbox_agent_bridge` would pass on as escaped JSON."""
+    if isinstance(result, list) and all(isinstance(part, ContentText) for part in result):
+        return "\n".join(part.text for part in result if isinstance(part, ContentText))
+    return result

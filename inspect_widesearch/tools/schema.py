@@ -9,13 +9,15 @@ from contextlib import suppress
 from typing import Any
 
 from inspect_ai.tool import Tool, ToolDef, ToolParams, ToolResult
-from inspect_ai.tool._tool_canonical import set_tool_canonical_arguments
+
+from inspect_widesearch._inspect.tool_arguments import complete_arguments
+from inspect_widesearch.tools.output import as_text
 
 Schema = dict[str, Any]
 
 _NULL = {"type": "null"}
-# A model reads these in the description. The tool itself enforces them.
-_TOLD = (
+# These keywords move into the description, where a model reads them. The tool itself enforces them.
+_DESCRIBED = (
     *("default", "format", "pattern", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
     *("minLength", "maxLength", "minItems", "maxItems"),
 )
@@ -29,12 +31,9 @@ def portable(tool: Tool | ToolDef) -> Tool:
     strict = ToolParams.model_validate(_strict_object(schema))
 
     async def execute(**kwargs: Any) -> ToolResult:
-        result: ToolResult = await plain.tool(**_restored(kwargs, schema))
-        return result
+        return as_text(await plain.tool(**_restored(kwargs, schema)))
 
-    set_tool_canonical_arguments(
-        execute, lambda given: _completed(given, schema) if strict.properties else given
-    )
+    complete_arguments(execute, lambda given: _completed(given, schema) if strict.properties else given)
     kept = {name: getattr(plain, name) for name in ("parallel", "viewer", "max_output", "options")}
     return ToolDef(execute, plain.name, plain.description or plain.name, strict, **kept).as_tool()
 
@@ -58,12 +57,12 @@ def _is_open(form: Schema) -> bool:
 
 def _strict(schema: Schema, optional: bool = False) -> Schema:
     forms = _forms(schema)
-    told = {word: form[word] for form in [*forms, schema] for word in _TOLD if word in form}
+    described = {word: form[word] for form in [*forms, schema] for word in _DESCRIBED if word in form}
     shapes: list[Schema] = []
     for form in forms:
         shape = {"type": form.get("type")}
         if _is_open(form):
-            shape, told["written as"] = {"type": "string"}, "JSON"
+            shape, described["written as"] = {"type": "string"}, "JSON"
         elif form["type"] == "object":
             shape = _strict_object(form)
         elif form["type"] == "array":
@@ -71,12 +70,12 @@ def _strict(schema: Schema, optional: bool = False) -> Schema:
         elif form["enum"] and form["type"] == "string":
             shape["enum"] = [value for value in form["enum"] if isinstance(value, str)]
         elif form["enum"]:
-            told["one of"] = form["enum"]
+            described["one of"] = form["enum"]
         shapes.append(shape)
     # An argument with a default needs no null, which some gateways to Gemini refuse.
     shapes += [_NULL] if optional and "default" not in schema else []
     shapes = [shape for place, shape in enumerate(shapes) if shape not in shapes[:place]]
-    notes = "; ".join(f"{word}: {json.dumps(value, ensure_ascii=False)}" for word, value in told.items())
+    notes = "; ".join(f"{word}: {json.dumps(value, ensure_ascii=False)}" for word, value in described.items())
     description = f"{schema.get('description', '')} {notes and f'({notes})'}".strip()
     return ({"anyOf": shapes} if shapes[1:] else shapes[0]) | {"description": description or None}
 
