@@ -1,15 +1,21 @@
-"""An MCP server on the real SDK: over stdio, or over HTTP when given a port."""
+"""An MCP server on the real SDK: over stdio as a program, or over HTTP from `serve_http`."""
 
+import json
 import os
+import socket
 import sys
+import threading
+from collections import Counter
+from contextlib import contextmanager
 
 import uvicorn
+from mcp import MCPError
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from starlette.responses import Response
 
-server = MCPServer("almanac")
+server = MCPServer("almanac", log_level="CRITICAL")
 
 
 def key_of(context):
@@ -28,7 +34,7 @@ def search(query: str, context: Context) -> str:
 @server.tool()
 def refuse(context: Context) -> str:
     """Always fails."""
-    raise ToolError(f"Quota used up for {key_of(context)}")
+    raise ToolError(f"No such shelf for {key_of(context)}")
 
 
 @server.tool()
@@ -43,19 +49,47 @@ def crash() -> str:
     os._exit(1)
 
 
+def scripted_server():
+    """Its tools do as the `x-script` header says: give `text` as a result, an error or a JSON-RPC error.
+
+    `times` limits that to the first calls, and `only` to the calls with that word. `{}` repeats the argument.
+    """
+    scripted, calls = MCPServer("scripted", log_level="CRITICAL"), Counter()
+
+    def answer(argument, context):
+        header = context.request_context.request.headers["x-script"]
+        script = json.loads(header)
+        calls[header] += 1
+        if calls[header] > script.get("times", 99) or script.get("only", "") not in argument:
+            return "1. Sunny\nhttps://weather.example/\nDry all week."
+        text = script["text"].replace("{}", argument)
+        if script["as"] == "result":
+            return text
+        raise ToolError(text) if script["as"] == "error" else MCPError(script["as"], text)
+
+    @scripted.tool(structured_output=False)
+    def web_search(query: str, context: Context, count: int = 5) -> str:
+        """Search the web."""
+        return answer(query, context)
+
+    @scripted.tool(structured_output=False)
+    def extract(url: str, context: Context) -> str:
+        """Read a page."""
+        return answer(url, context)
+
+    return scripted
+
+
 def unwell(app):
     """Answers 503 to as many tool calls as the `x-fail` header says."""
-    failed = 0
+    failed = Counter()
 
     async def serve(scope, receive, send):
-        nonlocal failed
         if scope["type"] != "http":
             return await app(scope, receive, send)
-        first = [await receive()]
-        if b"tools/call" in first[0].get("body", b"") and failed < int(
-            dict(scope["headers"]).get(b"x-fail", 0)
-        ):
-            failed += 1
+        first, wanted = [await receive()], int(dict(scope["headers"]).get(b"x-fail", 0))
+        if b"tools/call" in first[0].get("body", b"") and failed[wanted] < wanted:
+            failed[wanted] += 1
             return await Response(status_code=503)(scope, receive, send)
 
         async def replay():
@@ -66,8 +100,22 @@ def unwell(app):
     return serve
 
 
+@contextmanager
+def serve_http(served):
+    """Yields the address. The socket queues connections until the server has started."""
+    config = uvicorn.Config(
+        unwell(served.streamable_http_app()), log_config=None, timeout_graceful_shutdown=1
+    )
+    running = uvicorn.Server(config)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=running.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+        finally:
+            running.should_exit = True
+            thread.join()
+
+
 if __name__ == "__main__":
-    if sys.argv[1:]:
-        uvicorn.run(unwell(server.streamable_http_app()), host="127.0.0.1", port=int(sys.argv[1]))
-    else:
-        server.run()
+    server.run()

@@ -4,18 +4,25 @@ import json
 import os
 import re
 import shutil
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl
 
 from inspect_ai.tool import MCPServer, mcp_server_http, mcp_server_sse, mcp_server_stdio
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
-from inspect_widesearch._util.credentials import keep_secret
+from inspect_widesearch._util.credentials import keep_address_secret, keep_secret
 from inspect_widesearch.errors import InputError
 
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
-_SECRET_NAME = re.compile("key|token|secret|passw|auth|credential|cookie", re.I)
+# By its last word: API_KEY and tavilyApiKey, but not KEYWORDS, MAX_TOKENS or AUTHOR.
+_SECRET_NAME = re.compile(
+    r"(?:key|api.?keys|token|secret|pass(?:word|wd)?|_pwd|auth|authorization|credentials?|cookie)[\W_\d]*$",
+    re.I,
+)
+# A long run of letters and digits, as in a key or a UUID but not in a country, a date or a model's name.
+_KEY_SHAPE = re.compile(r"(?=[^\s:]{16,}$)(?![/~.]).*?(?:(?=[a-z]*\d)[a-z\d]{10}|[a-z]{24})", re.I)
 
 
 class _Entry(BaseModel):
@@ -64,8 +71,7 @@ def _server(name: str, raw: object, subject: str) -> MCPServer:
         raise InputError(
             f"{subject} needs {', '.join(dict.fromkeys(unset))}. Set it in the environment or in .env."
         )
-    named = [*entry.env.items(), *entry.headers.items(), *parse_qsl(urlsplit(entry.url or "").query)]
-    keep_secret(value.removeprefix("Bearer ") for field, value in named if _SECRET_NAME.search(field))
+    _keep_secrets(entry)
     if entry.command and not entry.url:
         if not shutil.which(entry.command, path=entry.env.get("PATH")) and not entry.cwd:
             raise InputError(f"{subject} runs {entry.command!r}, which is not installed or not on PATH.")
@@ -78,11 +84,25 @@ def _server(name: str, raw: object, subject: str) -> MCPServer:
     raise InputError(f'{subject} must have either a "command" or a "url".')
 
 
+def _keep_secrets(entry: _Entry) -> None:
+    """Hide what stands where a key would, whether or not it came from the environment."""
+    named = [*entry.env.items(), *entry.headers.items()]
+    # `--api-key VALUE` and `--api-key=VALUE`, and mcp-remote's `--header "Authorization: VALUE"`.
+    named += [(flag, value) for flag, value in pairwise(entry.args) if flag.startswith("-")]
+    named += [(found[1], found[2]) for arg in entry.args if (found := re.match(r"([\w-]+)[=:] *(.+)", arg))]
+    for address in (entry.url or "", *entry.args, *entry.env.values()):
+        if found := re.search(r"\w+://[^/]*([^?]*)\??(.*)", address):
+            keep_address_secret(found[0])
+            keep_secret(filter(_KEY_SHAPE.match, found[1].split("/")))
+            named += parse_qsl(found[2])
+    keep_secret(re.sub("^(?:Bearer|Basic) ", "", value) for name, value in named if _SECRET_NAME.search(name))
+
+
 def _fill(value: Any, unset: list[str]) -> Any:
     def lookup(match: re.Match[str]) -> str:
         name, default = match.groups()
         if found := os.environ.get(name):
-            keep_secret([] if name in ("HOME", "PATH", "PWD") else [found])
+            keep_secret([found] if _SECRET_NAME.search(name) or _KEY_SHAPE.match(found) else [])
         elif default is None:
             unset.append(name)
         return found or default or ""

@@ -3,32 +3,57 @@
 import re
 from typing import Any
 
-from inspect_ai.tool import ToolDef, ToolError, ToolResult
+from inspect_ai.model import ContentText
+from inspect_ai.tool import ToolDef, ToolResult
 
 from inspect_widesearch.errors import InputError
+from inspect_widesearch.tools.failures import NO_HITS, FailedCallError
 from inspect_widesearch.tools.mcp.connection import Connection
 from inspect_widesearch.tools.mcp.file import read_mcp_file
+from inspect_widesearch.tools.mcp.leaks import without_leaks
+from inspect_widesearch.tools.mcp.service import Service
+from inspect_widesearch.tools.output import clean
+
+_BLOCKED = "names a known copy of the answer key, which this run blocks."
 
 
 async def mcp_tools(
     file: str, timeout: int, names: set[str], blocked: re.Pattern[str] | None
 ) -> list[ToolDef]:
-    """`names` are those of the other tools. A call is refused if `blocked` is found in its arguments."""
+    """`names` are those of the other tools. A call or a hit in which `blocked` is found does not pass."""
     tools, taken = [], names | {"submit", "create_sub_agents"}
     for name, server in read_mcp_file(file).items():
         connection = Connection(name, server, timeout)
-        for served in await connection.open():
-            tools.append(_tool(connection, served, _free_name(served.name, name, taken), blocked))
+        offered = await connection.open()
+        service = Service(connection, offered)
+        tools += [_tool(service, served, _free_name(served.name, name, taken), blocked) for served in offered]
     return tools
 
 
-def _tool(connection: Connection, served: ToolDef, name: str, blocked: re.Pattern[str] | None) -> ToolDef:
+def _tool(service: Service, served: ToolDef, name: str, blocked: re.Pattern[str] | None) -> ToolDef:
     async def execute(**kwargs: Any) -> ToolResult:
         if blocked and blocked.search(str(kwargs)):
-            raise ToolError("This names a known copy of the answer key, which this run blocks.")
-        return await connection.call(served.name, kwargs)
+            raise FailedCallError(f"This call {_BLOCKED}", "blocked")
+        try:
+            result = await service.call(served.name, kwargs)
+        except FailedCallError as failure:
+            if blocked and blocked.search(failure.message):
+                raise FailedCallError(f"The call failed, and its error {_BLOCKED}", "blocked") from None
+            raise
+        return clean(_screened(result, blocked, served.name in service.searches) if blocked else result)
 
-    return ToolDef(execute, name, served.description, served.parameters, parallel=True)
+    return ToolDef(execute, name, served.description, served.parameters, parallel=True, max_output=0)
+
+
+def _screened(result: ToolResult, blocked: re.Pattern[str], search: bool) -> ToolResult:
+    parts = result if isinstance(result, list) else [result]
+    texts = [part.text for part in parts if isinstance(part, ContentText)]
+    kept = without_leaks(texts, blocked, search)
+    if kept == texts:
+        return result
+    if not kept and not search:
+        raise FailedCallError(f"The result {_BLOCKED}", "blocked")
+    return "\n".join(kept) or f"{NO_HITS} Try other words."
 
 
 def _free_name(tool: str, server: str, taken: set[str]) -> str:
