@@ -8,7 +8,7 @@ from typing import Annotated
 import anyio
 import click
 from mcp.server import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent
 from pydantic import Field
 
 from inspect_widesearch.catalog.webs import PAGE_SECONDS, known_copies, open_web
@@ -78,7 +78,7 @@ def mcp_server(session: Session, with_search: bool) -> MCPServer:
         query: Annotated[str, Field(description=SEARCH_ARGUMENTS["query"])],
         count: Annotated[int, Field(description=SEARCH_ARGUMENTS["count"])] = USUAL_COUNT,
         page: Annotated[int, Field(description=SEARCH_ARGUMENTS["page"])] = 1,
-    ) -> str:
+    ) -> CallToolResult:
         return await _result(session.search(query, count, page))
 
     async def fetch(
@@ -87,7 +87,7 @@ def mcp_server(session: Session, with_search: bool) -> MCPServer:
         start_index: Annotated[int, Field(description=FETCH_ARGUMENTS["start_index"])] = 0,
         raw: Annotated[bool, Field(description=FETCH_ARGUMENTS["raw"])] = False,
         find: Annotated[str, Field(description=FETCH_ARGUMENTS["find"])] = "",
-    ) -> str:
+    ) -> CallToolResult:
         return await _result(session.fetch(url, max_length, start_index, raw, find))
 
     if with_search:
@@ -96,12 +96,12 @@ def mcp_server(session: Session, with_search: bool) -> MCPServer:
     return server
 
 
-async def _result(call: Awaitable[str]) -> str:
+async def _result(call: Awaitable[str]) -> CallToolResult:
+    """A failure is returned and not raised, or the server would put its own words before the message."""
     try:
-        return await call
-    except WebError as error:
-        raise ToolError(str(error)) from None
-    except ToolServiceError as error:
-        # The agent cannot mend a used-up account, so whoever runs the server is told too.
-        logger.error("%s", error)
-        raise ToolError(str(error)) from None
+        return CallToolResult(content=[TextContent(text=await call)])
+    except (WebError, ToolServiceError) as error:
+        if isinstance(error, ToolServiceError):
+            # The agent cannot mend a used-up account, so whoever runs the server is told too.
+            logger.error("%s", error)
+        return CallToolResult(content=[TextContent(text=str(error))], is_error=True)

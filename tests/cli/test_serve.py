@@ -47,7 +47,7 @@ async def test_the_tools_are_described_as_in_a_task_and_give_the_same_text(archi
         assert await said(client, "web_search", query="coral") == await web.search("coral")
         assert await said(client, "fetch", url=f"{WIKI}Reef") == await web.fetch(f"{WIKI}Reef")
         missing = await said(client, "fetch", url=f"{WIKI}Atoll")
-    assert missing.startswith("FAILED") and "not in the archive" in missing
+    assert missing.startswith(f"FAILED Failed to fetch {WIKI}Atoll - It is not in the archive.")
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ async def test_what_cannot_work_is_refused_with_the_fix(arguments, message):
 
 PROGRAM = """
 import asyncio, sys
-from inspect_widesearch.catalog.webs import open_web
+from inspect_widesearch import open_web
 
 async def main(archive, site):
     async with open_web(archive) as web:
