@@ -17,7 +17,7 @@ from inspect_ai.util import sandbox
 from inspect_widesearch import web
 from inspect_widesearch.errors import ToolServiceError
 from inspect_widesearch.tools.mcp.connection import Connection
-from inspect_widesearch.tools.sandbox import COMPOSE_FILE
+from inspect_widesearch.tools.sandbox import COMPOSE_FILE, container_name
 from inspect_widesearch.tools.shell import NETWORK_VARIABLES
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.networks import allowed_networks
@@ -97,7 +97,7 @@ async def _start(
     # -P: files that the agent leaves in its home must not shadow the server's modules on a restart.
     server = await _server(name, ["-P", *args], sandbox_type, timeout)
     # The server gives up on a page after `timeout`. If even that reply does not come, the server is stuck.
-    connection = Connection(name, server, timeout + 30)
+    connection = Connection(name, server, timeout + 30, in_sandbox=True)
     try:
         (served,) = await connection.open()
     except ToolServiceError:
@@ -113,7 +113,7 @@ async def _server(name: str, args: list[str], sandbox_type: str, timeout: int) -
         # As in the image, there is no Node.js: with it, the stock server's first page runs `npm install`.
         env["PATH"] = str(Path(sys.executable).parent)
         return mcp_server_stdio(name=name, command=sys.executable, args=args, env=env)
-    if sandbox_type == "docker" and (container := (await sandbox().connection()).container):
+    if sandbox_type == "docker" and (container := await container_name()):
         # A plain pipe spares each trial the copying of Inspect's helper into the container, and lets calls
         # overlap. These variables reach the docker client only.
         env = {k: v for k, v in os.environ.items() if k.startswith(("DOCKER_", "XDG_", "SSH_"))}

@@ -70,7 +70,7 @@ class ToolOptions(Options):
 
     def _require_sandbox(self) -> None:
         if self.sandbox != NO_SANDBOX:
-            require_sandbox(self.sandbox, self.image)
+            require_sandbox(self.sandbox, self.image, network=not self.web)
         elif self.image or self.fetch == "stock":
             raise InputError("`image` and `fetch=stock` need a sandbox. Drop them, or set sandbox=docker.")
 

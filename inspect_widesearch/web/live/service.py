@@ -10,7 +10,7 @@ import anyio
 import httpx
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential_jitter
 
-from inspect_widesearch._util.credentials import describe, hide_secrets, keep_secret
+from inspect_widesearch._util.credentials import describe, hide_secrets, keep_address_secret, keep_secret
 from inspect_widesearch.errors import InputError, ToolServiceError
 from inspect_widesearch.web.errors import WebError
 from inspect_widesearch.web.hits import USUAL_COUNT
@@ -81,7 +81,8 @@ class SearchService:
         address = httpx.URL(base or self.provider.address)
         self._url = address.copy_with(path=_joined(address.path, self.provider.path))
         self._locale = self.provider.locale(locale) if locale else {}
-        keep_secret([self._key, address.password])
+        keep_secret([self._key])
+        keep_address_secret(str(address))
 
     @cached_property
     def _client(self) -> httpx.AsyncClient:
