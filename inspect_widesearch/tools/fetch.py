@@ -8,7 +8,6 @@ from inspect_widesearch.tools.failures import as_failed_call
 from inspect_widesearch.tools.fetch_server import Fetch, start_stock
 from inspect_widesearch.web.descriptions import FETCH, FETCH_ARGUMENTS
 from inspect_widesearch.web.fetcher import PAGE_CHARACTERS
-from inspect_widesearch.web.guard import ALLOW_PRIVATE as ALLOW_PRIVATE
 from inspect_widesearch.web.guard import refuse_if_blocked
 
 

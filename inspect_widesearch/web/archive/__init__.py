@@ -2,6 +2,4 @@
 
 from inspect_widesearch.web.archive.web import FrozenWeb, open_archives
 
-open_web = open_archives
-
-__all__ = ["FrozenWeb", "open_archives", "open_web"]
+__all__ = ["FrozenWeb", "open_archives"]
