@@ -101,7 +101,7 @@ def workspace_tools(
             if warning not in warned:
                 warned.add(warning)
                 logger.warning(warning)
-        # We cannot count a native search, and a trial that has one may thrive though our tools fail.
+        # With a native search, which we cannot count, a trial has the web even if all our tools fail.
         tools = [
             *(counted(tool, state.store, False) for tool in shell),
             *(counted(tool, state.store, not native) for tool in tools),

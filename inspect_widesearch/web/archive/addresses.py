@@ -1,6 +1,6 @@
 """Between an archive's paths and the addresses that its pages had on the web.
 
-warc2zim and zimit store a page under its host and path. Kiwix stores a wiki's page under its name, and tells
+warc2zim and zimit store a page under its host and path. Kiwix stores a wiki's page under its name, and gives
 the wiki's address in each page or in the archive's metadata.
 """
 
@@ -53,7 +53,7 @@ class Addresses:
         self.by_title = bool(wiki and samples) and all(item.path.endswith(".html") for item in samples)
         named = f"https://{wiki[2].removeprefix('en-')}.{wiki[1]}.org/wiki/" if wiki else ""
         base = next(filter(None, map(self._base_in, samples)), "") or _base_from(source, samples) or named
-        self.told = bool(self.by_host or base)
+        self.site_is_known = bool(self.by_host or base)
         slug = re.sub(r"[^a-z0-9]+", "-", zim.name.lower()).strip("-")[:40] or "archive"
         self.base = base or f"https://{slug}.zim.invalid/"
         self.home = (
@@ -147,7 +147,7 @@ class Addresses:
             yield self.zim.entry(written) or self.zim.titled(written.replace("_", " "))
 
     def _base_in(self, item: "Item") -> str:
-        """What is left of the address that a page gives as its own, without the page's name."""
+        """https://en.wikipedia.org/wiki/, if the page Oslo gives its own address as that and `Oslo`."""
         own = _OWN_ADDRESS.search(bytes(item.content).decode(errors="replace"))
         address, name = unquote(html.unescape(own[1] or own[2])) if own else "", self._name(item)
         return quote(address.removesuffix(name), _PLAIN) if address.endswith(f"/{name}") else ""

@@ -60,7 +60,8 @@ def _scores(
     rarest = sorted(known, key=lambda term: -weights[term])[:MOST_TERMS]
     terms = tuple(term for term in known if term in rarest)
     found: dict[tuple[str, ...], list[str]] = {(term,): single[term][1] for term in known}
-    # A term whose pages are all known tells, without asking, of any part that holds it and finds nothing.
+    # For a rare term we have the whole list of pages. Two such lists that share no page spare us asking
+    # the index for any part that has both terms.
     complete = {term: set(paths) for term, (count, paths) in single.items() if count < PART_DEPTH * breadth}
     for part in filter(None, dict.fromkeys(_parts(terms, wanted))):
         listed = [complete[term] for term in part if term in complete]
@@ -68,20 +69,20 @@ def _scores(
             found[part] = zim.matches(" ".join(part), (DEPTH if part == terms else PART_DEPTH) * breadth)[1]
 
     held: dict[str, set[str]] = defaultdict(set)
-    standing: dict[str, float] = defaultdict(float)
+    by_place: dict[str, float] = defaultdict(float)
     for part, paths in found.items():
         weight = sum(weights[term] for term in part)
         for place, path in enumerate(paths):
             held[path].update(part)
             # The index's own order, which knows how often a page has the words, decides between equals.
-            standing[path] = max(standing[path], weight / (4 + place))
+            by_place[path] = max(by_place[path], weight / (4 + place))
 
     scores: dict[str, float] = {}
     for path in dict.fromkeys([*held, *_named(zim, wanted.text)]):
         entry = zim.archive.get_entry_by_path(path)
         title = terms_of(entry.title)
         shared = [term for term in title if term in wanted.terms]
-        score = math.fsum(weights.get(term, 0) for term in held[path].union(shared)) + standing[path]
+        score = math.fsum(weights.get(term, 0) for term in held[path].union(shared)) + by_place[path]
         score += sum(weights.get(term, 0) for term in shared) * (len(shared) / max(len(title), 1)) ** 2
         page = entry.get_item().path if entry.is_redirect else path
         scores[page] = max(score, scores.get(page, 0))

@@ -19,7 +19,7 @@ _INLINE = ("a", "b", "i", "u", "em", "strong", "span", "abbr", "font", "small", 
 
 
 def words_of(body: bytes, content_type: str) -> str:
-    """Without the page reader's tables and links, which cost several times as much."""
+    """A page's plain words. The page reader, with its tables and links, takes several times as long."""
     if "html" not in content_type:
         with suppress(PageError):
             return " ".join(read_page(body, content_type, "").split())

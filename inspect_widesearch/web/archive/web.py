@@ -176,9 +176,9 @@ _web = lru_cache(maxsize=16)(FrozenWeb)
 
 
 def _is_on_wanted_site(address: str, site: Addresses, wanted: Wanted) -> bool:
-    """An archive that does not tell its site may be of any."""
+    """An archive whose site is unknown passes any `site:`."""
     is_on = partial(_is_on, address)
-    fits = not (wanted.sites and site.told) or any(map(is_on, wanted.sites))
+    fits = not (wanted.sites and site.site_is_known) or any(map(is_on, wanted.sites))
     return fits and not any(map(is_on, wanted.other_than_sites))
 
 
