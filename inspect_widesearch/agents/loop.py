@@ -1,10 +1,11 @@
 """Runs Inspect's basic_agent so that it ends when it should, and with whatever answer it has."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from inspect_ai.model import ChatMessage, ChatMessageUser, Model, ModelOutput, get_model
-from inspect_ai.solver import Generate, TaskState, basic_agent
+from inspect_ai.solver import Generate, Solver, TaskState, basic_agent
 from inspect_ai.tool import Tool
 from inspect_ai.util import suspend_turn_limit
 
@@ -94,7 +95,9 @@ class Conversation:
         before, self.state.tools = list(self.state.tools), list(self.tools)
         try:
             with intercepting(get_model(), self._respond):
-                await agent(self.state, generate)
+                # Called as a chain, each step gets a span, and the viewer draws the lead as a sub-agent.
+                for step in cast(Sequence[Solver], agent):
+                    await step(self.state, generate)
         except _Stopped as stopped:
             return stopped.stop
         finally:

@@ -9,7 +9,7 @@ from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser, get_model, model_roles
 from inspect_ai.solver import Generate, TaskState
 from inspect_ai.tool import Tool, ToolDef, ToolError
-from inspect_ai.util import LimitExceededError, collect, span, suspend_turn_limit
+from inspect_ai.util import LimitExceededError, span, suspend_turn_limit
 from pydantic import BaseModel, Field
 
 from inspect_widesearch._util.concurrency import together
@@ -69,8 +69,7 @@ def sub_agents_tool(
         async with slots, span(f"sub-agent {request.index}", type="agent"):
             try:
                 with suspend_turn_limit():
-                    # In a task of its own, or Inspect would take this state for the sample's.
-                    (stop,) = await collect(Conversation(own, model, tools, policy, lead=False).run(generate))
+                    stop = await Conversation(own, model, tools, policy, lead=False).run(generate)
             except (LimitExceededError, ToolServiceError):
                 # These are the whole sample's: its budget is spent, or its tools are gone.
                 raise

@@ -25,6 +25,7 @@ from inspect_widesearch.scoring.explanation import explain, explain_unscored, li
 from inspect_widesearch.scoring.leaks import find_leaks
 from inspect_widesearch.scoring.metrics import summary
 from inspect_widesearch.scoring.record import Record
+from inspect_widesearch.scoring.traced import add_trace
 from inspect_widesearch.scoring.trial import choose_answer, measure_effort, offered_tools
 from inspect_widesearch.scoring.trial_grader import TrialGrader
 
@@ -102,6 +103,7 @@ def table_scorer(
             # `inspect eval-retry` repeats only trials with an error. A time limit leaves the solver none.
             if _trial_is_running() and not any(isinstance(event, ErrorEvent) for event in events):
                 raise FaultError(ending.blame, ending.cause)
+            record.blame = ending.blame.value
             return unscored(
                 "trial_failed", "The trial ended in an error. `inspect eval-retry` repeats it.", ending.cause
             )
@@ -112,6 +114,7 @@ def table_scorer(
         except JudgeError as error:
             warn_once(logger, f"The judge failed, so at least one trial is unscored. {_REGRADE}")
             return unscored("grader_failed", f"The judge failed. {_REGRADE}", str(error))
+        await add_trace(record, result, events, state.messages)
         return Score(
             value=result.metrics,
             answer=answer,

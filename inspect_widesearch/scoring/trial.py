@@ -8,7 +8,7 @@ from inspect_ai.model import ContentToolUse
 from inspect_ai.solver import TaskState
 from inspect_ai.util import Store
 
-from inspect_widesearch.agents.ending import FAILED_SUB_AGENTS, STOP, ending_of
+from inspect_widesearch.agents.ending import FAILED_SUB_AGENTS
 from inspect_widesearch.agents.replies import (
     SUBMIT,
     Finish,
@@ -21,31 +21,25 @@ from inspect_widesearch.agents.replies import (
     without_half_characters,
     written,
 )
-from inspect_widesearch.agents.replies import agent_events as agent_events
 from inspect_widesearch.grading import has_table, looks_like_answer
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.scoring.record import Effort
 from inspect_widesearch.tools.use import read_tool_use
 
 
-def trial_error(events: Sequence[Event]) -> str | None:
-    return None
-
-
-def provider_failure(events: Sequence[Event], stop: str | None) -> str | None:
-    return ending_of(events, Store({STOP: stop} if stop else {})).cause
-
-
 def choose_answer(state: TaskState, events: Sequence[Event], problem: Problem) -> str:
     """The solver's own completion comes first, unless it is only the last reply as that arrived."""
     completion = without_half_characters(state.output.completion)
+    # An answer that was made elsewhere is graded exactly as it was handed in, whatever its messages hold.
+    if state.output.model.startswith("imported/"):
+        return completion
     *earlier, last = sayings([usable(call.output).message for call in leads_turns(events)]) or [[]]
     # Inspect drops the reply that crosses a token or cost limit, though it was paid for.
     dropped = any(isinstance(e, SampleLimitEvent) and e.type in ("token", "cost") for e in events)
     # react()'s completion is the reply's text, which may hold a draft, and then what it submitted.
     first = [s.whole for s in last if dropped or completion.rstrip().endswith(s.written.rstrip())]
     drafts = [saying.whole for reply in [last, *reversed(earlier)] for saying in reply]
-    # An answer that was made elsewhere has no model call, and is graded exactly as it was written.
+    # An agent may have called its model without Inspect.
     others = [text for message in reversed(state.messages) for text in written(message)]
     texts = [*first, completion, *drafts, *map(without_half_characters, others)]
     return best_table(texts, problem) or completion

@@ -19,6 +19,7 @@ from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import RULES
 from inspect_widesearch.tasks.selection import Selection, pilot_of, problem_of
 from inspect_widesearch.tasks.supervision import Supervisor
+from inspect_widesearch.tools.sandbox import require_same_sandbox
 
 TaskFunction = Callable[..., Task]
 
@@ -26,16 +27,19 @@ VERSION = 3
 """Rises when scores stop comparing with earlier ones. eval.yaml repeats it."""
 
 
-def task_options(benchmark_id: str, filters: type[Options]) -> Callable[[TaskFunction], TaskFunction]:
-    """Give a task function its filters and the shared options, with the benchmark's defaults."""
+def task_options(
+    benchmark_id: str, *own: type[Options], **defaults: Any
+) -> Callable[[TaskFunction], TaskFunction]:
+    """Give a task function its own options and the shared ones, with the benchmark's defaults."""
     benchmark = BENCHMARKS[benchmark_id]
-    return takes(
-        *(Selection, filters, scoring.ScorerOptions, agents.AgentOptions, tools.ToolOptions),
-        data=benchmark.default_data,
-        rules=benchmark.rules,
-        prompts=benchmark.prompts,
-        max_steps=benchmark.max_steps,
-    )
+    usual = {
+        "data": benchmark.default_data,
+        "rules": benchmark.rules,
+        "prompts": benchmark.prompts,
+        "max_steps": benchmark.max_steps,
+    }
+    groups = (Selection, *own, scoring.ScorerOptions, agents.AgentOptions, tools.ToolOptions)
+    return takes(*groups, **usual | defaults)
 
 
 def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, Any]) -> Task:
@@ -47,6 +51,8 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
     found = Preflight()
     judged = found.check(partial(scoring.uses_judge, grading.rules, grading.semantic))
     dataset = found.check(partial(selection.samples, benchmark.id, filters.among(options), grading.errata))
+    if judged and not grading.semantic and (dataset or benchmark.generators):
+        judged = any(RULES[grading.rules].needs_judge_for(problem_of(sample)) for sample in dataset or ())
     checks: list[Callable[[], object]] = [
         partial(_require_gradable, grading.rules, dataset or ()),
         *selection.checks(),
@@ -76,7 +82,8 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
         if toolset.search == "native":
             checks += [partial(tools.require_native_search, name) for name in _searchers(run, agent)]
         if has_tools:
-            checks += [partial(_require_same_sandbox, run, toolset), partial(agents.equip_agent, run)]
+            checks += [partial(require_same_sandbox, run.sandbox, toolset.sandbox_spec())]
+            checks += [partial(agents.equip_agent, run)]
         preflight(*checks)
 
     return Task(
@@ -84,7 +91,7 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
         setup=agent.setup(grading.prompts, toolset.setup() if has_tools else None),
         solver=agent.solver(grading.prompts, native_search=toolset.search == "native"),
         sandbox=toolset.sandbox_spec() if has_tools else None,
-        scorer=scoring.table_scorer(**vars(grading)),
+        scorer=[scoring.table_scorer(**vars(grading)), scoring.flag()],
         epochs=Epochs(benchmark.epochs, scoring.over_trials()),
         headline_metric=scoring.headline(grading.rules, benchmark),
         config=GenerateConfig(max_retries=scoring.MAX_RETRIES),
@@ -150,12 +157,4 @@ def _require_no_tools(agent: agents.AgentOptions, toolset: tools.ToolOptions) ->
     if ours or toolset.mcp or toolset.web:
         raise InputError(
             f"The {agent.agent} agent has no tools. Drop `search`, `mcp` and `web`, or choose another agent."
-        )
-
-
-def _require_same_sandbox(run: EvalSpec, toolset: tools.ToolOptions) -> None:
-    """The tools are set up for the task's sandbox: on the host, for one, bash is kept from the keys."""
-    if run.sandbox and run.sandbox.type != toolset.sandbox and "local" in (run.sandbox.type, toolset.sandbox):
-        raise InputError(
-            f"Choose the sandbox with the task option, -T sandbox={run.sandbox.type}, not with --sandbox."
         )

@@ -6,6 +6,8 @@ from typing import Any
 from inspect_ai import Task, task
 
 from inspect_widesearch._util.options import Options, option
+from inspect_widesearch.agents import AgentOptions
+from inspect_widesearch.errors import InputError
 from inspect_widesearch.tasks.assembly import assemble, task_options
 
 
@@ -23,6 +25,16 @@ class TierFilter(Options):
 @dataclass(frozen=True)
 class KindFilter(LanguageFilter):
     kind: str | list[str] | None = option(None, "Only the `deep2wide` or the `wide2deep` tasks.")
+
+
+@dataclass(frozen=True)
+class SyntheticFilter(TierFilter):
+    language: str | list[str] | None = option(None, "Only the tasks in `en`, `zh` or `ko`.")
+
+
+@dataclass(frozen=True)
+class Seed(Options):
+    seed: int = option(0, "Generates the tasks and their web. 0 is the standard set.")
 
 
 @task
@@ -44,3 +56,14 @@ def ko_wide_search(**options: Any) -> Task:
 def deep_wide_search(**options: Any) -> Task:
     """DeepWideSearch: 220 requests whose subject must first be worked out. Needs a `grader` role."""
     return assemble("deep_wide_search", KindFilter, options)
+
+
+@task
+@task_options("synthetic_wide_search", SyntheticFilter, Seed, data=None, sandbox="none")
+def synthetic_wide_search(**options: Any) -> Task:
+    """216 requests for a table, on a web that is generated from a seed. Needs nothing but a model."""
+    if given := [f"`{name}`" for name in ("data", "web", "search") if options[name]]:
+        raise InputError(f"These tasks and their web come from `seed`, so drop {' and '.join(given)}.")
+    made = f"synthetic:{options['seed']}"
+    web = made if AgentOptions.among(options).has_tools else None
+    return assemble("synthetic_wide_search", SyntheticFilter, options | {"data": made, "web": web})

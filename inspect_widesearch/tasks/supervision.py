@@ -26,6 +26,7 @@ from inspect_widesearch._inspect.model_keys import hide_key_in_errors
 from inspect_widesearch.agents.ending import Blame, recorded_fault, web_worked
 from inspect_widesearch.agents.tool_warnings import failure_warnings
 from inspect_widesearch.errors import FAILURES_IN_A_ROW
+from inspect_widesearch.scoring.flag import FLAG
 from inspect_widesearch.scoring.scoreless import count_scoreless
 from inspect_widesearch.tools.use import ToolUse, added_up, read_tool_use
 
@@ -112,6 +113,7 @@ class Supervisor:
 
     async def complete_sample(self, id: str | int, epoch: int, scores: dict[str, SampleScore]) -> None:
         progress = _progress.get()
+        scores = {name: score for name, score in scores.items() if name != FLAG}
         scored = any(map(_has_value, scores.values()))
         progress.scored += scored
         # A trial taken over from an earlier log says nothing about how this run is going.

@@ -1,12 +1,23 @@
 """How each vendor's API writes a reply and an error, and which requests it refuses."""
 
 import json
+import re
 from uuid import uuid4
+
+
+def dumps(value):
+    """As `json.dumps`, which would refuse an integer of thousands of digits."""
+    return re.sub(r'"NINES:(\d+)"', lambda digits: "9" * int(digits[1]), json.dumps(value))
+
+
+def nines(digits):
+    """Stands for an integer of so many digits."""
+    return f"NINES:{digits}"
 
 
 def as_json(arguments):
     """A call's arguments are a dict, or the text as the model wrote it, such as JSON that was cut off."""
-    return arguments if isinstance(arguments, str) else json.dumps(arguments)
+    return arguments if isinstance(arguments, str) else dumps(arguments)
 
 
 def as_object(arguments):
@@ -52,6 +63,7 @@ def response(request, reply):
             }
         )
     why = {"length": "max_output_tokens", "content_filter": "content_filter"}.get(reply.finish)
+    why = why or ("server_error" if reply.finish == "error" else None)
     return {
         "id": uuid4().hex,
         "object": "response",
@@ -104,7 +116,7 @@ def anthropic_stream(message):
             start, delta = block | {"text": ""}, {"type": "text_delta", "text": block["text"]}
         elif "input" in block:
             start = block | {"input": {}}
-            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+            delta = {"type": "input_json_delta", "partial_json": dumps(block["input"])}
         events.append(("content_block_start", {"index": index, "content_block": start}))
         if delta:
             events.append(("content_block_delta", {"index": index, "delta": delta}))
@@ -118,7 +130,7 @@ def gemini_response(request, reply):
     parts = [{"text": reply.text}] if reply.text else []
     parts += [{"functionCall": {"name": name, "args": as_object(args)}} for name, args in reply.calls]
     reason = {"length": "MAX_TOKENS", "content_filter": "SAFETY", "malformed": "MALFORMED_FUNCTION_CALL"}.get(
-        reply.finish, "STOP"
+        reply.finish, reply.finish if reply.finish.isupper() else "STOP"
     )
     return {
         "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": reason, "index": 0}],

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
-from support.model_apis import WRITERS, anthropic_stream, error_body, objection
+from support.model_apis import WRITERS, anthropic_stream, dumps, error_body, objection
 from support.models import lenient_reply
 
 # Names that Inspect sends to the chat completions API.
@@ -53,7 +53,7 @@ def text_of(message):
 
 
 def messages_of(request):
-    return request.get("messages") or request["contents"]
+    return request.get("messages") or request.get("input") or request["contents"]
 
 
 def question_of(request):
@@ -158,7 +158,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def send(self, status, body):
         stream = isinstance(body, str)
-        data = (body if stream else json.dumps(body)).encode()
+        data = (body if stream else dumps(body)).encode()
         with suppress(OSError):
             self.send_response(status)
             self.send_header("Content-Type", "text/event-stream" if stream else "application/json")

@@ -20,8 +20,6 @@ from inspect_widesearch.agents.replies.turns import (
 )
 from inspect_widesearch.agents.replies.written_calls import is_written_call
 
-STOP = "widesearch:stop"
-
 __all__ = [
     "SUBMIT",
     "Finish",
