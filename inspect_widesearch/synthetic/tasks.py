@@ -12,7 +12,7 @@ from inspect_widesearch.synthetic.words import LANGUAGES
 
 TIERS = ("easy", "medium", "hard")
 
-_ROWS = ((0, 6), (10, 11), (30, 23), (50, 37), (70, 62), (87, 132), (100, 215))
+_ROWS = ((0, 6), (10, 11), (30, 23), (50, 37), (70, 62), (90, 130), (100, 215))
 """Percentiles of the number of rows, close to those of WideSearch."""
 _MOST_OWN_PAGES = 60
 """No task needs more things' own pages than this, which bounds the steps that it takes."""

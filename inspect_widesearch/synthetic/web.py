@@ -30,11 +30,7 @@ _HTML = ("text/html; charset=utf-8", as_html)
 _POPULARITY: dict[Kind, int] = {"copy": 15, "home": 12, "list": 13}
 """In tenths, how a search engine favours a kind of page. Any other has 10."""
 _DEEPEST_HIT = 1000
-
-
-def pages_of(seed: int) -> list[Page]:
-    pages = [writer.page for register in registers(seed) for writer in written(register)]
-    return [*pages, *front_pages(pages)]
+_SHOWN_TERMS = 5
 
 
 def download_of(page: Page) -> Download:
@@ -61,12 +57,15 @@ class SyntheticWeb(Web):
             )
         return content.download(number)
 
+    async def pages(self) -> list[Page]:
+        return (await self._built()).pages
+
     async def _built(self) -> "_Content":
         return self._content or await anyio.to_thread.run_sync(self._build, abandon_on_cancel=True)
 
     def _build(self) -> "_Content":
         with self._building:
-            self._content = self._content or _Content(pages_of(self.seed))
+            self._content = self._content or _Content(self.seed)
             return self._content
 
 
@@ -77,7 +76,9 @@ def synthetic_web(seed: int) -> SyntheticWeb:
 
 
 class _Content:
-    def __init__(self, pages: list[Page]) -> None:
+    def __init__(self, seed: int) -> None:
+        pages = [writer.page for register in registers(seed) for writer in written(register)]
+        pages += list(front_pages(pages))
         self.pages, self.texts = pages, [" ".join(page.texts()) for page in pages]
         self.titles = [
             page.title if page.title == page.site.name else f"{page.title} - {page.site.name}"
@@ -97,10 +98,17 @@ class _Content:
         ranks = scores[matches] * -len(scores) + matches
         depth = min(stop, _DEEPEST_HIT, len(ranks))
         best = np.sort(np.partition(ranks, depth - 1)[:depth])[start:] % len(scores) if depth else ranks
-        weights = {term: rarity for term in wanted.terms if (rarity := self.index.rarity(term))}
-        return [
-            Hit(self.titles[n], self.pages[n].address, snippet(self.texts[n], weights)) for n in best.tolist()
-        ]
+        rarest = sorted(((self.index.rarity(term), term) for term in wanted.terms), reverse=True)
+        return [self._hit(number, rarest) for number in best.tolist()]
+
+    def _hit(self, number: int, rarest: list[tuple[int, str]]) -> Hit:
+        """The snippet shows the rarest terms that the title lacks. Each term costs a pass over the text."""
+        title = self.titles[number]
+        lowered = title.lower()
+        wanted = [(term, rarity) for rarity, term in rarest if rarity and term not in lowered]
+        return Hit(
+            title, self.pages[number].address, snippet(self.texts[number], dict(wanted[:_SHOWN_TERMS]))
+        )
 
     def _scores(self, wanted: Wanted) -> NDArray[np.int64]:
         scores = (self.index.scores(wanted.terms) + bool(wanted.sites and not wanted.terms)) * self.popularity

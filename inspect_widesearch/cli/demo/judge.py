@@ -8,7 +8,7 @@ from typing import Any
 
 from inspect_ai.model import ChatMessage, Model, ModelOutput, get_model
 
-from inspect_widesearch.cli.demo.agent import with_usage
+from inspect_widesearch.cli.demo.model import with_usage
 
 NAME = "rule-based-judge"
 

@@ -1,0 +1,49 @@
+"""Rule-based stand-ins for the model. They know how the synthetic web is laid out, and none of its facts."""
+
+from collections.abc import Iterable, Sequence
+from itertools import count
+
+from inspect_ai.model import ChatMessage, ChatMessageTool, Model, ModelOutput, ModelUsage, get_model
+from inspect_ai.tool import ToolCall, ToolInfo
+
+from inspect_widesearch.synthetic.questions import problem_of
+from inspect_widesearch.synthetic.scripted import Call, solve
+from inspect_widesearch.synthetic.tasks import Task
+
+
+def stand_in(tasks: Iterable[Task], careful: bool) -> Model:
+    """The careful one reads the official register. The other trusts an outdated copy that ranks higher."""
+    name = "careful-stand-in" if careful else "hasty-stand-in"
+    by_question, ids = {problem_of(task).question: task for task in tasks}, count()
+
+    def generate(messages: list[ChatMessage], tools: list[ToolInfo], *_: object) -> ModelOutput:
+        task = by_question[next(message.text for message in messages if message.role == "user")]
+        step = _next_step(task, careful, [m.text for m in messages if isinstance(m, ChatMessageTool)])
+        if isinstance(step, str) and "submit" not in {tool.name for tool in tools}:
+            return with_usage(ModelOutput.from_content(name, step), messages)
+        calls = [Call("submit", {"answer": step})] if isinstance(step, str) else step
+        output = ModelOutput.from_content(name, "", stop_reason="tool_calls")
+        output.message.tool_calls = [ToolCall(f"call_{next(ids)}", *call) for call in calls]
+        return with_usage(output, messages)
+
+    return get_model(f"mockllm/{name}", custom_outputs=generate)
+
+
+def _next_step(task: Task, careful: bool, results: list[str]) -> list[Call] | str:
+    """A model keeps nothing between turns, so the script is run again on the results so far."""
+    steps = solve(task, trust_the_copy=not careful)
+    try:
+        calls = next(steps)
+        while results:
+            calls, results = steps.send(results[: len(calls)]), results[len(calls) :]
+    except StopIteration as end:
+        return str(end.value)
+    return calls
+
+
+def with_usage(output: ModelOutput, messages: Sequence[ChatMessage]) -> ModelOutput:
+    """Count four characters as a token. Inspect would otherwise download a tokenizer."""
+    read = sum(len(message.text) for message in messages) // 4
+    written = len(output.message.text + str(output.message.tool_calls or "")) // 4
+    output.usage = ModelUsage(input_tokens=read, output_tokens=written, total_tokens=read + written)
+    return output
