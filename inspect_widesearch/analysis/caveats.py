@@ -6,11 +6,11 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations, groupby
 from typing import TypeVar
 
+from inspect_widesearch.agents.tool_warnings import failure_warnings
 from inspect_widesearch.analysis.gathering import alike
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.scoring.logs import Status
 from inspect_widesearch.scoring.record import Signature, signature_differences
-from inspect_widesearch.tools.use import failure_warnings
 
 Key = TypeVar("Key", bound=Hashable)
 

@@ -97,7 +97,7 @@ class Results:
 
     @cached_property
     def effort(self) -> pd.DataFrame:
-        """The mean score of each fifth of a run's trials, by tool calls and by tokens."""
+        """The mean score of up to five groups of a run's trials, by tool calls and by tokens."""
         return diagnostics.effort(self._scored)
 
     @cached_property

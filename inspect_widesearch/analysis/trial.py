@@ -8,6 +8,7 @@ from inspect_ai.log import EvalLog
 
 from inspect_widesearch.catalog import Benchmark, benchmark_of
 from inspect_widesearch.grading import Grade
+from inspect_widesearch.grading.problem import Column
 from inspect_widesearch.scoring.logs import LoggedTrial, Status
 from inspect_widesearch.scoring.record import Record
 
@@ -22,6 +23,7 @@ class Task(NamedTuple):
     table_width: int
     key_width: int
     sealed: bool
+    columns: tuple[Column, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ def read_trial(logged: LoggedTrial, header: EvalLog) -> Trial:
             table_width=len(problem.columns),
             key_width=len(problem.key),
             sealed=problem.canary is not None,
+            columns=problem.columns,
         ),
         epoch=logged.epoch,
         status=logged.status,

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from inspect_widesearch.analysis import Results
+from inspect_widesearch.analysis.caveats import FEW_TASKS
 from inspect_widesearch.analysis.results import runs_of
 from inspect_widesearch.catalog import Benchmark
+from inspect_widesearch.report import words
 from inspect_widesearch.scoring.record import signature_differences
 
 FrameRow = dict[Any, Any]
@@ -115,6 +117,26 @@ class Board:
             "other signature": self._signed_otherwise(run["run"]),
         }
         return [remark for remark, true in holds.items() if true]
+
+    def label(self, name: str) -> str:
+        """A run's name for a chart or a table that is taken away from the page and its warnings."""
+        run = self.runs[self.names.index(name)]
+        few = [f"only {words.plural(run['scored_tasks'], 'task')}"] if run["scored_tasks"] < FEW_TASKS else []
+        remarks = ", ".join(self.remarks(run) + few)
+        return f"{name} ({remarks})" if remarks else name
+
+    @property
+    def notes(self) -> list[str]:
+        """What the remarks in those labels mean for the figures."""
+        holds = {
+            "Partial: some trials have no score, and the figures cover only those that do.": any(
+                run["coverage"] < 1 for run in self.runs
+            ),
+            f"Intervals over fewer than {FEW_TASKS} tasks are too narrow to rely on.": any(
+                run["scored_tasks"] < FEW_TASKS for run in self.runs
+            ),
+        }
+        return [note for note, true in holds.items() if true]
 
     def _signed_otherwise(self, name: str) -> bool:
         """Whether a run's scores do not compare with the leader's."""

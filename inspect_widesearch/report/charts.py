@@ -107,17 +107,14 @@ def lines(
 
 
 def leaderboard(board: Board) -> Chart:
-    rows = [
-        (", ".join([run["run"], *board.remarks(run)]), run["run"], board.figure(run["run"], board.headline))
-        for run in board.runs
-    ]
+    rows = [(board.label(run), run, board.figure(run, board.headline)) for run in board.names]
     rows += [
         (f"{row.system}, published, N={row.trials or '?'}", "", Figure(figure / 100))
         for row in board.benchmark.published
         if (figure := row.figures.get(f"{board.headline}/avg")) is not None
     ]
     caption = f"Avg@{board.epochs}, with its 95% interval. Published results have their own settings and N."
-    return intervals(f"{board.benchmark.title}: {words.in_sentence(board.headline)}", caption, rows)
+    return intervals(words.title(board.headline), caption, rows)
 
 
 def leads(board: Board, run: str, pairs: Iterable[FrameRow], reach: float) -> Chart:
@@ -130,7 +127,7 @@ def leads(board: Board, run: str, pairs: Iterable[FrameRow], reach: float) -> Ch
         for pair in pairs
     ]
     caption = f"The paired difference in {words.in_sentence(board.headline)}, with its 95% interval."
-    return intervals(f"The lead of {run}", caption, rows, reach)
+    return intervals(f"The lead of {board.label(run)}", caption, rows, reach)
 
 
 def losses(board: Board) -> Chart:
@@ -176,10 +173,10 @@ def breakdowns(board: Board) -> Iterator[Chart]:
             tasks.setdefault(row["group"], set()).add(row["tasks"])
         rows = [
             (
-                f"{_group(by, row['group'])} ({_tasks(tasks[row['group']])})",
+                f"{_group(by, row['group'])} ({_counted(tasks[row['group']], 'task')})",
                 row["run"],
                 row["value"],
-                f", {_tasks({row['tasks']})}",
+                f", {words.plural(row['tasks'], 'task')}",
             )
             for row in own
         ]
@@ -191,28 +188,28 @@ def _group(by: str, group: str) -> str:
     return f"{group} {unit}{'s' * (group != '1')}" if unit else group
 
 
-def _tasks(counts: set[int]) -> str:
-    if len(counts) > 1:
-        return f"{min(counts)} to {max(counts)} tasks"
-    return "1 task" if counts == {1} else f"{max(counts)} tasks"
+def _counted(counts: set[int], noun: str) -> str:
+    most = words.plural(max(counts), noun)
+    return f"{min(counts)} to {most}" if len(counts) > 1 else most
 
 
 def effort(board: Board) -> Iterator[Chart]:
     score = words.title(board.headline)
     for measure in ("tool_calls", "tokens"):
         name = words.in_sentence(measure)
+        groups = [row for row in board.records(board.results.effort) if row["measure"] == measure]
         rows = [
             (
                 row["run"],
                 math.log1p(row["median"]),
                 row["value"],
-                f", {row['trials']} trials near {words.count(row['median'])} {name}",
+                f", {words.plural(row['trials'], 'trial')} near {words.count(row['median'])} {name}",
             )
-            for row in board.records(board.results.effort)
-            if row["measure"] == measure
+            for row in groups
         ]
         if rows:
-            caption = "Each point is about a fifth of a run's trials, at their median. Logarithmic scale."
+            sizes = _counted({row["trials"] for row in groups}, "trial")
+            caption = f"Each point is the mean of {sizes} of like effort, at their median. Logarithmic scale."
             yield lines(f"{score} against {name}", caption, rows, lambda x: words.count(round(math.expm1(x))))
 
 

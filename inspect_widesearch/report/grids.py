@@ -4,13 +4,16 @@ import base64
 import gzip
 import json
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, get_args
 
 from inspect_widesearch.analysis.runs import Run
+from inspect_widesearch.analysis.same_row import unmatched_pairs
 from inspect_widesearch.analysis.stale import Dispute, Side
 from inspect_widesearch.analysis.trial import Trial
+from inspect_widesearch.grading import Grade
 from inspect_widesearch.judge import DecisionLog
+from inspect_widesearch.report.errata import Offers, offers
 from inspect_widesearch.scoring.record import Record
 
 MAX_REPLY = 100_000
@@ -70,7 +73,9 @@ def _pack(trials: Sequence[tuple[Run, Trial]]) -> str:
             }
         if grade := trial.grade():
             entry |= {n: getattr(grade, n) for n in ("notes", "columns", "types", "key", "header", "marks")}
-            entry |= {name: numbered(getattr(grade, name)) for name in ("matched", "missing", "extra")}
+            entry |= {name: numbered(getattr(grade, name)) for name in ("missing", "extra")}
+            entry["matched"] = numbered(grade.matched if trial.redacted else _with_offers(grade, trial))
+            entry["pairs"] = [] if trial.redacted else _pairs(grade, trial)
         if not grade or not (grade.matched or grade.extra):
             entry["reply"] = trial.reply[:MAX_REPLY] + "\n… The log has the rest." * (
                 len(trial.reply) > MAX_REPLY
@@ -88,6 +93,25 @@ def _pack(trials: Sequence[tuple[Run, Trial]]) -> str:
     }
     text = json.dumps(task, ensure_ascii=False, separators=(",", ":"))
     return base64.b64encode(gzip.compress(text.encode(errors="replace"), 6, mtime=0)).decode()
+
+
+def _with_offers(grade: Grade, trial: Trial) -> Iterator[list[Hashable]]:
+    for row in grade.matched:
+        yield [
+            cell
+            if cell.answer == cell.gold or cell.verdict not in ("right", "wrong")
+            else (*cell, offers(cell.answer, cell.gold, cell.verdict == "right", column))
+            for cell, column in zip(row, trial.task.columns, strict=True)
+        ]
+
+
+def _pairs(grade: Grade, trial: Trial) -> list[tuple[int, int, dict[int, Offers]]]:
+    """Each extra row that is about the same thing as a missing one, with the errata for its key's cells."""
+    columns = trial.task.columns
+    return [
+        (a, g, {k: offers(grade.extra[a][k], grade.missing[g][k], False, columns[k]) for k in grade.key})
+        for a, g in unmatched_pairs(grade)
+    ]
 
 
 def _decisions(trial: Trial, record: Record, questions: _Pool) -> list[tuple[object, ...]]:

@@ -24,7 +24,7 @@ from inspect_widesearch.report.board import Board, FrameRow, boards
 from inspect_widesearch.report.grids import pack_tasks, pack_votes
 from inspect_widesearch.scoring.logs import Source
 
-SCRIPTS = ("address.js", "lists.js", "copying.js", "rows.js", "viewer.js", "cell.js", "votes.js")
+SCRIPTS = ("address.js", "lists.js", "latex.js", "copying.js", "rows.js", "viewer.js", "cell.js", "votes.js")
 STALE_PER_TASK = 3
 
 
@@ -51,6 +51,7 @@ def save(text: str, path: Path) -> Path:
 
 
 def as_page(results: Results) -> str:
+    sections = boards(results)
     environment = Environment(
         loader=PackageLoader(__package__, "assets"),
         autoescape=True,
@@ -62,6 +63,8 @@ def as_page(results: Results) -> str:
         words=words,
         tables=tables,
         series={name: i for i, name in enumerate(results.runs["run"])},
+        labels={name: board.label(name) for board in sections for name in board.names},
+        remarks={run["run"]: board.remarks(run) for board in sections for run in board.runs},
         isnan=math.isnan,
         chart_style=_asset("charts.css"),
         svg_file=_svg_file,
@@ -69,7 +72,7 @@ def as_page(results: Results) -> str:
     script = "\n".join(['"use strict";', *map(_asset, SCRIPTS), "follow();"])
     return environment.get_template("page.html.jinja").render(
         results=results,
-        sections=[_section(board) for board in boards(results)],
+        sections=[_section(board) for board in sections],
         few_tasks=FEW_TASKS,
         stale=stale,
         style=_asset("page.css") + _asset("viewer.css") + _asset("print.css"),

@@ -20,6 +20,16 @@ class FigureTable(NamedTuple):
     names: str = "Run"
 
 
+def with_remarks(board: Board, table: FigureTable) -> FigureTable:
+    """For text and Markdown, where no tag can stand beside a run's name."""
+    remarks = {run["run"]: ", ".join(board.remarks(run)) for run in board.runs}
+    groups = {
+        f"{name} [{remarks[name]}]" if remarks.get(name) else name: rows
+        for name, rows in table.groups.items()
+    }
+    return table._replace(groups=groups)
+
+
 def scores(board: Board) -> list[FigureTable]:
     return [table for table in (paper(board), second_pass(board)) if table.groups]
 
@@ -39,8 +49,8 @@ def paper(board: Board) -> FigureTable:
     header.append((f"{words.title(board.headline)} Avg", "95% interval"))
     groups = {}
     for run in board.runs:
-        name, remarks = run["run"], board.remarks(run)
-        groups[name + (f" [{', '.join(remarks)}]" if remarks else "")] = [
+        name = run["run"]
+        groups[name] = [
             [
                 label,
                 str(main.tasks),
@@ -116,7 +126,8 @@ def differences(board: Board) -> FigureTable:
             ]
         )
     title = f"Paired differences in {words.in_sentence(board.headline)}"
-    return FigureTable(title, _plain("Against", "Difference", "95% interval", "Tasks"), groups, prose=(0,))
+    header = [*_plain("Against", "Difference"), ("Difference", "95% interval"), ("", "Tasks")]
+    return FigureTable(title, header, groups, prose=(0,))
 
 
 def cell_losses(board: Board) -> FigureTable:
@@ -167,7 +178,11 @@ def projections(board: Board) -> FigureTable:
                 f"{row['full_tasks']} × {row['full_epochs']}",
             ]
         )
-    header = _plain("Measure", "Projected", "95% interval", "Pilot's tasks", "Full run's trials")
+    header = [
+        *_plain("Measure", "Projected"),
+        ("Projected", "95% interval"),
+        *_plain("Pilot's tasks", "Full run's trials"),
+    ]
     return FigureTable("The full run, projected from the pilot", header, groups, prose=(0,))
 
 

@@ -15,11 +15,13 @@ from inspect_widesearch.report.tables import FigureTable
 GAP = "  "
 
 
-def as_text(results: Results, *, brief: bool = True) -> str:
+def as_text(results: Results) -> str:
     """The leaderboard and the warnings. A rich table would cut figures short to fit a narrow terminal."""
     blocks = []
     for board in boards(results):
-        blocks += ["\n".join(_text_table(table)) for table in tables.scores(board)]
+        blocks += [
+            "\n".join(_text_table(tables.with_remarks(board, table))) for table in tables.scores(board)
+        ]
         blocks += map(one_line, _signatures(board))
     blocks += [f"Warning: {one_line(warning)}" for warning in results.warnings]
     return "\n\n".join(blocks) + "\n"
@@ -56,7 +58,8 @@ def as_markdown(results: Results) -> str:
     blocks = []
     for board in boards(results):
         for number, table in enumerate(tables.everything(board)):
-            blocks += [f"{'###' if number else '##'} {table.title}", "\n".join(_markdown_table(table))]
+            lines = _markdown_table(tables.with_remarks(board, table))
+            blocks += [f"{'###' if number else '##'} {table.title}", "\n".join(lines)]
         blocks += ["### How the runs were made", _markdown_settings(board), *map(_escape, _signatures(board))]
     blocks += [f"**Warning:** {_escape(warning)}" for warning in results.warnings]
     return "\n\n".join(blocks) + "\n"

@@ -20,6 +20,10 @@ def in_sentence(name: str) -> str:
     return title(name)[0].lower() + title(name)[1:]
 
 
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def percent(value: float, sign: str = "") -> str:
     return DASH if math.isnan(value) else f"{100 * value:{sign}.1f}"
 

@@ -8,12 +8,27 @@ from inspect_ai.log import edit_score, write_eval_log
 from inspect_ai.scorer import ScoreEdit
 from playwright.sync_api import expect, sync_playwright
 
+from inspect_widesearch.grading.problem import Column
 from inspect_widesearch.report import write_report
-from support.reports import FLAWED_ROWS, MARKUP, PROBLEMS, SEALED, TOWERS, Judge, mixed, run, table
+from support.reports import (
+    FLAWED_ROWS,
+    INSTITUTIONS,
+    MARKUP,
+    PROBLEMS,
+    SEALED,
+    TOWERS,
+    Judge,
+    mixed,
+    run,
+    table,
+)
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
-LONG = replace(TOWERS, id="posts", gold=tuple((f"Post {n}", "5", "Una") for n in range(400)))
+TALL = "Una " * 1200
+LONG = replace(
+    TOWERS, id="posts", gold=tuple((f"Post {n}", "5", TALL if n == 390 else "Una") for n in range(400))
+)
 SEASONS = replace(TOWERS, id="seasons", gold=tuple((f"20{n}-{n + 1}", "5", "Una") for n in range(10, 40)))
 
 
@@ -83,6 +98,27 @@ def _troubled(folder, patch):
     write_report([log, run(folder / "live", lambda p, n: table(p), problems)], folder / "troubled.html")
 
 
+def _links(folder):
+    """Cells as real answers write them, and a table whose ids are all wrong and whose ranks are shifted."""
+    links = replace(TOWERS, id="links", gold=(*TOWERS.gold[:3], ("Dubh-Mor", "20", "Eli Gow")))
+    rows = [
+        ("Aske", "31", "[Ida Marr](https://example.org/a)"),
+        ("Brora", "[99](https://example.org/b)", "Tom Reid"),
+        ("Calf", "[49](https://example.org/c)", '=Ann, "B"'),
+        ("Dubh–Mor", "20", "Eli Gow"),
+    ]
+    columns = tuple(Column(name.lower(), name, "exact_match") for name in ("Id", "Institution", "Rank"))
+
+    def ranked(names, first_id):
+        return tuple((str(first_id + n), f"{name} University", str(n)) for n, name in enumerate(names))
+
+    gold = ranked([*INSTITUTIONS, "Western"], 100)
+    libraries = replace(TOWERS, id="libraries", columns=columns, key=("id",), gold=gold)
+    answers = {"links": rows, "libraries": ranked(["Northeastern", *INSTITUTIONS], 7700)}
+    log = run(folder / "links", lambda p, n: table(p, answers[p.id]), [links, libraries])
+    write_report(log, folder / "links.html")
+
+
 @pytest.fixture(scope="session")
 def pages(tmp_path_factory):
     if not CHROMIUM:
@@ -92,6 +128,7 @@ def pages(tmp_path_factory):
         patch.setenv("WIDESEARCH_CACHE_DIR", str(folder / "cache"))
         _usual(folder)
         _troubled(folder, patch)
+        _links(folder)
     return folder
 
 

@@ -2,6 +2,9 @@
 
 import csv
 import io
+import re
+import shutil
+import subprocess
 from urllib.request import urlopen
 from xml.etree import ElementTree
 
@@ -10,7 +13,7 @@ from markdown_it import MarkdownIt
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-from support.reports import MARKUP, copied, open_trial, run_name
+from support.reports import copied, open_trial, run_name
 
 pytestmark = pytest.mark.browser
 
@@ -63,6 +66,9 @@ def test_points_lost_are_given_by_cell_type(visit):
 def test_each_run_says_how_it_was_made(visit):
     settings = visit().locator("#widesearch .settings")
     expect(settings.locator("tr", has_text="Judge").first).to_contain_text("judge/lenient")
+    expect(settings.locator("tbody tr").first.locator("> *")).to_have_text(
+        ["Model", "mockllm/scripted", "all"]
+    )
     expect(settings.locator("tr", has_text="Generation")).to_have_count(3)
 
 
@@ -105,13 +111,10 @@ def test_a_table_is_copied_as_it_is_shown_and_text_stays_text(visit):
     )
     assert list(csv.reader(io.StringIO(values))) == [
         ["Task", "Row", "Column", "Gold", "The runs say", "Runs", "Trials"],
-        ["towers", "Brora", "Height", "12", MARKUP, "2", "4 of 6"],
+        ["towers", "Brora", "Height", "12", "</script>", "2", "4 of 6"],
     ]
-    assert ">&lt;/script&gt;&lt;img src=x onerror=alert(1)&gt;</td>" in MarkdownIt().enable("table").render(
-        markdown
-    )
-    assert latex.startswith("\\begin{tabular}{lllllrr}\n")
-    assert r"12 & \textless{}/script\textgreater{}" in latex
+    assert ">&lt;/script&gt;</td>" in MarkdownIt().enable("table").render(markdown)
+    assert r"\textless{}/script\textgreater{}" in latex.replace(r"\allowbreak{}", "")
 
 
 def test_every_table_is_copied_whole_and_no_cell_is_a_formula(visit):
@@ -122,8 +125,80 @@ def test_every_table_is_copied_whole_and_no_cell_is_a_formula(visit):
         for b in page.locator('#widesearch [data-copy="CSV"]:visible').all()
     ]
     assert all(len({len(row) for row in rows}) == 1 < len(rows) for rows in tables)
-    assert tables[0][3][:2] == [f"{run_name(0.2)} (partial)", "70.8"]
-    assert tables[2][1][1:4:2] == ["+23.3", "'+5.0 to +41.7"]
+    assert tables[0][0][1:4] == ["Item F1 Avg@2", "Item F1 95% interval low", "Item F1 95% interval high"]
+    assert tables[0][3][:2] == [f"{run_name(0.2)} (partial, only 4 tasks)", "70.8"]
+    assert tables[2][1][1:4] == ["+23.3", "5.0", "41.7"]
+
+
+def test_a_partial_run_and_few_tasks_are_stated_in_every_table_and_chart_that_is_taken_away(visit):
+    page = visit()
+    board = page.locator("#widesearch")
+    for summary in board.locator("summary:visible", has_text=re.compile("Each scope|moved most")).all():
+        summary.click()
+    tables = [copied(button) for button in board.locator('[data-copy="Markdown"]:visible').all()]
+    tables = [text for text in tables if run_name(0.2) in text and not text.startswith("| Setting")]
+    charts = [urlopen(link.get_attribute("href")).read().decode() for link in board.locator(".save").all()]
+    charts = [text for text in charts if run_name(0.2) in text]
+    assert len(tables) > 5 and len(charts) > 10
+    for text in tables + charts:
+        assert f"{run_name(0.2)} (partial, only 4 tasks)" in text
+        assert "fewer than 20 tasks are too narrow" in text
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
+def test_every_table_in_latex_fits_a_standard_article_and_keeps_its_two_hyphens(visit, tmp_path):
+    page = visit("troubled")
+    page.locator("summary", has_text="Each scope").click()
+    tables = [copied(button) for button in page.locator('[data-copy="LaTeX"]:visible').all()]
+    document = "\n".join([r"\documentclass{article}\begin{document}", *tables, r"\end{document}"])
+    (tmp_path / "paper.tex").write_text(document, "utf-8")
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (done.returncode, re.findall(r"Overfull \\hbox.*", done.stdout)) == (0, []), done.stdout
+    text = "".join(sheet.extract_text() for sheet in PdfReader(tmp_path / "paper.pdf").pages)
+    assert "--output" in text and "5 of 7" in text
+
+
+def test_an_effort_chart_says_how_many_trials_its_points_hold(visit):
+    caption = visit().locator("#widesearch figcaption", has_text="against tokens")
+    expect(caption).to_contain_text("the mean of 8 to 10 trials")
+
+
+def test_the_top_of_the_page_gives_the_cause_of_lost_trials(visit):
+    expect(visit("troubled").locator(".warnings")).to_contain_text(
+        re.compile("The commonest cause.*fell over")
+    )
+
+
+def test_sorting_goes_back_to_the_top_of_the_list(visit):
+    page = visit()
+    page.add_style_tag(content=".tall { max-height: 140px }")
+    tasks = page.locator("#widesearch-tasks")
+    tasks.locator("tbody th").last.scroll_into_view_if_needed()
+    tasks.get_by_role("button", name="Rows").click()
+    assert tasks.locator(".scroll").evaluate("box => box.scrollTop") == 0
+
+
+def test_a_section_link_takes_the_focus_along(visit):
+    page = visit()
+    page.locator("nav").get_by_role("link", name="Tasks").first.press("Enter")
+    page.keyboard.press("Tab")
+    expect(page.locator("#widesearch-tasks").get_by_role("searchbox")).to_be_focused()
+
+
+def test_on_a_phone_each_table_with_hidden_columns_says_so_and_leads_to_them(visit):
+    page = visit(width=390)
+    for box in page.locator(".scroll:visible").all():
+        hides = box.evaluate("box => box.scrollWidth > box.clientWidth + 2")
+        expect(box.locator("+ .tools").get_by_role("button", name="More columns")).to_have_count(int(hides))
+    losses = page.locator("#widesearch-losses")
+    more = losses.locator(".more").first
+    for _ in range(5):
+        if losses.locator(".scroll").first.evaluate("b => b.scrollWidth - b.clientWidth - b.scrollLeft > 2"):
+            more.click()
+    expect(more).to_have_text("← First columns")
+    expect(losses.get_by_role("columnheader", name="Wrong cells")).to_be_in_viewport(ratio=0.9)
 
 
 def test_each_chart_is_saved_as_an_svg_with_its_title_and_legend(visit):
@@ -137,14 +212,16 @@ def test_each_chart_is_saved_as_an_svg_with_its_title_and_legend(visit):
         texts = [text.text for text in svg.iterfind(".//{*}text")]
         assert "mockllm/scripted" in " ".join(texts)
         saved.setdefault(texts[0], texts)
-    assert saved["Where the points went"][-2:] == ["Blank cells", "Wrong cells"]
-    assert saved["By set size"][-1] == run_name(0.2)
-    titles = "item F1|The lead|Membership|cell type|table width|key width|language|tool calls|tokens|Pass@k"
+    assert saved["WideSearch: Where the points went"][-4:-2] == ["Blank cells", "Wrong cells"]
+    assert saved["WideSearch: By set size"][-3].startswith(run_name(0.2))
+    titles = "Item F1|The lead|Membership|cell type|table width|key width|language|tool calls|tokens|Pass@k"
     titles += "|tier|category|sourcing|Strict against judged|Errors that remain"
     assert [title for title in titles.split("|") if title not in " ".join(saved)] == []
     with page.expect_download() as download:
         page.get_by_label("Save as SVG: By set size").first.click()
-    assert download.value.suggested_filename == "by-set-size.svg"
+    assert download.value.suggested_filename == "widesearch-by-set-size.svg"
+    names = [link.get_attribute("download") for link in page.locator(".save").all()]
+    assert len(set(names)) == len(names)
     assert "By set size" in download.value.path().read_text("utf-8")
 
 

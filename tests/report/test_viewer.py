@@ -2,13 +2,15 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from zipfile import ZipFile
 
 import pytest
 from playwright.sync_api import expect
 
-from inspect_widesearch.scoring.errata import COLUMNS, read_errata
-from support.reports import MARKUP, TOWERS, copied, open_trial, run_name
+from inspect_widesearch.analysis import read_results
+from inspect_widesearch.scoring.errata import write_draft
+from support.reports import INSTITUTIONS, MARKUP, copied, open_trial, run_name, widesearch
 
 pytestmark = pytest.mark.browser
 
@@ -56,10 +58,75 @@ def test_the_address_holds_the_controls_and_the_open_cell(visit, width):
     expect(tasks.get_by_role("searchbox")).to_have_value("pag")
 
 
-def test_an_address_that_does_not_fit_the_page_shows_what_it_can(visit):
-    page = visit(address="#task=towers&run=gone&trial=9&cell=%22]&widesearch.sort=99&widesearch.lead=gone")
+@pytest.mark.parametrize(
+    ("change", "text"),
+    [
+        (("0.1", "0.9"), f"no answer of a run “{run_name(0.9)}” for towers"),
+        (("&run=", "&trial=9&run="), f"no trial 9 of “{run_name(0.1)}” for towers"),
+        (("&run=", "&beside=gone&run="), "no answer of a run “gone”"),
+    ],
+)
+def test_an_address_with_an_unknown_run_or_trial_says_so_and_offers_the_answers(visit, change, text):
+    page = visit()
+    grid = open_trial(page, "towers")
+    page.goto(page.url.replace(*change))
+    expect(page.get_by_role("alert")).to_contain_text(text)
+    expect(grid).to_be_hidden()
+    page.get_by_role("alert").get_by_role("link", name=f"{run_name(0.3)}, trial 2").click()
+    expect(grid.locator("td.right")).to_have_count(12)
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_an_address_with_an_unknown_task_or_cell_says_so(visit):
+    page = visit(address="#task=towers&cell=%22]&widesearch.sort=99&widesearch.lead=gone")
+    expect(page.get_by_role("alert")).to_have_text("This answer has no cell at that address.")
     expect(page.locator("#viewer-grid td.right")).not_to_have_count(0)
-    expect(visit(address="#task=gone&board=%22").locator("#viewer")).to_be_hidden()
+    page = visit(address="#task=gone&board=%22")
+    expect(page.get_by_role("alert")).to_have_text("This report has no task “gone”.")
+    page.get_by_role("button", name="Close").click()
+    expect(page.locator("#viewer")).to_be_hidden()
+
+
+@pytest.mark.parametrize("width", [390, 1400])
+def test_the_selected_cell_stays_in_another_run_and_beside_one_and_the_panel_says_whose_it_is(visit, width):
+    page = visit("troubled", width=width)
+    grid, panel = open_trial(page, "flagged", "atlas"), page.locator("#viewer-cell")
+    # In the first run this row is the fourth, and missing.
+    grid.locator("td", has_text="Eli Gow").click()
+    page.get_by_label("Run", exact=True).focus()
+    page.keyboard.press("ArrowUp")
+    expect(grid.locator("td.selected")).to_have_text("✓Eli Gow")
+    expect(page.get_by_label("Run", exact=True)).to_be_focused()
+    page.get_by_label("Beside").select_option(index=2)
+    expect(panel.locator("h4")).to_have_text("Dubh › Keeper")
+    expect(panel.locator("dd").first).to_have_text("A: mockllm/scripted, trial 1")
+    grid.locator("td.missing", has_text="Eli Gow").click()
+    expect(panel.locator("dd").first).to_have_text(re.compile("^B: .*atlas"))
+    page.get_by_label("Beside").select_option(label="One answer alone")
+    expect(grid.locator("td.selected")).to_have_text("✓Eli Gow")
+
+
+@pytest.mark.parametrize("width", [390, 1400])
+def test_a_linked_cell_in_a_tall_row_opens_with_its_text_in_view(visit, width):
+    page = visit(width=width)
+    page.locator("#widesearch-stale").get_by_role("link", name="posts").click()
+    text = page.locator("td.selected .answer")
+    assert page.locator("td.selected").bounding_box()["height"] > 800
+    # The grid's header and its first column lie over the cells that scroll beneath them.
+    on_top = "e => (b => document.elementFromPoint(b.x + 5, b.y + 5))(e.getBoundingClientRect()) === e"
+    assert text.evaluate(on_top)
+
+
+def test_hide_and_show_all_keep_the_focus_in_the_grid(visit):
+    page = visit()
+    open_trial(page, "posts").locator("td").first.click()
+    page.get_by_role("button", name="Hide").press("Enter")
+    expect(page.locator("#viewer-cell")).to_be_hidden()
+    expect(page.locator(":focus")).to_have_text("✓Post 0")
+    page.get_by_role("button", name="Show all").press("Enter")
+    expect(page.locator(":focus")).to_have_text("✓Post 150")
+    page.keyboard.press("ArrowDown")
+    expect(page.locator(":focus")).to_have_text("✓Post 151")
 
 
 def test_the_grid_gives_each_cell_a_sign_and_a_reason_and_keeps_markup_as_text(visit):
@@ -125,7 +192,7 @@ def test_a_task_opens_at_its_top_and_without_the_last_tasks_filter(visit):
 def test_stale_gold_opens_on_its_cell_in_an_answer_that_contradicts_it(visit, width):
     page = visit(width=width)
     page.locator("#widesearch-stale").get_by_role("link", name="posts").click()
-    expect(page.locator("td.selected")).to_be_in_viewport(ratio=0.9)
+    expect(page.locator("td.selected .gold")).to_be_in_viewport(ratio=0.9)
     expect(page.locator("td.selected div")).to_have_text(["9", "5"])
     expect(page.locator("#viewer-cell h4")).to_have_text("Post 390 › Height")
 
@@ -161,22 +228,54 @@ def test_a_cell_says_where_its_verdict_was_asked_and_leads_there(visit, pages):
     expect(panel.get_by_role("link")).to_have_attribute("href", request)
 
 
-def test_a_cell_gives_an_erratum_that_fits_the_gold(visit, tmp_path):
-    page = visit()
-    open_trial(page, "towers").locator("td.wrong").click()
-    line = copied(page.get_by_role("button", name="Accept this answer"))
-    (tmp_path / "errata.csv").write_text(f"{','.join(COLUMNS)}\n{line}I checked\n")
-    (entry,) = read_errata(tmp_path / "errata.csv").of(TOWERS)
-    assert (entry.action, entry.key, entry.value, entry.reason) == ("accept", "Brora", MARKUP, "I checked")
+def test_each_erratum_that_is_copied_into_a_draft_regrades_the_log(visit, pages, tmp_path):
+    page, errata = visit("links"), tmp_path / "errata.csv"
+    grid = open_trial(page, "links", "scripted")
+    # Its text is the gold, so there is nothing to reject.
+    grid.locator("td", has_text="[Ida Marr]").click()
+    expect(page.locator("#viewer-cell h4")).to_have_text("Aske › Keeper")
+    expect(page.get_by_role("button", name="Reject this answer")).to_have_count(0)
+    write_draft(errata, [])
+    for text, button in {
+        "[49]": "Reject this answer",
+        "[99]": "Make it the gold",
+        '=Ann, "B"': "Accept this answer",
+        "Dubh–Mor": "Accept this answer",
+    }.items():
+        grid.locator("td", has_text=text).click()
+        with errata.open("a", encoding="utf-8") as file:
+            print(copied(page.get_by_role("button", name=button)), file=file)
+    assert "\nreplace,links,Brora,Height,12,99," in errata.read_text("utf-8")
+
+    def regrade():
+        options = "--errata", errata, "--grader", "judge/lenient", "--log-dir", tmp_path / "logs"
+        result = widesearch("score", pages / "links/logs", *options)
+        assert result.exit_code == 0, result.output
+        return read_results(tmp_path / "logs").cells.query("task == 'links'")
+
+    # Playwright keeps an event loop running in this thread.
+    with ThreadPoolExecutor() as pool:
+        cells = pool.submit(regrade).result()
+    assert len(cells) == 12
+    assert cells.query("verdict != 'right'")["answer"].str[:4].tolist() == ["[49]"]
+
+
+def test_rows_that_only_look_alike_are_not_paired(visit):
+    grid = open_trial(visit("links"), "libraries", "scripted")
+    pairs = [
+        row.locator("td").nth(1).locator("div").all_inner_texts()
+        for row in grid.locator("tr:has(.near)").all()
+    ]
+    assert pairs == [[f"{name} University"] for name in INSTITUTIONS]
 
 
 def test_a_corrected_cell_is_marked_with_its_reason(visit):
     page = visit("troubled")
     open_trial(page, "corrected", "atlas").locator("td", has_text="✎ corrected").click()
-    expect(page.locator("#viewer-cell dd")).to_contain_text(["99", "99", "right", "Rebuilt"])
+    expect(page.locator("#viewer-cell dd")).to_contain_text(["atlas", "99", "99", "right", "Rebuilt"])
 
 
-def test_an_unmatched_row_stands_with_its_nearest_gold_row(visit):
+def test_an_unmatched_row_stands_with_the_gold_row_that_is_the_same_thing(visit):
     page = visit("troubled")
     keys = open_trial(page, "seasons", "atlas").locator("td.near")
     expect(keys).to_have_count(30)

@@ -194,6 +194,9 @@ def unpacked(page):
 MARKUP = "</script><img src=x onerror=alert(1)>"
 
 
+INSTITUTIONS = ["Northwestern", "Johns Hopkins", "Duke", "Yale", "Brown", "Emory", "Rice", "Tufts", "Tulane"]
+
+
 def run_name(temperature):
     """Of a WideSearch run in the browser tests' page."""
     return f"mockllm/scripted (temperature={temperature}, epochs=2, rules=official)"

@@ -29,7 +29,13 @@ function draw() {
   for (const drawing of drawings) drawing();
 }
 
-const scrollToPlace = () => document.getElementById(address.get("at"))?.scrollIntoView();
+/** The focus goes along, so that Tab and a screen reader go on from that section. */
+function scrollToPlace() {
+  const place = document.getElementById(address.get("at"));
+  place?.setAttribute("tabindex", -1);
+  place?.focus({ preventScroll: true });
+  place?.scrollIntoView();
+}
 
 function follow() {
   draw();

@@ -22,8 +22,14 @@ function drawSelection(justOpened) {
   if (!drawn) return;
   drawn.classList.add("selected");
   const { cell } = drawn;
+  const hide = () => {
+    drawn.focus();
+    go({ cell: null });
+  };
   const decision = decisionOn(cell);
   const facts = [
+    ["Whose", `${address.has("beside") ? `${drawn.dataset.cell.startsWith("beside.") ? "B" : "A"}: ` : ""}${cell.trial.run}, trial ${cell.trial.epoch}`],
+    ["The answer's key", cell.row.written !== cell.name && cell.row.written],
     ["Answer", cell.answer],
     ["Gold", cell.gold],
     ["Verdict", verdictOf(cell)],
@@ -34,16 +40,26 @@ function drawSelection(justOpened) {
     ["Copy an erratum", ...errataFor(cell)],
   ].filter(([, value]) => value);
   part("cell").replaceChildren(
-    element("button", { className: "link", onclick: () => go({ cell: null }) }, "Hide"),
+    element("button", { className: "link", onclick: hide }, "Hide"),
     element("h4", "", [cell.name, cell.trial.columns[cell.column]].filter(Boolean).join(" › ")),
     element("dl", "", ...facts.flatMap(([name, ...value]) => [element("dt", "", name), element("dd", "", ...value)])),
   );
-  drawn.focus({ preventScroll: true });
-  drawn.scrollIntoView({ block: justOpened ? "center" : "nearest", inline: "nearest" });
+  // Someone who steps through a picker with the arrow keys must not lose it.
+  if (document.activeElement.closest("dialog .top :is(select, input)")) oneTabStop(part("grid"), drawn);
+  else drawn.focus({ preventScroll: true });
+  reveal(drawn, justOpened ? "center" : "nearest");
+}
+
+/** A cell's text is at its top, and another cell may make the row taller than the grid's window. */
+function reveal(drawn, block) {
+  const room = part("rows").clientHeight - part("grid").tHead.offsetHeight;
+  part("rows").style.scrollPaddingTop = `${part("grid").tHead.offsetHeight}px`;
+  part("rows").style.scrollPaddingLeft = `${drawn.parentElement.cells[0].offsetWidth}px`;
+  drawn.scrollIntoView({ block: drawn.offsetHeight > room ? "start" : block, inline: "nearest" });
 }
 
 function verdictOf({ kind, verdict, by, why, again }) {
-  if (kind === "near") return "The keys were not matched, so this is a missing row and an extra one. No cell was compared.";
+  if (kind === "near") return "These seem to be the same thing, but their keys were not matched. So they count as a missing row and an extra one, and no cell was compared.";
   if (!by) return kind === "missing" ? "No row of the answer has this key." : "This row was joined to no gold row.";
   return `${verdict}, by ${by === "rule" ? "a" : "the"} ${by}${why && `: ${why}`}${again ? `; second pass: ${spaced(again)}` : ""}`;
 }
@@ -72,17 +88,20 @@ function linkToRequest({ trial, request }) {
   ];
 }
 
-function errataFor({ trial, kind, name, column, answer, gold, verdict, corrected }) {
-  if (trial.redacted || corrected !== undefined || kind === "missing" || kind === "extra") return [];
-  const actions = { accept: "Accept this answer", replace: "Make it the gold" };
-  const wrong = verdict === "wrong" || verdict === "near";
-  const offered = wrong ? actions : verdict === "right" && folded(answer) !== folded(gold) ? { reject: "Reject this answer" } : {};
+const ACTIONS = { accept: "Accept this answer", replace: "Make it the gold", reject: "Reject this answer" };
+
+/** A spreadsheet runs a cell that starts like a formula. The reader of errata takes the apostrophe off again. */
+const guarded = (text) => tidy(text).replace(/^'*[=+\-@]/, "'$&");
+
+function errataFor({ trial, name, column, answer, gold, corrected, offers }) {
+  if (!offers?.length || corrected !== undefined) return [];
   const output = element("output", "muted");
-  const buttons = Object.entries(offered).map(([action, label]) => {
-    // The reader of errata takes the apostrophe off again. The last cell is for the reason.
-    const cells = [action, task.id, name, trial.columns[column], gold, answer, ""].map(tidy);
-    const line = cells.map((text) => quoted(/^'*[=+\-@]/.test(text) ? `'${text}` : text)).join(",");
-    return element("button", { className: "link", onclick: () => copy(line, output) }, label);
+  const buttons = offers.map(([action, value]) => {
+    const reason = `Chosen in the report, from trial ${trial.epoch} of ${trial.run}.`;
+    // The eight cells of a draft's header. The last, `suggested`, is only for the entries that are off.
+    const cells = [action, ...[task.id, name, trial.columns[column], gold].map(guarded), value ?? tidy(answer), reason, ""];
+    const line = cells.map(quoted).join(",");
+    return element("button", { className: "link", onclick: () => copy(line, output) }, ACTIONS[action]);
   });
-  return buttons.length ? [...buttons, output] : [];
+  return [...buttons, output];
 }

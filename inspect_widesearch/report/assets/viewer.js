@@ -3,7 +3,7 @@
 
 const FIRST_ROWS = 150;
 const SIGNS = { right: "✓", wrong: "✗", blank: "○", absent: "·", near: "≠", missing: "−", extra: "+" };
-const KINDS = { matched: "Matched", near: "Not matched; nearest gold", missing: "Gold only", extra: "Answer only" };
+const KINDS = { matched: "Matched", near: "Not matched; seems the same", missing: "Gold only", extra: "Answer only" };
 const UNSCORED = {
   unscored: "This trial has no score: its answer was not graded.",
   errored: "This trial has no score: it ended in an error or was cancelled.",
@@ -24,6 +24,7 @@ function element(tag, properties, ...children) {
 }
 
 let task; // The open task, unpacked.
+let shown; // Its open trial, and any that stands beside it.
 let drawnGrid; // What the grid shows, so that selecting a cell leaves it and its scroll position alone.
 const gridCells = new Map();
 
@@ -32,7 +33,8 @@ drawings.push(async () => {
   const script = [...(scripts ?? document.querySelectorAll("script[data-packed]"))].find(
     (script) => script.dataset.packed === address.get("task"),
   );
-  if (!script) return viewer.close();
+  if (!address.has("task")) return viewer.close();
+  if (!script) return drawNotFound(`This report has no task “${address.get("task")}”.`);
   if (script !== task?.script) {
     const wanted = address;
     const bytes = Uint8Array.from(atob(script.textContent), (char) => char.charCodeAt(0));
@@ -45,24 +47,57 @@ drawings.push(async () => {
 
 part("close").addEventListener("click", () => go(NO_ANSWER));
 viewer.addEventListener("close", () => viewer.open || go(NO_ANSWER));
-part("more").addEventListener("click", () => go({ all: "1" }, { replace: true }));
-part("run").addEventListener("change", ({ target }) => go({ run: target.value, trial: null, cell: null }));
-part("trial").addEventListener("change", ({ target }) => go({ trial: target.value, cell: null }));
-part("beside").addEventListener("change", ({ target }) => {
-  const other = task.trials[target.value];
-  go({ beside: other?.run, beside_trial: other?.epoch, cell: null });
+part("more").addEventListener("click", () => {
+  const drawn = part("grid").tBodies[0].rows.length;
+  go({ all: "1" }, { replace: true });
+  // The button is gone now, and the focus would go with it.
+  part("grid").tBodies[0].rows[drawn].querySelector("[data-cell]").focus();
 });
+part("run").addEventListener("change", ({ target }) => show(trialNamed(target.value), shown[1]));
+part("trial").addEventListener("change", ({ target }) => show(trialNamed(shown[0].run, target.value), shown[1]));
+part("beside").addEventListener("change", ({ target }) => show(shown[0], task.trials[target.value]));
 
-function trialNamed(run, epoch) {
-  const own = task.trials.filter((trial) => trial.run === run);
-  return own.find((trial) => `${trial.epoch}` === epoch) ?? own[0];
+/** Changes the answers that are open. The selection stays on its gold row and column. */
+function show(trial, other) {
+  const { cell } = gridCells.get(address.get("cell")) ?? {};
+  const [own, beside] = [trial, other].map((answer) => cell && answer && placeIn(answer, cell));
+  const stayBeside = beside && (!own || address.get("cell").startsWith("beside."));
+  const place = stayBeside ? `beside.${beside}` : own;
+  go({ run: trial.run, trial: trial.epoch, beside: other?.run, beside_trial: other?.epoch, cell: place });
+}
+
+/** What an address leaves out is the first. What it names must be there. */
+const trialNamed = (run, epoch) =>
+  task.trials.find((trial) => trial.run === (run ?? trial.run) && `${trial.epoch}` === (epoch ?? `${trial.epoch}`));
+
+function lacking(run, epoch) {
+  const named = trialNamed(run) ? `trial ${epoch}${run ? ` of “${run}”` : ""}` : `answer of a run “${run}”`;
+  return `This report has no ${named} for ${task.id}.`;
+}
+
+/** With `others`, the task is there, and its answers are offered. */
+function drawNotFound(text, others = []) {
+  const links = others.map(({ run, epoch }) => {
+    const href = `#${new URLSearchParams({ board: task.board, task: task.id, run, trial: epoch })}`;
+    return element("li", "", element("a", { href }, `${run}, trial ${epoch}`));
+  });
+  drawnGrid = undefined;
+  part("title").textContent = address.get("task");
+  part("notice").replaceChildren(element("p", "warn", text), element("ul", "", ...links));
+  viewer.classList.add("not-found");
+  if (!viewer.open) viewer.showModal();
 }
 
 function drawViewer() {
-  const trial = trialNamed(address.get("run"), address.get("trial")) ?? task.trials[0];
-  const other = trial.redacted ? undefined : trialNamed(address.get("beside"), address.get("beside_trial"));
-  const trials = other ? [trial, other] : [trial];
-  const grid = [task.board, task.id, ...trials.map((t) => task.trials.indexOf(t)), address.has("errors")].join();
+  const named = [[address.get("run"), address.get("trial")]];
+  if (address.has("beside")) named.push([address.get("beside"), address.get("beside_trial")]);
+  const absent = named.find((name) => !trialNamed(...name));
+  if (absent) return drawNotFound(`${lacking(...absent)} It has these:`, task.trials);
+  viewer.classList.remove("not-found");
+  shown = named.map((name) => trialNamed(...name));
+  if (shown[0].redacted) shown.length = 1;
+  const [trial, other] = shown;
+  const grid = [task.board, task.id, ...shown.map((t) => task.trials.indexOf(t)), address.has("errors")].join();
   const moved = !viewer.open || grid !== drawnGrid?.grid;
   if (moved || address.has("all") !== drawnGrid.all || !isDrawn(address.get("cell"))) {
     drawnGrid = { grid, all: address.has("all") };
@@ -71,9 +106,11 @@ function drawViewer() {
     part("asked").hidden = !task.question;
     part("question").lang = part("grid").lang = task.language;
     drawPickers(trial, other);
-    part("trials").replaceChildren(...trials.map((t, side) => summaryOf(t, other && "AB"[side])));
-    drawGrid(trials);
+    part("trials").replaceChildren(...shown.map((t, side) => summaryOf(t, other && "AB"[side])));
+    drawGrid(shown);
   }
+  const notice = !isDrawn(address.get("cell")) && element("p", "warn", "This answer has no cell at that address.");
+  part("notice").replaceChildren(...(notice ? [notice] : []));
   if (!viewer.open) viewer.showModal();
   if (moved) for (const box of [viewer, part("about"), part("rows")]) box.scrollTo(0, 0);
   drawSelection(moved);
