@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         deep_wide_search_dataset,
         ko_wide_search_dataset,
         load_problems,
+        synthetic_wide_search_dataset,
         wide_search_dataset,
     )
     from inspect_widesearch.catalog.webs import open_web
@@ -22,12 +23,18 @@ if TYPE_CHECKING:
     from inspect_widesearch.grading.tracing import Trace, trace
     from inspect_widesearch.judge import JudgeError, grade_batch, model_judge
     from inspect_widesearch.scoring import over_trials, table_scorer
-    from inspect_widesearch.tasks import deep_wide_search, ko_wide_search, wide_search
+    from inspect_widesearch.tasks import deep_wide_search, ko_wide_search, synthetic_wide_search, wide_search
     from inspect_widesearch.web import WebError
 
 _MODULES = {
     "agents": ("closed_book", "multi_agent", "single_agent", "task_tools"),
-    "catalog": ("deep_wide_search_dataset", "ko_wide_search_dataset", "load_problems", "wide_search_dataset"),
+    "catalog": (
+        "deep_wide_search_dataset",
+        "ko_wide_search_dataset",
+        "load_problems",
+        "synthetic_wide_search_dataset",
+        "wide_search_dataset",
+    ),
     "catalog.webs": ("open_web",),
     "errors": ("InputError", "ToolServiceError"),
     "grading": ("Grade", "Judge", "grade"),
@@ -35,7 +42,7 @@ _MODULES = {
     "grading.tracing": ("Trace", "trace"),
     "judge": ("JudgeError", "grade_batch", "model_judge"),
     "scoring": ("over_trials", "table_scorer"),
-    "tasks": ("deep_wide_search", "ko_wide_search", "wide_search"),
+    "tasks": ("deep_wide_search", "ko_wide_search", "synthetic_wide_search", "wide_search"),
     "web": ("WebError",),
 }
 
@@ -61,6 +68,8 @@ __all__ = [
     "open_web",
     "over_trials",
     "single_agent",
+    "synthetic_wide_search",
+    "synthetic_wide_search_dataset",
     "table_scorer",
     "task_tools",
     "trace",

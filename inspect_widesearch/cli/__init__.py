@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("demo", "score", "report", "audit", "serve", "check", "build", "seal", "unseal")
+COMMANDS = ("demo", "score", "report", "compare", "audit", "serve", "check", "build", "seal", "unseal")
 
 
 class Commands(click.Group):
