@@ -7,6 +7,7 @@ from inspect_widesearch.grading.pipeline.gold import CellRules, GoldColumn, Ruli
 from inspect_widesearch.grading.pipeline.values import compare_numbers, ruled, typed_form
 from inspect_widesearch.grading.reading.addresses import read_addresses
 from inspect_widesearch.grading.reading.dates import Date, read_both, read_dates
+from inspect_widesearch.grading.reading.lists import may_be_absent
 from inspect_widesearch.grading.reading.notation import in_one_notation
 from inspect_widesearch.grading.reading.quantities import gold_quantity
 from inspect_widesearch.grading.reading.ranks import untied
@@ -33,6 +34,8 @@ def _compare(answer: str | None, gold: str, field: GoldColumn, header: str) -> R
 
     answer, gold = _untied(answer, field), _untied(gold, field)
     metric, steps = field.column.metric, field.column.preprocess
+    if field.type in ("number", "date") and may_be_absent(answer) and not may_be_absent(gold):
+        return Ruling("wrong", "lists other values")
     exact = metric == "exact_match"
     if (metric == "number_near" or (exact and "extract_number" in steps)) and (
         quantity := gold_quantity(gold)

@@ -30,7 +30,7 @@ TASK = problem(
 GOLD = [list(row) for row in TASK.gold]
 INVENTED = [
     ["Hazel Mill", "Cy Marsh", "Fife", "55 m", "$7,100", "1810-01-20", "https://hazel.example"],
-    ["Rowan Mill", "wrong", "Gwent", "90 m", "$12", "1960-05-05", "https://rowan.example"],
+    ["Rowan Mill", "wrong", "Gwent", "-90 m", "$12", "1960-05-05", "https://rowan.example"],
 ]
 WIDTH = len(TASK.columns)
 LISTS = [
@@ -126,7 +126,7 @@ def test_a_score_or_a_season_is_no_list(gold, answer):
 
 
 def test_a_gold_list_may_be_given_in_any_order_but_not_padded():
-    value, answers = column("V", "llm_judge"), ["Bo; Ann", "Ann; Bo; Cy; Di; Ed"]
+    value, answers = column("V", "llm_judge"), ["Bo; Ann", "Ann; Bo; Cy"]
     judge = FixedJudge(accepted=[(answer, "Ann; Bo") for answer in answers])
     assert [cell_of(value, "Ann; Bo", a, "corrected", judge).verdict for a in answers] == ["right", "wrong"]
 
@@ -142,6 +142,11 @@ def test_a_range_around_the_gold_pays_only_within_the_tolerance(low, high, form)
 @pytest.mark.parametrize("text", ["1851", "1800–1900", "1851-03-02 to 1860-01-01", "between 1850 and 1852"])
 def test_a_period_around_a_date_does_not_pay(text):
     assert metrics(with_cell(0, 5, text))["success_rate"] == 0
+
+
+@pytest.mark.parametrize(("c", "text"), [(3, "12 m or N/A"), (3, "12 m / -12 m"), (5, "N/A; 1851-03-02")])
+def test_a_hedge_on_the_sign_or_on_there_being_a_value_does_not_pay(c, text):
+    assert metrics(with_cell(0, c, text))["success_rate"] == 0
 
 
 @pytest.mark.parametrize("answer", ["e", "ree", ","])

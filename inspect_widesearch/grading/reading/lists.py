@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 from inspect_widesearch.grading.reading.markup import clean, lines_of
 from inspect_widesearch.grading.reading.numbers import ALTERNATIVE
-from inspect_widesearch.grading.reading.text import letters, without_asides
+from inspect_widesearch.grading.reading.text import is_absent, letters, without_asides
 
 MAX_RIVALS = 3
 """More than these are not other names of one thing, so the judge is not asked."""
@@ -20,6 +20,7 @@ _LIST_OR_SLASH = re.compile(rf"{_LIST.pattern}|(?<![:/])/(?!/)")
 _JOINED = re.compile(
     rf"{_LIST_OR_SLASH.pattern}|(?<!\d),|,(?!\d{{3}}(?!\d))|[&+]| and | - |和|以及|(?<=\w\w)\. "
 )
+_LIST_OR_SPACED = re.compile(rf"{_LIST.pattern}| / ")
 _MAX_PARTS = 3
 """Of one value, as in `Cambridge, Massachusetts, USA`. More are a list."""
 _REMARK = re.compile(r"[a-z]\S*+(?: \S++){2,}")
@@ -41,13 +42,12 @@ def rivals(answer: str, gold: str, column: Collection[str], label: str, is_key: 
     def holds_gold(items: list[str]) -> bool:
         return whole in map(letters, items)
 
-    if len(theirs) > 1:  # The gold is a list too. Only a copy of it that is padded with more guesses counts.
-        return others(listed) if whole in letters("".join(listed)) and len(listed) > 2 * len(theirs) else []
+    if len(theirs) > 1:  # The gold is a list too. Only a copy of it with more items added counts.
+        longer = len(listed) > len(theirs) and marks.search(clean(answer))
+        return others(listed) if longer and whole in letters("".join(listed)) else []
     values = [item for item in listed if not _is_remark(item, listed[0], column)]
     # The judge of a cell is told to refuse guesses that reword the gold. The judge of a key cannot be.
-    if len(values) > 1 and (
-        holds_gold(values) or (is_key and (" / " in answer or len(_items(answer, _LIST)) > 1))
-    ):
+    if len(values) > 1 and (holds_gold(values) or (is_key and len(_items(answer, _LIST_OR_SPACED)) > 1)):
         return others(values)
     if not holds_gold(joined):
         return []
@@ -57,6 +57,11 @@ def rivals(answer: str, gold: str, column: Collection[str], label: str, is_key: 
 def may_list(answer: str, gold: str) -> bool:
     """Whether the answer has several parts and the gold one. Only a judge can tell if those are guesses."""
     return len(_items(answer, _JOINED)) > 1 == len(_items(gold, _JOINED))
+
+
+def may_be_absent(answer: str) -> bool:
+    """Whether a cleaned cell offers both a value and none, as `150 or N/A` does."""
+    return any(is_absent(item.strip()) for item in _LIST_OR_SPACED.split(answer) if item.strip())
 
 
 def _items(cell: str, marks: re.Pattern[str]) -> list[str]:

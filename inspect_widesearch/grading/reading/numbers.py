@@ -34,6 +34,8 @@ ALTERNATIVE = (
 """A word that brings in another guess."""
 _EITHER = re.compile(rf"[^\d()]{{0,12}}?(?:{ALTERNATIVE}|\band\b)[^\d()]{{0,16}}")
 _LISTED = re.compile(r"(?P<unit>[^\d;,|、&]{0,30}?) ?(?P<mark>[;,/|、&]) ?(?P<lead>[^\d;,/|、&]{0,16})")
+_BEFORE_NEGATIVE = re.compile(rf"(?:{ALTERNATIVE}|[/|、&]) ?{_DASH}(?! )")
+"""`3 or -3` is no range."""
 _UNIT = re.compile(r"[^\d;,|、&]*+")
 
 
@@ -53,7 +55,7 @@ def read_numbers(text: str) -> list[Amount]:
     while found := _DIGITS.search(text, position):
         gap = text[position : found.start()]
         value, scale, position = _read_amount(text, found)
-        if amounts and (through := _THROUGH.fullmatch(gap)):
+        if amounts and not _BEFORE_NEGATIVE.search(gap) and (through := _THROUGH.fullmatch(gap)):
             link, negative = "through", bool(through["minus"] or through["late"])
         else:
             listed = amounts and _is_listed(amounts[-1].value, gap, value, text[position:])
