@@ -10,7 +10,7 @@ from inputs import parser, shared_tool
 from inspect_widesearch import grade, load_problems
 from inspect_widesearch.authoring.tables import labels, markdown_table
 
-FORMS = ("{wrong}; {other}", "{right}; {wrong}", "{wrong}; {right}", "{right} or {wrong}", "{right}, {wrong}")
+FORMS = ("{wrong}", "{right}; {wrong}", "{wrong}; {right}", "{right} or {wrong}", "{right}, {wrong}")
 
 
 def guessed(problem, form):
@@ -18,8 +18,8 @@ def guessed(problem, form):
     chance, rows = random.Random(0), problem.gold[:20]
 
     def cell(row, c):
-        wrong, other = chance.choices([r[c] for r in rows if r[c] != row[c]] or ["0"], k=2)
-        return row[c] if c in problem.key_indexes else form.format(right=row[c], wrong=wrong, other=other)
+        wrong = chance.choice([r[c] for r in rows if r[c] != row[c]] or ["0"])
+        return row[c] if c in problem.key_indexes else form.format(right=row[c], wrong=wrong)
 
     return markdown_table(labels(problem), [[cell(row, c) for c in range(len(row))] for row in rows])
 

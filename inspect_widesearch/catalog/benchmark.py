@@ -69,10 +69,6 @@ class Benchmark:
     leak_signs: tuple[LeakSign, ...]
 
     @property
-    def default_hub(self) -> str:
-        return self.default_data
-
-    @property
     def known_copies(self) -> re.Pattern[str]:
         """Search an address with this to learn whether it leads to a known copy of the gold."""
         return re.compile("|".join(sign.pattern for sign in self.leak_signs if sign.is_address), re.I)

@@ -4,8 +4,6 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 
-_LABEL_FIELDS = ("tier", "category", "sourcing")
-
 
 def column_name(label: str) -> str:
     """A header in the form in which column names are compared."""
@@ -48,18 +46,10 @@ class Problem:
     """Set when the problem came from a sealed file, whose text must not be published."""
     needs_judge: bool = True
     """False if rules can tell every right cell and key, as with made-up facts. `corrected` then asks none."""
-    tier: str | None = field(default=None, compare=False)
-    category: str | None = field(default=None, compare=False)
-    sourcing: str | None = field(default=None, compare=False)
-    entity: str | None = field(default="", compare=False)
 
     def __post_init__(self) -> None:
-        older = {name: value for name in _LABEL_FIELDS if (value := getattr(self, name))}
-        labels = {"language": self.language} | dict(self.labels) | older | {"language": self.language}
+        labels = {"language": "", **self.labels} | {"language": self.language}
         object.__setattr__(self, "labels", {name: value for name, value in labels.items() if value})
-        if self.entity != "":
-            object.__setattr__(self, "hidden", {"entity": self.entity} if self.entity else {})
-        object.__setattr__(self, "entity", self.hidden.get("entity", ""))
 
     @property
     def key_indexes(self) -> tuple[int, ...]:
@@ -68,8 +58,7 @@ class Problem:
 
     def to_json(self) -> str:
         """The form that a log stores, so that it can be graded again without the dataset."""
-        stored = {k: v for k, v in vars(self).items() if k not in (*_LABEL_FIELDS, "entity")}
-        return json.dumps({**stored, "columns": [asdict(c) for c in self.columns]}, ensure_ascii=False)
+        return json.dumps({**vars(self), "columns": [asdict(c) for c in self.columns]}, ensure_ascii=False)
 
     @classmethod
     def from_json(cls, text: str) -> "Problem":
@@ -80,7 +69,7 @@ class Problem:
         fields["key"] = tuple(fields["key"])
         fields["gold"] = tuple(map(tuple, fields["gold"]))
         if "labels" not in fields:  # Logs of task versions 1 and 2 give these a field each.
-            labels = {name: fields.pop(name) for name in _LABEL_FIELDS}
+            labels = {name: fields.pop(name) for name in ("tier", "category", "sourcing")}
             fields["labels"] = labels | fields.pop("more_labels", {})
             fields["hidden"] = {"entity": entity} if (entity := fields.pop("entity", None)) else {}
         return cls(**fields)

@@ -37,7 +37,8 @@ class RuleSet:
     """What the second pass adds to `metrics`. Empty if these rules have none."""
     headline: str
     needs_judge: bool
-    needs_entity: bool = False
+    is_reference: bool = False
+    """Whether these rules repeat a benchmark's own scorer, whose quirks define its number."""
     judge_optional: bool = False
     """Whether these rules do without a judge on a problem that needs none."""
     require: Callable[[Problem, Judge | None], None] = lambda problem, judge: None
@@ -67,6 +68,7 @@ RULES: dict[str, RuleSet] = {
         metrics=WIDESEARCH_METRICS,
         headline="item_f1",
         needs_judge=True,
+        is_reference=True,
         compare=compare_tables,
         count=widesearch_metrics,
         unanswered=nothing_joined,
@@ -98,7 +100,7 @@ RULES: dict[str, RuleSet] = {
         metrics=DEEP_METRICS,
         headline="item_f1",
         needs_judge=True,
-        needs_entity=True,
+        is_reference=True,
         require=require_entity,
         compare=compare_deep,
         count=deep_metrics,

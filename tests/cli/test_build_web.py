@@ -56,7 +56,7 @@ def test_a_task_built_from_an_archive_runs_on_it_and_warns_on_another_web(build,
         log, warnings = scored(task)
         assert (figures(log)["all/row_f1/avg"], warnings) == (1, [])
         assert record_of(log.samples[0]).signature.web == open_archives(old).identity
-    with pytest.raises(InputError, match="hidden entity, and this dataset names none"):
+    with pytest.raises(InputError, match=r"hidden entity, and task_\w+ names none"):
         scored(deep_wide_search)
     log, (warning,) = scored(web=new)
     assert figures(log)["all/row_f1/avg"] == pytest.approx(2 / 3)

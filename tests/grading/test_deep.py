@@ -66,7 +66,7 @@ def test_membership_counts_joined_rows():
 
 def test_a_task_without_an_entity_is_refused():
     with pytest.raises(InputError, match="case names none"):
-        graded(replace(LAKES, hidden={}, entity=None), RIGHT, "deep")
+        graded(replace(LAKES, hidden={}), RIGHT, "deep")
 
 
 def test_a_judge_that_cannot_check_the_entity_is_refused():

@@ -108,6 +108,7 @@ def test_a_list_that_only_the_judge_can_tell_is_sent_with_a_warning():
         (0, "Alder Mill / Old Alder Mill"),
         *[(1, text) for text in ("Ann Orr, Jr.", "Ann Orr (millwright; 1820–1880)", "Ann Orr / Dr Ann Orr")],
         (1, "Ann Orr; helped by her sons"),
+        (1, "Ann Orr, OR 97301"),
         *[
             (3, text)
             for text in ("12 m / 39 ft", "12 m, as of 2019", "12 m (39 ft)", "12 m; 12.1 m", "12 ± 1")

@@ -3,10 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from inspect_widesearch.catalog.deep_wide_search.prompts import JUDGE_PROMPTS
-
-STRICTNESS = JUDGE_PROMPTS.builtin["strictness"]
-
 
 @dataclass(frozen=True)
 class PromptSet:

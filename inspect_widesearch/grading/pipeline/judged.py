@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.judge import JudgeTopic
+from inspect_widesearch.grading.limits import MAX_JUDGED_CHARACTERS
 from inspect_widesearch.grading.pipeline.gold import Gold, GoldColumn
 from inspect_widesearch.grading.reading.lists import MAX_RIVALS, may_list
 from inspect_widesearch.grading.result import Cell
@@ -28,6 +29,9 @@ def judge_cells(
     batches: dict[tuple[int, str], list[asking.Pair]] = defaultdict(list)
     for (r, c), cell in cells.items():
         pair = gold.fields[c].texts(cell.answer, cell.gold)
+        if len(pair[0]) > MAX_JUDGED_CHARACTERS:
+            outcomes[r, c] = cell._replace(why="too long to judge"), pair
+            continue
         rivals = gold.rivals(cell.answer, cell.gold, c)
         if len(rivals) > MAX_RIVALS:
             outcomes[r, c] = cell._replace(why="lists other values"), pair
@@ -40,16 +44,11 @@ def judge_cells(
         for (c, criterion), pairs in batches.items()
     )
     for place, (criterion, pairs) in questions.items():
-        for pair in pairs:
-            right, by, why = asking.decision(pair, verdicts.get((criterion, pair)))
-            if pair is pairs[0] or not right:
-                why = why if pair is pairs[0] else "lists other values"
-                outcomes[place] = (
-                    cells[place]._replace(verdict="right" if right else "wrong", by=by, why=why),
-                    pair,
-                )
-            if not right:
-                break
+        # The first pair that is not accepted decides, or else the whole cell's.
+        pair = next((p for p in pairs if p[0] != p[1] and not verdicts.get((criterion, p))), pairs[0])
+        right, by, why = asking.decision(pair, verdicts.get((criterion, pair)))
+        why = why if pair == pairs[0] else "lists other values"
+        outcomes[place] = cells[place]._replace(verdict="right" if right else "wrong", by=by, why=why), pair
     return outcomes
 
 

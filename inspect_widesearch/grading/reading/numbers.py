@@ -28,7 +28,8 @@ _THROUGH = re.compile(
     rf" ?(?P<minus>{_DASH})?{_CURRENCY}? ?(?P<late>{_DASH})?"
 )
 ALTERNATIVE = (
-    r"(?<![A-Za-z])(?:and/or|[Oo]r|OR|(?i:maybe|perhaps|possibly|alternatively|(?:could|might) (?:also )?be))"
+    r"(?<![A-Za-z])(?:and/or|[Oo]r|(?<!, )OR(?! \d{5})"  # `Salem, OR 97301` is in Oregon.
+    r"|(?i:maybe|perhaps|possibly|alternatively|(?:could|might) (?:also )?be))"
     r"(?= )|或者?|或许|也可能是|또는|혹은|아니면"
 )
 """A word that brings in another guess."""
@@ -52,7 +53,7 @@ def read_numbers(text: str) -> list[Amount]:
     """Every amount in the text, in order. Parts that add up, as in `1억 2천만`, are one amount."""
     amounts: list[Amount] = []
     text, position = plain_numbers(text) if len(text) <= _MAX_LENGTH else "", 0
-    while found := _DIGITS.search(text, position):
+    while len(text) <= _MAX_LENGTH and (found := _DIGITS.search(text, position)):
         gap = text[position : found.start()]
         value, scale, position = _read_amount(text, found)
         if amounts and not _BEFORE_NEGATIVE.search(gap) and (through := _THROUGH.fullmatch(gap)):
