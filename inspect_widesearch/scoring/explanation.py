@@ -4,18 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import Literal
 
 from inspect_ai.event import Event, ModelEvent
 
 from inspect_widesearch.grading import Grade
+from inspect_widesearch.grading.tracing import CAUSES, Sighting, Trace, cause_of_cell, cause_of_row
 from inspect_widesearch.judge import Decision, DecisionLog
-from inspect_widesearch.scoring.record import Record
+from inspect_widesearch.scoring.record import Record, TraceFigures
 
 MAX_LINES = 60
 MAX_ACCEPTED = 15
 MAX_CELL = 120
 MAX_CRITERION = 600
 MAX_KEYS = 8
+MAX_PASSAGE = 400
 
 _WHY_ZERO = {
     "no_table": "the reply holds no table",
@@ -33,7 +36,11 @@ _Item = tuple[str | None, str]
 
 def explain(grade: Grade, record: Record) -> str:
     """Markdown in which all text from the answer, the gold or a page stands inside code fences."""
-    diff = _Diff(grade, DecisionLog.from_json(record.questions))
+    diff = _Diff(
+        grade,
+        DecisionLog.from_json(record.questions),
+        Trace.from_json(record.trace) if record.trace else None,
+    )
     wrong, accepted = diff.cells("wrong", "blank"), diff.cells("right")
     counts = (
         f"Gold rows: {grade.gold_rows}. Rows: {len(grade.matched)} matched, {len(grade.missing)} missing, "
@@ -41,15 +48,15 @@ def explain(grade: Grade, record: Record) -> str:
         f"Wrong cells in matched rows: {len(wrong)}."
     )
     header = f"  {_row(grade.columns)}"
-    missing = [(None, f"- {_row(row)}") for row in grade.missing] if grade.parsed else []
     parts = [
         diff.why_zero() if grade.cause else counts,
         counts if grade.cause and grade.parsed else "",
+        _traced(record.traced),
         _section("Notes", [(None, note) for note in grade.notes[bool(grade.cause) :]]),
         _section("Corrected by the errata", diff.corrections()),
         _section("Keys that the judge did not match", diff.refused_keys()),
-        _section("Missing rows", missing, "diff", header),
-        _section("Extra rows", [(None, f"+ {_row(row)}") for row in grade.extra], "diff", header),
+        _section("Missing rows", diff.rows("missing") if grade.parsed else [], "diff", header),
+        _section("Extra rows", diff.rows("extra"), "diff", header),
         _section("Wrong cells (- gold, + answer)", wrong, "diff"),
         _section("Accepted by the judge (- gold, + answer)", accepted, "diff", limit=MAX_ACCEPTED),
         _section("The judge's criteria", diff.criteria()),
@@ -77,7 +84,8 @@ def _cites(questions: DecisionLog) -> dict[str, str]:
 
 
 class _Diff:
-    def __init__(self, grade: Grade, questions: DecisionLog) -> None:
+    def __init__(self, grade: Grade, questions: DecisionLog, trace: Trace | None) -> None:
+        self.trace = trace
         self.grade, self.questions, self.cites = grade, questions, _cites(questions)
         self.corrected = {(mark.row, mark.column) for mark in grade.marks if mark.part == "matched"}
 
@@ -114,7 +122,23 @@ class _Diff:
                 values = f"- {gold}\n+ {answer or '(blank)'}"
                 if decision and not decision.asked:
                     values += f"\n  {_question(decision)}"
+                if self.trace and cell.verdict != "right":
+                    values += self._cause(self.trace, r, c)
                 entries.append((self.grade.columns[c], f"  {self._place(r, c)} ({'; '.join(why)})\n{values}"))
+        return entries
+
+    def rows(self, part: Literal["missing", "extra"]) -> list[_Item]:
+        entries: list[_Item] = []
+        for r, row in enumerate(getattr(self.grade, part)):
+            text = f"{'-' if part == 'missing' else '+'} {_row(row)}"
+            if self.trace:
+                cause, key = (
+                    cause_of_row(self.grade, self.trace, part, r),
+                    getattr(self.trace, part)[r][self.grade.key[0]],
+                )
+                met = cause in ("row_left_out", "row_outside_gold")
+                text += f"\n  {CAUSES[cause]}.{_passage(key) if met else ''}"
+            entries.append((None, text))
         return entries
 
     def corrections(self) -> list[_Item]:
@@ -180,6 +204,11 @@ class _Diff:
                 shared.add(grade.columns[c])
         return [column for column in self._refused() if column not in shared]
 
+    def _cause(self, trace: Trace, r: int, c: int) -> str:
+        cause = cause_of_cell(self.grade, trace, r, c)
+        evidence = {"other_value_written": trace.gold[r][c], "source_disagrees": trace.cells[r][c]}.get(cause)
+        return f"\n  {CAUSES[cause]}.{_passage(evidence) if evidence else ''}"
+
     def _place(self, r: int, c: int) -> str:
         keys = [self.grade.matched[r][index] for index in self.grade.key]
         pairs = [_where_they_differ(cell.gold, cell.answer) for cell in keys]
@@ -220,6 +249,27 @@ def _section(
 
 def _row(cells: Sequence[str]) -> str:
     return " | ".join(map(_short, cells))
+
+
+def _traced(figures: TraceFigures | None) -> str:
+    if not figures:
+        return ""
+    lost = sorted(figures.lost.items(), key=lambda pair: -pair[1])
+    lines = [f"{100 * points:5.1f} points lost: {CAUSES[cause]}" for cause, points in lost]
+    if figures.shown_only is None:
+        lines.append("Not shown: unknown, since some of what the agent read is hidden.")
+    elif figures.not_shown is not None:
+        lines.append(
+            f"Not shown: {figures.not_shown:.0%} of the right cells, which the model may have recalled or "
+            f"worked out. Without them, {100 * figures.shown_only:.1f}."
+        )
+    return _section(
+        f"What the agent was shown (points of {figures.metric})", [(None, line) for line in lines]
+    )
+
+
+def _passage(sighting: Sighting) -> str:
+    return f" {_short(sighting.address, MAX_PASSAGE)}: “{_short(sighting.passage, MAX_PASSAGE)}”"
 
 
 def _question(decision: Decision) -> str:

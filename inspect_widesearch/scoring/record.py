@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from inspect_widesearch.errors import InputError
+from inspect_widesearch.grading.tracing import Cause
 from inspect_widesearch.scoring.old_logs import UNRECORDED as UNRECORDED
 from inspect_widesearch.scoring.old_logs import upgraded
 
@@ -84,8 +85,8 @@ class TraceFigures(BaseModel):
     """The share of right cells that were shown nowhere. None without any, or if some sources are hidden."""
     shown_only: float | None
     """The metric, with those cells counted wrong. None if some sources are hidden."""
-    lost: dict[str, float]
-    """One minus the metric, by `tracing.Cause`."""
+    lost: dict[Cause, float]
+    """One minus the metric, by cause."""
 
 
 class Record(BaseModel):

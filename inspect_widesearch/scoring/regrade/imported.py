@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
 
 from inspect_ai.log import EvalSample
-from inspect_ai.model import ChatMessageUser, ModelOutput
+from inspect_ai.model import ChatMessage, ChatMessageUser, ModelOutput
 
 from inspect_widesearch.catalog import Dataset
 from inspect_widesearch.errors import InputError
+from inspect_widesearch.scoring.regrade.messages import MessageStore
 from inspect_widesearch.scoring.regrade.responses import (
     REQUIRED,
     files_in,
@@ -31,6 +33,7 @@ class ImportedAnswer(NamedTuple):
     response: str
     file: Path
     place: str
+    messages: Callable[[], list[ChatMessage]] = list
 
 
 class Inputs(NamedTuple):
@@ -64,8 +67,9 @@ def read_answers(
     """The answers by run. All faults are raised together, before a judge is paid for anything."""
     answers: dict[tuple[str, str, int], ImportedAnswer] = {}
     faults: list[str] = []
+    store = MessageStore()
     for path, run in files.items():
-        for answer in _read_file(path, run, tasks, faults):
+        for answer in _read_file(path, run, tasks, faults, store):
             key = (name or answer.run, answer.task, answer.trial)
             if answer.task not in tasks:
                 faults.append(
@@ -95,22 +99,28 @@ def by_epoch(answers: Sequence[ImportedAnswer]) -> dict[tuple[str | int, int], I
 def as_sample(answer: ImportedAnswer, epoch: int, dataset: Dataset, model: str) -> EvalSample:
     problem = dataset.problems[answer.task]
     sample, output = dataset.sample(problem), ModelOutput.from_content(model, answer.response)
+    messages = answer.messages()
+    if not messages or messages[0].role != "user":
+        messages.insert(0, ChatMessageUser(content=problem.question))
+    if messages[-1].role != "assistant" or messages[-1].text != answer.response:
+        messages.append(output.message)
     return EvalSample(
         id=answer.task,
         epoch=epoch,
         uuid=uuid4().hex[:22],
         input=sample.input,
         target=sample.target,
-        messages=[ChatMessageUser(content=problem.question), output.message],
+        messages=messages,
         output=output,
         metadata={**(sample.metadata or {}), "trial_idx": answer.trial},
     )
 
 
-def _read_file(path: Path, run: str, tasks: Collection[str], faults: list[str]) -> list[ImportedAnswer]:
+def _read_file(
+    path: Path, run: str, tasks: Collection[str], faults: list[str], store: MessageStore
+) -> list[ImportedAnswer]:
     try:
-        # Only the fields that are graded are kept, so that a file's transcripts are never in memory together.
-        records = [(place, list(_known_fields(record))) for place, record in read_records(path)]
+        records = [(place, list(_known_fields(record, store))) for place, record in read_records(path)]
     except InputError as error:
         faults.append(str(error))
         return []
@@ -127,10 +137,12 @@ def _read_file(path: Path, run: str, tasks: Collection[str], faults: list[str]) 
     return answers
 
 
-def _known_fields(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def _known_fields(record: dict[str, Any], store: MessageStore) -> Iterator[tuple[str, Any]]:
     for spelled, value in record.items():
         if (name := re.sub(r"[\s-]+", "_", spelled.strip().lower())) in FIELDS:
             yield name, value
+        elif spelled == "messages" and isinstance(value, list):
+            yield spelled, partial(store.get, store.put(value))
 
 
 def _starts_with_settings(records: Sequence[dict[str, Any]], tasks: Collection[str]) -> bool:
@@ -162,7 +174,13 @@ def _answer(pairs: Sequence[tuple[str, Any]], path: Path, run: str, place: str) 
     if not (number := re.fullmatch(r"(\d{1,9})(\.0)?", trial or "0")):
         raise InputError(f"`trial_idx` is {trial[:60]!r}. It must be a whole number, from 0.")
     return ImportedAnswer(
-        _text(fields.get("run")) or run, task, int(number[1]), _whole(response or ""), path, place
+        _text(fields.get("run")) or run,
+        task,
+        int(number[1]),
+        _whole(response or ""),
+        path,
+        place,
+        fields.get("messages", list),
     )
 
 
