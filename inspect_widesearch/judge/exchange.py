@@ -18,6 +18,12 @@ _LINE_END = re.compile(r"[ \t`*.。]*(?:\r?\n|$)")
 _YES_OR_NO = re.compile(
     r"(?:(?:final )?(?:answer|verdict)\W+)?(yes|no|是|否)\s*(?:$|[.,!:;。，！—–]|- )", re.I
 )
+# The tags of our prompts, and the tokens at which a self-hosted model's server begins another turn.
+_DELIMITER = re.compile(
+    r"<(?:/?(?:items|values|reference|criterion|column|question|subject|response|s|(?:start|end)_of_turn)>|[|｜])"
+    r"|\[/?INST\]",
+    re.I,
+)
 _DECODER = json.JSONDecoder(object_pairs_hook=lambda entries: tuple(entries), strict=False)
 
 
@@ -31,13 +37,18 @@ class Reading:
 
 
 def literal(data: object) -> str:
-    """`data` as a Python literal, as the reference sends it, but for two escapes.
+    """`data` as a Python literal, as the reference sends it, but for some escapes.
 
-    A backtick is escaped, so that no cell can open a code fence. `\\xa0` is spelled `\\u00a0`, which
+    No cell can open a code fence or end a part of the prompt. `\\xa0` is spelled `\\u00a0`, which
     stays valid when the judge copies it into JSON.
     """
     text = re.sub(r"\\(?:x(..)|.)", lambda m: rf"\u00{m[1]}" if m[1] else m[0], repr(data))
-    return text.replace("`", r"\u0060")
+    return without_delimiters(text.replace("`", r"\u0060"))
+
+
+def without_delimiters(text: str) -> str:
+    """With the first character of each escaped, as JSON escapes it."""
+    return _DELIMITER.sub(lambda found: rf"\u{ord(found[0][0]):04x}{found[0][1:]}", text)
 
 
 def numbered(pairs: Sequence[Item]) -> str:

@@ -29,6 +29,8 @@ class Instructions:
     column: str | None
     context: Context
     prompts: PromptSet
+    controlled: bool = False
+    """Whether to check for cells that give the judge orders. See `controls`."""
 
     @property
     def wording(self) -> tuple[str, str]:
@@ -59,7 +61,9 @@ class Instructions:
             return template.format(reference=context, response=exchange.literal([item[0] for item in items]))
         if self.kind == "entity":
             ((answer, entity),) = items
-            return template.format(question=context, entity=entity, response=answer)
+            return template.format(
+                question=context, entity=entity, response=exchange.without_delimiters(answer)
+            )
         return template.format(criterion=context, response=exchange.numbered(items))
 
     @property

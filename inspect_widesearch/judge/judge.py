@@ -10,16 +10,19 @@ from inspect_ai.model import Model, get_model
 from inspect_widesearch._util.concurrency import together
 from inspect_widesearch.catalog.prompts import PromptSet, load_prompts
 from inspect_widesearch.errors import FAILURES_IN_A_ROW, InputError
-from inspect_widesearch.grading import ErrorClass, Grade, Judge, current_topic, grade
+from inspect_widesearch.grading import RULES, ErrorClass, Grade, Judge, current_topic, grade
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.judge.background import BackgroundDecider, submit
 from inspect_widesearch.judge.cache import CachedDecider, VerdictCache
+from inspect_widesearch.judge.controls import ControlledDecider
 from inspect_widesearch.judge.exchange import Item
 from inspect_widesearch.judge.identity import Identity
 from inspect_widesearch.judge.instructions import Context, Decider, Instructions
 from inspect_widesearch.judge.model import JudgeError, ModelDecider, UnusableReplyError
 
 ANSWERS_AT_ONCE = 64
+_EARNING = ("keys", "cells", "second_pass")
+"""The kinds of question in which a yes earns points."""
 
 
 @dataclass(frozen=True)
@@ -53,13 +56,16 @@ class PromptedJudge:
         topic = current_topic()
         kind = topic.kind if topic and topic.kind in kinds else kinds[0]
         prompts = self.prompts_under(topic.rules if topic else rules)
-        instructions = Instructions(kind, topic.column if topic else None, context, prompts)
+        # The benchmarks' own rules are defined by what their judge says, orders or not.
+        controlled = bool(topic and not RULES[topic.rules].is_reference and kind in _EARNING)
+        instructions = Instructions(kind, topic.column if topic else None, context, prompts, controlled)
         decided = await self.decider.decide(instructions, [(answer, gold) for answer, gold in items])
         return [one.verdict for one in decided]
 
 
 def with_cache(decider: ModelDecider, cache: VerdictCache | None) -> Decider:
-    return CachedDecider(decider, Identity.of(decider.model), cache) if cache else decider
+    controlled = ControlledDecider(decider)
+    return CachedDecider(controlled, Identity.of(decider.model), cache) if cache else controlled
 
 
 def model_judge(model: str | Model, *, prompts: str = "official", cache: bool = True) -> PromptedJudge:
