@@ -4,9 +4,6 @@ import gzip
 import io
 import json
 
-from pypdf import PdfWriter
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
-
 from inspect_widesearch.web.fetcher import Download, Fetcher
 from inspect_widesearch.web.reader.documents import read_page
 from support.shared import SHARED
@@ -41,21 +38,26 @@ def whole_pages():
         return [json.loads(line) for line in lines]
 
 
+def modern_pages():
+    """63 pages of today's web, each with its `name`, `html`, and the `rows` of its longest table."""
+    with gzip.open(SHARED / "data/pages/modern.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
 def pdf(*pages, password=None):
-    """Each page is a list of (x, y, words)."""
+    """Each page is a list of (x, y, words), or a function that draws on ReportLab's canvas."""
+    from reportlab.lib.pdfencrypt import StandardEncryption
+    from reportlab.pdfgen.canvas import Canvas
 
-    def names(**entries):
-        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
-
-    writer, file = PdfWriter(), io.BytesIO()
-    font = names(Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Courier"))
-    for placed in pages:
-        page, content = writer.add_blank_page(400, 400), DecodedStreamObject()
-        if placed:
-            content.set_data("".join(f"BT /F 10 Tf {x} {y} Td ({s}) Tj ET\n" for x, y, s in placed).encode())
-            page.update(names(Resources=names(Font=names(F=font))))
-            page.replace_contents(content)
-    if password is not None:
-        writer.encrypt(password, "the owner's", algorithm="AES-128")
-    writer.write(file)
+    file = io.BytesIO()
+    lock = None if password is None else StandardEncryption(password, "the owner's", strength=128)
+    canvas = Canvas(file, pagesize=(600, 600), encrypt=lock, initialFontSize=10, invariant=True)
+    for page in pages:
+        if callable(page):
+            page(canvas)
+        else:
+            for placed in page:
+                canvas.drawString(*placed)
+        canvas.showPage()
+    canvas.save()
     return file.getvalue()

@@ -7,14 +7,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from inspect_widesearch.web.reader.links import without_addresses, words_in
-from inspect_widesearch.web.reader.parts import RULE
-from inspect_widesearch.web.reader.tables import CAPTION
+from inspect_widesearch.web.reader.markdown import CAPTION, RULE
+from inspect_widesearch.web.reader.plain import unescaped
 
 MAX_WORDS = 30
 
 _HEADING = re.compile(r"#{1,6}(?= )")
 _TERM = re.compile(r'["“]([^"“”]+)["”]|([^\s,，、;|]+)')
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b]")
+_FOOTNOTE = re.compile(r"(?<=[0-9])(?=[⁰¹²³⁴-⁹])")
+"""Where a PDF's `120³` must be parted, or it would be folded to `1203`."""
+_BETWEEN_CJK = re.compile(r"(?<=[\d一-鿿가-힣])(?=[一-鿿가-힣])|(?<=[一-鿿가-힣])(?=\d)")
+"""Where a space may stand within a word: a table spreads `合 计`, and a wrapped cell breaks anywhere."""
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _PASSAGE = re.compile(r".{1,1500}$|.{500,1500}(?:[.!?] |[。}>])|.{500,1500}[\s,，]|.{1500}")
 _SECTION_START = 1000
@@ -31,7 +35,7 @@ class _Passage:
 def find_in(text: str, words: str) -> str:
     """The passages that hold all the words, or else the nearest ones, under a line that says which."""
     terms = _terms(words)
-    passages = list(_passages(text))
+    passages = list(_passages(unescaped(text)))
     plain = [_folded(without_addresses(passage.text)) for passage in passages]
     held: list[frozenset[str]] = [frozenset()] * len(passages)
     for term, pattern in terms.items():
@@ -66,6 +70,7 @@ def _is_label(line: str, asked: set[str]) -> bool:
 def _folded(text: str) -> str:
     """So that `sao tome 1200` finds `São Tomé 1,200`."""
     if not text.isascii():
+        text = _FOOTNOTE.sub(" ", text)
         text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
         text = text.replace("’", "'").replace("–", "-").replace("−", "-")
     return _THOUSANDS.sub("", text).casefold()
@@ -79,6 +84,7 @@ def _terms(words: str) -> dict[str, re.Pattern[str]]:
             first, last = term[0], term[-1]
             before = "0-9" if first.isdigit() else "a-z" if "a" <= first <= "z" else ""
             pattern = r"(?:\s|<br>)+".join(map(re.escape, term.split()))
+            pattern = _BETWEEN_CJK.sub(" ?", pattern)
             terms[term] = re.compile((before and f"(?<![{before}])") + pattern + r"(?!\d)" * last.isdigit())
     return terms
 

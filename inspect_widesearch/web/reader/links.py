@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import zip_longest
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 ADDRESS = re.compile(r"\]\(((?:[^()\s]++|\([^()\s]*+\))++)\)")
@@ -14,6 +15,8 @@ _BALANCED = re.compile(r"(?:[^()]|\([^()]*\))*+")
 _IN_FOLDER = re.compile(r"[^:/?#]++(?!:)")
 _WORD = re.compile(r"[^\W_]+")
 _FEW = 40
+_CARD = 400
+"""Characters within which two links are taken to belong to one item."""
 _MAX_BASE = 500
 _ESCAPED_LETTERS = re.compile(r"(?:%E[3-9A-D](?:%[89AB][0-9A-F]){2})+")
 _BREAKS_A_LINK = re.compile(r'[\s|<>"]')
@@ -22,6 +25,14 @@ _BREAKS_A_LINK = re.compile(r'[\s|<>"]')
 def without_addresses(text: str) -> str:
     """`[Oslo](/wiki/Oslo)` becomes `Oslo`."""
     return ADDRESS.sub("]", _LINK.sub(r"\1", text)) if "](" in text else text
+
+
+def without_links(text: str) -> str:
+    return _LINK.sub("", text) if "](" in text else text
+
+
+def is_only_links(text: str) -> bool:
+    return "](" in text and not _WORD.search(without_links(text))
 
 
 def words_in(text: str) -> set[str]:
@@ -34,7 +45,7 @@ class Links:
     def __init__(self, url: str, encoding: str) -> None:
         self.page, self.encoding = url.partition("#")[0], encoding
         self.origin = "{}://{}/".format(*urlsplit(url)[:2])
-        self.base = self.page
+        self.base, self._folder = self.page, urljoin(self.page, ".")
 
     def rebase(self, href: str) -> None:
         # Every relative link would repeat an absurdly long one.
@@ -65,37 +76,50 @@ class Links:
             url = url.replace("(", "%28").replace(")", "%29")
         return url
 
-    def shorten(self, text: str) -> str:
-        """Where there are many links within the site, make them relative and give each one's address once.
+    def shorten(self, text: str, content_ends: int) -> str:
+        """On a page with many links, make those within the site relative, and repeat few addresses.
 
-        Whole addresses would be more than half of a Wikipedia article. Links to other sites stay as they are.
+        Whole addresses would be more than half of a Wikipedia article. Navigation follows `content_ends`.
         """
-        if text.count(f"]({self.origin}") <= _FEW:
+        links = list(_LINK.finditer(text))
+        if len(links) <= _FEW:
             return text
-        folder = urljoin(self.page, ".")
-        given: dict[str, str] = {}
-        last_end = -1
-
-        def shortened(link: re.Match[str]) -> str:
-            nonlocal last_end
+        pieces, end = [], 0
+        address_of: dict[str, str] = {}
+        given: dict[str, re.Match[str]] = {}
+        for link, following in zip_longest(links, links[1:]):
             words, url = link[1], link[2]
-            # Without their brackets, two links that touch would read as one word or number.
-            gap, last_end = " " * (link.start() == last_end), link.end()
-            if not url.startswith(self.origin) or url.startswith(f"{self.origin}/"):
-                return link[0]
             if words.startswith("![") and words_in(words) <= words_in(unquote(url)):
                 words = ""  # A flag that links to its country: the address says it all.
-            # "Details" may lead elsewhere in each row, so bare words always mean their latest address.
-            if words and given.get(words) == url:
-                return gap + words
-            given[words] = url
-            in_folder = (
-                folder != self.origin and url.startswith(folder) and _IN_FOLDER.match(url, len(folder))
+            # A card links to one page from its picture, its title and a button.
+            is_near = url in given and link.start() - given[url].end() < _CARD
+            # A menu repeats the content's links in nearly the same words.
+            if url in given and link.start() > content_ends:
+                is_near |= not words or bool(words_in(words) & words_in(given[url][1]))
+            is_next = (
+                following and following[2] == url and following[1] and following.start() - link.end() < _CARD
             )
-            address = url[len(folder) if in_folder else len(self.origin) - 1 :]
-            return f"[{words}]({_ESCAPED_LETTERS.sub(_unescaped, address) if '%E' in address else address})"
+            # "Details" may lead elsewhere in each row, so known words are bare only for their latest address.
+            is_known = address_of[words] == url if words in address_of else is_near or (not words and is_next)
+            pieces.append(text[end : link.start()])
+            if is_known:
+                # Without its brackets, a link would run into a link or a number that it touches.
+                before, after = text[link.start() - 1 : link.start()], text[link.end() : link.end() + 1]
+                pieces.append(" " * (link.start() == end or before.isdigit()) + words + " " * after.isdigit())
+            else:
+                pieces.append(f"[{words}]({self._relative(url)})")
+                given[url] = link
+                address_of.update({words: url} if words else {})
+            end = link.end()
+        return "".join(pieces) + text[end:]
 
-        return _LINK.sub(shortened, text)
+    def _relative(self, url: str) -> str:
+        if not url.startswith(self.origin) or url.startswith(f"{self.origin}/"):
+            return url
+        folder = self._folder
+        in_folder = folder != self.origin and url.startswith(folder) and _IN_FOLDER.match(url, len(folder))
+        address = url[len(folder) if in_folder else len(self.origin) - 1 :]
+        return _ESCAPED_LETTERS.sub(_unescaped, address) if "%E" in address else address
 
 
 def _unescaped(found: re.Match[str]) -> str:

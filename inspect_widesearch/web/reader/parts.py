@@ -1,13 +1,9 @@
 """Cuts a long text into parts that can each be read alone."""
 
-import re
-
 from inspect_widesearch.web.reader.links import without_addresses
-from inspect_widesearch.web.reader.tables import CAPTION
+from inspect_widesearch.web.reader.markdown import CAPTION, RULE
 
 MAX_HEADER = 2500
-RULE = re.compile(r"\|(?: ?:?-+:? ?\|)+$", re.M)
-"""The line under a table's header."""
 
 
 def part_of(text: str, start: int, length: int) -> tuple[str, int]:

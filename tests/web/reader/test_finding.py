@@ -52,6 +52,19 @@ def test_words_that_are_not_there_find_nothing_and_are_no_pattern(words):
     assert find_in(PAGE, words).startswith("No passage or row holds these words")
 
 
+@pytest.mark.parametrize(
+    ("text", "words", "shown"),
+    [
+        ('{"name": "\\u9752\\u77f3\\u6751"}', "青石村", "青石村"),
+        ("| 合 计 | 2019 年 |", "合计 2019年", "合 计"),
+        ("| Birch | 120³ |", "120", "120³"),
+    ],
+)
+def test_words_are_found_as_json_and_pdfs_write_them(text, words, shown):
+    found = find_in(text, words)
+    assert found.startswith("Passages") and shown in found
+
+
 def test_of_one_endless_line_only_a_passage_is_returned():
     found = find_in("filler, " * 5000 + "needle, " + "filler, " * 5000, "needle")
     assert "needle" in found and len(found) < 1600
@@ -59,11 +72,11 @@ def test_of_one_endless_line_only_a_passage_is_returned():
 
 @needs_shared
 @pytest.mark.anyio
-@pytest.mark.parametrize(
-    ("words", "fact"),
-    [("Craseonycteris size", "2–4 cm"), ("where does the Honduran white bat live", "Ectophylla")],
-)
-async def test_one_call_gets_a_fact_from_the_longest_real_page(words, fact):
-    page = max((page["html"] for page in whole_pages()), key=len)
-    found = await fetcher(lambda url: page).fetch(URL, find=words)
-    assert fact in found and "| Name | Authority and species |" in found and "truncated" not in found
+async def test_one_call_gets_a_fact_from_the_longest_real_page():
+    tool = fetcher(lambda url: max((page["html"] for page in whole_pages()), key=len))
+    for words, fact in [
+        ("Craseonycteris size", "2–4 cm"),
+        ("where does the Honduran white bat live", "Ectophylla"),
+    ]:
+        found = await tool.fetch(URL, find=words)
+        assert fact in found and "| Name | Authority and species |" in found and "truncated" not in found

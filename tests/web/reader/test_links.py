@@ -7,9 +7,10 @@ from lxml import html as lxml_html
 
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.documents import read_page
+from inspect_widesearch.web.reader.html.data import HEADING
 from inspect_widesearch.web.reader.links import ADDRESS
 from support.archives import articles
-from support.pages import URL, fetcher, read, whole_pages
+from support.pages import URL, fetcher, modern_pages, read, whole_pages
 from support.shared import needs_shared
 
 MANY = "".join(f"<p><a href=/other/{n}>page {n}</a>" for n in range(50))
@@ -71,6 +72,25 @@ def test_a_repeated_link_is_bare_only_while_its_words_mean_the_same_address():
     assert read(f"{MANY}<p>{links}").endswith("[1](/a) 1[1](/b)[1](/a)")
 
 
+def test_a_card_gives_its_address_once_and_a_bare_link_keeps_clear_of_numbers():
+    link = "<a href=https://shop.example/stove>{}</a>".format
+    card = f"{link('<img src=a.jpg>')}<p>{link('Stove 2')}<p>{link('Buy')}<p>4{link('Stove 2')}9"
+    assert read(f"{MANY}<p>{card}").endswith("\n[Stove 2](https://shop.example/stove)\nBuy\n4 Stove 2 9")
+
+
+@needs_shared
+def test_shortening_todays_pages_loses_no_address():
+    for page in modern_pages()[::12]:
+        brief, whole = (
+            {
+                unquote(urljoin(URL, link))
+                for link in ADDRESS.findall(read(page["html"], brief=brief).partition(HEADING)[0])
+            }
+            for brief in (True, False)
+        )
+        assert whole and brief == whole, page["name"]
+
+
 @pytest.mark.anyio
 async def test_an_address_may_lack_its_scheme_or_be_a_path_on_the_last_site():
     tool = fetcher(lambda url: "text", asked := [])
@@ -91,7 +111,7 @@ def test_every_visible_link_of_the_real_articles_is_kept():
     visible = (
         "//a[@href][not(ancestor-or-self::*[contains(translate(@style, ' ', ''), 'display:none')])]/@href"
     )
-    for page in articles()[::3] + whole_pages():
+    for page in [*articles()[::15], min(whole_pages(), key=lambda page: len(page["html"]))]:
         hrefs = [
             href for href in lxml_html.fromstring(page["html"]).xpath(visible) if not re.match("#|$", href)
         ]

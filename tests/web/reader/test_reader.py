@@ -1,6 +1,8 @@
 import gzip
+import json
 import random
 import re
+import subprocess
 import sys
 
 import pytest
@@ -9,8 +11,8 @@ from hypothesis import strategies as st
 
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.documents import read_page
-from inspect_widesearch.web.reader.lines import REST
-from support.pages import URL, pdf, read, whole_pages
+from inspect_widesearch.web.reader.html.lines import REST
+from support.pages import URL, read, whole_pages
 from support.shared import needs_shared
 
 MENU = "".join(f"<a href=/{n}>Section {n}</a> " for n in range(4))
@@ -30,10 +32,29 @@ MENU = "".join(f"<a href=/{n}>Section {n}</a> " for n in range(4))
         ("<s>120</s>99", "~~120~~99"),
         ("1<br>2<div>3</div>4<span style='display:block'>5</span>", "1\n2\n3\n4\n5"),
         ("<select><option>2001<option>2002</select>", "2001; 2002;"),
+        ("<span class=rating>4.6</span><span class=count>212</span> reviews", "4.6 212 reviews"),
+        ("<b>4.6</b><small>212</small>, 2023<span class=badge>12</span>", "4.6 212, 2023 12"),
+        ("<span>1987</span><span>2h 5m</span><span>PG</span>", "1987 2h 5m PG"),
+        ("<div style='display:flex'><i style='color:red'>41</i><i style='color:blue'>7</i></div>", "41 7"),
+        ("<a href=/a><span>41</span><span>17</span></a>", "[41 17](https://example.org/a)"),
         ("<b>1</b>20 Al&shy;der\x01\x04 wood", "120 Alder wood"),
     ],
 )
 def test_numbers_that_a_browser_keeps_apart_do_not_run_together(html, text):
+    assert read(html) == text
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<b><span lang=EN-US>20</span></b><b><span style='font-size:9pt'>19</span></b>年", "2019年"),
+        ("<font size=2>1</font><font size=2>200</font>", "1200"),
+        ("<span class=sign>$</span><span class=whole>12</span><span class=cents>.99</span>", "$12.99"),
+        ("<span class=digit>1</span><span class=digit>2</span><span class=digit>0</span>", "120"),
+        ("<span class=hit>light</span><span>house</span> <span>北</span><span>京</span>", "lighthouse 北京"),
+    ],
+)
+def test_a_number_or_word_that_an_editor_cut_into_spans_stays_whole(html, text):
     assert read(html) == text
 
 
@@ -47,6 +68,7 @@ def test_numbers_that_a_browser_keeps_apart_do_not_run_together(html, text):
         "<div hidden>0007</div>",
         "<span class=sortkey>0007</span>",
         "<style>.a, .key { display: none }</style><span class=key>0007</span>",
+        "<style>.key{display:none} @media(max-width:9em){.key{display:block}}</style><i class=key>0007</i>",
         "<script>0007</script><template>0007</template><!-- 0007 --><svg><desc>0007</desc></svg>",
     ],
 )
@@ -64,6 +86,13 @@ def test_hidden_text_is_left_out(hidden):
         f"<div hidden>120 {'and so on ' * 60}</div>",
         "<details><summary>More</summary>120</details>",
         "<svg><p>120",
+        "<style>.w{display:none} @media(min-width:9em){a,td.w{display:block}}</style><div class=w>120</div>",
+        "<button aria-controls=size>Size</button><hr><div id=size hidden>120</div>",
+        "<a href=#more>More</a> <span id=more hidden>120</span>",
+        "<h3>Size</h3> <div style='display:none'>120</div>",
+        "<div class=accordion-body style='display:none'>120</div>",
+        "<div role=tabpanel hidden>120</div>",
+        "<x-size><template shadowrootmode=open><p>120</template></x-size>",
     ],
 )
 def test_text_that_a_reader_could_see_is_kept(html):
@@ -123,12 +152,53 @@ def test_the_parts_of_a_card_stay_together(card):
     assert REST not in read(card.format("one"))
 
 
+def test_a_menu_that_comes_twice_is_given_once_but_repeated_content_is_kept():
+    cast = "<ul><li><a href=/ann>Ann Lee</a></ul>"
+    text = read(f"<nav>{MENU}</nav><nav>{MENU}</nav><main>{cast}{cast}</main>")
+    assert text.count("Section 0") == 1 and text.count("Ann Lee") == 2
+
+
+def test_a_picture_that_only_repeats_its_title_or_the_last_picture_is_left_out():
+    name = "the Alder cast iron wood stove with a glass door, in black enamel"
+    gallery = "".join(f"<p><img alt='Photo {n} of {name}'>" for n in range(3))
+    assert (
+        read(f"<p><img alt='Alder stove'><h3>Alder stove</h3>{gallery}")
+        == f"### Alder stove\nPhoto 0 of {name}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("pager", "script"),
+    [
+        ("1 <a href='javascript:goPage(2)'>2</a> <a href='javascript:goPage(3)'>3</a>", ": goPage(2)."),
+        (
+            "<a href=\"javascript:__doPostBack('grid','Page$2')\">Next ›</a>",
+            ": __doPostBack('grid','Page$2').",
+        ),
+        ("<a href='#' onclick='turn(2)'><span>下一页</span></a>", ": turn(2)."),
+        ("<a href='javascript:;'>1</a><a href='javascript:void(0)'>2</a>", "."),
+    ],
+)
+def test_a_pager_that_runs_scripts_says_so_at_the_top(pager, script):
+    assert (
+        f"links run JavaScript and cannot be followed{script} " in read(f"<p>Alder<p>{pager}").splitlines()[0]
+    )
+
+
+@pytest.mark.parametrize(
+    "links",
+    ["<a href=?page=2>2</a>", "<a href='javascript:print()'>Print</a><a href='javascript:;'>Next</a>"],
+)
+def test_other_links_are_not_called_a_pager(links):
+    assert "JavaScript" not in read(links)
+
+
 @needs_shared
 def test_a_whole_wikipedia_page_starts_with_its_article_and_keeps_its_navigation():
     for page in whole_pages():
         article, _, rest = read(page["html"]).partition(REST)
         assert 0 < article.index("From Wikipedia, the free encyclopedia") < 300
-        assert "[Privacy policy](" in rest and "[View history](" in rest
+        assert "Privacy_policy)" in rest and "[View history](" in rest
 
 
 @pytest.mark.parametrize(
@@ -148,46 +218,38 @@ def test_a_page_is_decoded_as_it_declares(content_type, body):
     assert read_page(body, content_type, URL) == "朱镕基"
 
 
+def test_json_is_given_in_its_letters_and_stays_valid():
+    value = {"name": "青石村 😀", "path": "C:\\u4e2d", "quote": '"\n'}
+    text = read_page(json.dumps(value).encode(), "application/json", URL)
+    assert "青石村 😀" in text and json.loads(text) == value
+
+
 def test_other_text_and_raw_html_are_unchanged():
     assert read_page(b'{"a": "<b>1</b>"}', "application/json", URL) == '{"a": "<b>1</b>"}'
     assert read("<p>1<sup>2</sup>", raw=True) == "<p>1<sup>2</sup>"
 
 
-@pytest.mark.parametrize("content_type", ["application/pdf", "application/octet-stream", "text/html"])
-@pytest.mark.parametrize("password", [None, ""])
-def test_a_pdf_gives_its_text_with_its_columns(content_type, password):
-    table = [(20, 300, "Town"), (120, 300, "Gold"), (220, 300, "Silver"), (20, 288, "Birch"), (220, 288, "7")]
-    text = read_page(pdf(table, [], [(20, 300, "End")], password=password), content_type, URL)
-    first, header, row, *_, last, end = text.splitlines()
-    assert (first, header.split(), last, end) == ("## Page 1", ["Town", "Gold", "Silver"], "## Page 3", "End")
-    assert row.index("7") == header.index("Silver")
-
-
 @pytest.mark.parametrize(
     ("content_type", "body", "message"),
     [
-        ("application/pdf", pdf([]), "has no text. It may be a scan"),
-        ("application/pdf", pdf([(1, 1, "a")])[:200], "damaged or locked"),
-        ("application/pdf", pdf([(1, 1, "a")], password="secret"), "damaged or locked"),
         ("image/png", b"\x89PNG\r\n", r"binary file \(image/png, 6 bytes\)"),
         ("application/vnd.ms-excel", random.Random(1).randbytes(50_000), "binary file"),
         ("text/html", gzip.compress(b"<p>Alder</p>" * 100), "binary file"),
         ("text/html", b"", "has no text"),
         ("text/html", b"<div id=app></div><script>start()</script>", "Scripts may build it"),
     ],
-    ids=range(8),
+    ids=range(5),
 )
 def test_what_has_no_text_gets_a_short_error(content_type, body, message):
     with pytest.raises(PageError, match=message) as caught:
         read_page(body, content_type, URL)
-    assert len(str(caught.value)) < 120
+    assert len(str(caught.value)) < 120 and caught.value.cause == "unreadable"
 
 
-def test_an_image_without_pypdf_points_to_pdftotext(monkeypatch):
-    body = pdf([(1, 1, "a")])
-    monkeypatch.setitem(sys.modules, "pypdf", None)
-    with pytest.raises(PageError, match="Try curl and pdftotext"):
-        read_page(body, "application/pdf", URL)
+def test_starting_the_reader_loads_no_library_for_documents():
+    libraries = {"pypdfium2", "python_calamine", "xlrd", "mammoth"}
+    code = f"import sys, {read_page.__module__}; print({libraries} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
 SHOWN = "table tr td th thead tbody ol li a sup sub b div p h2 pre nav main article header br svg s".split()  # noqa: SIM905

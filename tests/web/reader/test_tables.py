@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inspect_widesearch.web.reader.tables import SPANS_IGNORED
+from inspect_widesearch.web.reader.html.tables import SPANS_IGNORED
+from inspect_widesearch.web.reader.html.walker import IN_COMMENT
 from support.pages import read, rows
 
 HEAD = "<tr><th>Town<th>Gold<th>Silver"
@@ -25,6 +26,7 @@ WRITTEN = "| Town | Gold | Silver |\n|---|---|---|\n| Alder | 3 | 5 |\n| Birch |
         ("<tr><td>Alder\nwood<td>3<br>4<td><ul><li>5<li>6</ul>", ["Alder wood | 3<br>4 | 5<br>6"]),
         ("<tr><td>Alder<td><td>5", ["Alder | | 5"]),
         ("<tr><td>Alder<td hidden>0003<td>3<td>5", ["Alder | 3 | 5"]),
+        ("<tr><td>Alder<td><button></button><div hidden>0003</div>3<td>5", ["Alder | 3 | 5"]),
         ("<tr><td>Alder<td style='visibility:hidden'>0<td>5", ["Alder | | 5"]),
         ("<tr style='display:none'><td>{name}<td>0<td>0<tr><td>Birch<td>4<td>7", ["Birch | 4 | 7"]),
         ("<tr hidden><td>Alder<td>3<td>5" * 3, ["Alder | 3 | 5"] * 3),
@@ -67,6 +69,15 @@ def test_any_tiling_of_merged_cells_is_filled_in(data):
 )
 def test_a_table_inside_another_or_in_a_closed_tab_is_whole(layout):
     assert WRITTEN in read(layout.format(MEDALS))
+
+
+def test_a_table_in_a_comment_is_read_in_its_place_and_marked():
+    text = read(f"<h2>Medals</h2><!-- <div>{MEDALS}</div> --><!-- a note --><p>End")
+    assert text == f"## Medals\n{IN_COMMENT}\n\n{WRITTEN}\n\nEnd"
+
+
+def test_a_comment_among_a_tables_rows_does_not_end_it():
+    assert read(MEDALS.replace("<tr><td>Birch", f"<!-- {MEDALS} --><tr><td>Birch")) == WRITTEN
 
 
 def test_a_table_of_divs_with_roles_is_a_table():

@@ -7,6 +7,12 @@ from functools import lru_cache
 Attributes = Mapping[str, str]
 
 _HIDING = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse))", re.I)
+_SHOWING = re.compile(r"(?<![\w-])(?:display\s*:\s*+(?!none)|visibility\s*:\s*visible)", re.I)
+_WIDE_SCREEN = re.compile(r"min-(?:device-)?width|width\s*>", re.I)
+_LONE_CLASS = re.compile(r"(?:^|,)\s*+(?:span)?\.([\w-]++)\s*+(?=,|$)")
+_LAST_CLASS = re.compile(r"\.([\w-]++)\s*+(?=,|$)")
+_CONTROLS = ("aria-controls", "data-target", "data-bs-target", "href")
+_PANEL = re.compile(r"accordion|collaps|panel|answer|spoiler|\btab", re.I)
 _DISPLAY = re.compile(
     r"display\s*:\s*(block|flex|grid|inline-block)|vertical-align\s*:\s*(super|sub)\b", re.I
 )
@@ -32,17 +38,32 @@ class Styles:
     def __init__(self) -> None:
         # MediaWiki, Tailwind and Bootstrap hide these in style sheets of their own, which are not fetched.
         self._hidden_classes = {"sortkey", "hidden", "d-none"}
+        self._shown_classes: set[str] = set()
+        """Those that are hidden on a phone and shown on a wide screen."""
+        self._controlled: set[str] = set()
+        """The ids of the elements that some button opens."""
 
     def read_sheet(self, css: str) -> None:
-        """Note rules such as `.key { display: none }`, but not those for some screens, in `@media`."""
-        depth, selectors = 0, ""
+        """Note the rules, such as `.key { display: none }`, that hide or show a class on a wide screen."""
+        around: list[str] = []
         for text, brace in re.findall(r"([^{}]*+)([{}]|$)", css):
             if brace == "{":
-                selectors = "" if depth else text.rpartition("*/")[2]
-            elif depth == 1 and _HIDING.search(text):
-                names = (re.fullmatch(r"\s*(?:span)?\.([\w-]+)\s*", each) for each in selectors.split(","))
-                self._hidden_classes.update(name[1] for name in names if name)
-            depth = max(depth + (1 if brace == "{" else -1), 0)
+                around.append(text.rpartition("*/")[2].rpartition(";")[2])
+                continue
+            if len(around) == 1 and _HIDING.search(text):
+                self._hidden_classes.update(_LONE_CLASS.findall(around[0]))
+            elif len(around) == 2 and _WIDE_SCREEN.search(around[0]) and _SHOWING.search(text):
+                self._shown_classes.update(_LAST_CLASS.findall(around[1]))
+            del around[-1:]
+
+    def note_control(self, attributes: Attributes) -> None:
+        for name in _CONTROLS:
+            if name in attributes and (name != "href" or attributes[name].startswith("#")):
+                self._controlled.update(attributes[name].replace("#", " ").split())
+
+    def opens_on_click(self, attributes: Attributes) -> bool:
+        """Of a hidden element: whether it is a tab or the panel of an accordion."""
+        return attributes.get("id") in self._controlled or attributes.get("role") in ("tabpanel", "region")
 
     def hides(self, attributes: Attributes) -> bool:
         if "hidden" in attributes:
@@ -50,7 +71,8 @@ class Styles:
         if "style" in attributes and _hides(attributes["style"]):
             return True
         # Only a lone class counts: a second one, as in "tab active", may show the element again.
-        return attributes.get("class") in self._hidden_classes and "style" not in attributes
+        name = attributes.get("class")
+        return name in self._hidden_classes and name not in self._shown_classes and "style" not in attributes
 
 
 @lru_cache(maxsize=1024)
@@ -71,6 +93,10 @@ def shown_like(tag: str, attributes: Attributes) -> str:
     if tag == "span" and (found := _DISPLAY.search(attributes.get("style", ""))):
         return _SHOWN_LIKE[(found[1] or found[2]).lower()]
     return tag
+
+
+def is_named_as_panel(attributes: Attributes) -> bool:
+    return _PANEL.search(f"{attributes.get('id', '')} {attributes.get('class', '')}") is not None
 
 
 def is_main(tag: str, attributes: Attributes) -> bool:

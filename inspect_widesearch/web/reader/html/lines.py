@@ -1,17 +1,26 @@
 """Gathers a page's words into lines, and puts the lines of its main content first."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import groupby
 
-from inspect_widesearch.web.reader.links import without_addresses, words_in
+from inspect_widesearch.web.reader import markdown
+from inspect_widesearch.web.reader.html.gaps import CLOSES, EDGES, OPENS, spaced
+from inspect_widesearch.web.reader.links import (
+    ADDRESS,
+    is_only_links,
+    without_addresses,
+    without_links,
+    words_in,
+)
 
 RAISED, LOWERED, LEVEL = "\x01", "\x02", "\x03"
 """Among the words, these mark where a superscript or a subscript begins, and where either ends."""
 PICTURE, PICTURE_END = "\x04", "\x05"
 """These stand around the description of an image."""
-MARKS = RAISED + LOWERED + LEVEL + PICTURE + PICTURE_END
+MARKS = RAISED + LOWERED + LEVEL + PICTURE + PICTURE_END + EDGES
 
 REST = "# Navigation and the rest of the page"
 
@@ -19,6 +28,7 @@ _SHIFTED = re.compile(f"([{RAISED}{LOWERED}])([^{RAISED}{LOWERED}{LEVEL}]*){LEVE
 _PICTURE = re.compile(f"{PICTURE}([^{PICTURE}{PICTURE_END}]*){PICTURE_END}?")
 # A model would copy a soft hyphen or a space of no width into its answer.
 _INVISIBLE = re.compile("[\x00-\x08\u00ad\u200b\u2060\ufeff]")
+_LONG_DESCRIPTION = 60
 _FILE_NAME = re.compile(r"\.(?:svg|png|gif|jpe?g|webp)$", re.I)
 _FOOTNOTE = re.compile(r"\[\[|[(（【]|\[[^\]]*\](?!\()")
 
@@ -28,6 +38,9 @@ class Rank(IntEnum):
     NAVIGATION_IN_MAIN = 1
     OTHER = 2
     NAVIGATION = 3
+
+
+_MENUS = (Rank.NAVIGATION_IN_MAIN, Rank.NAVIGATION)
 
 
 @dataclass(slots=True)
@@ -48,6 +61,8 @@ class Line:
     """What stands before a heading or a list's item, such as `## ` or `3. `."""
     grid: list[list[str]] | None = None
     """The cells, if the text is a whole table."""
+    is_picture: bool = False
+    """Whether its only words are an image's description."""
 
 
 class Lines:
@@ -59,11 +74,19 @@ class Lines:
         self.region = Region()
         self.regions = [self.region]
         self.characters = self.linked_characters = self.address_characters = self.links = 0
+        self._pictured: set[str] = set()
+        """The words of the last long description of an image."""
         self._link: tuple[int, str, str] | None = None
 
     @property
     def in_link(self) -> bool:
         return self._link is not None
+
+    @property
+    def prose_characters(self) -> int:
+        """Those of the page's content that are in no link."""
+        content = (line for line in self.done if not line.region.is_navigation)
+        return sum(len(without_links(line.text)) for line in content)
 
     def start_link(self, address: str, label: str) -> None:
         """The label stands in if the link has no words, as an icon has none."""
@@ -74,7 +97,7 @@ class Lines:
         if self._link is None:
             return
         start, address, label = self._link
-        inner = "".join(self.words[start:])
+        inner = spaced("".join(self.words[start:]))
         text = inner.strip()
         if if_it_has_words and not text:
             self._link = 0, address, label
@@ -94,15 +117,27 @@ class Lines:
             return
         text = "".join(self.words)
         self.words.clear()
+        if OPENS in text or CLOSES in text:
+            text = spaced(text)
+        is_picture = PICTURE in text and not _words_beside_pictures(text)
         if PICTURE in text:
+            text = _PICTURE.sub(self._unless_repeated, text)
             text = _with_pictures(text)
         if RAISED in text or LOWERED in text or LEVEL in text:
             text = _SHIFTED.sub(_shifted, text)
         for line in map(str.rstrip, text.splitlines()) if self.verbatim else [" ".join(text.split())]:
             if line:
-                self.done.append(Line(line, self.region, self.marker))
+                self.done.append(Line(line, self.region, self.marker, is_picture=is_picture))
                 self.characters += len(line)
                 self.marker = ""
+
+    def _unless_repeated(self, picture: re.Match[str]) -> str:
+        """A gallery gives each picture the product's whole name. A short description may be a value."""
+        if len(picture[1]) < _LONG_DESCRIPTION:
+            return picture[0]
+        words, known = words_in(picture[1]), self._pictured
+        self._pictured = words
+        return "" if 5 * len(words & known) >= 4 * len(words) else picture[0]
 
     def take_from(self, start: int) -> list[Line]:
         self.end_line()
@@ -121,7 +156,9 @@ class Lines:
             region.rank = Rank.MAIN if region.is_main else (region.parent or region).rank
             if region.is_navigation and region.rank in (Rank.MAIN, Rank.OTHER):
                 region.rank = Rank(region.rank + 1)
-        lines = sorted(self.done, key=lambda line: line.region.rank)
+        lines = list(
+            _without_second_menus(sorted(_without_echoes(self.done), key=lambda line: line.region.rank))
+        )
         written = [f"Title: {title}"] if title and not (lines and lines[0].text == title) else []
         for number, (_, ranked) in enumerate(groupby(lines, lambda line: line.region.rank)):
             if number == 1:
@@ -130,18 +167,52 @@ class Lines:
         return re.sub(r"\n\n\n+", "\n\n", _INVISIBLE.sub("", "\n".join(written))).strip("\n")
 
 
+def _without_echoes(lines: list[Line]) -> Iterator[Line]:
+    """A card's picture is often described by the card's title, and links to where the title does."""
+    for number, line in enumerate(lines):
+        if line.is_picture and not line.marker:
+            words, addresses = words_in(without_addresses(line.text)), set(ADDRESS.findall(line.text))
+            near = [
+                each.text
+                for each in lines[max(number - 1, 0) : number + 3]
+                if not (each.is_picture or each.grid)
+            ]
+            if any(
+                words == words_in(without_addresses(n)) and addresses <= set(ADDRESS.findall(n)) for n in near
+            ):
+                continue
+        yield line
+
+
+def _without_second_menus(lines: list[Line]) -> Iterator[Line]:
+    """Many pages have their menu for phones, again for wide screens, and again at the foot."""
+    has_main, seen = bool(lines) and lines[0].region.rank == Rank.MAIN, set()
+    for line in lines:
+        is_outside = has_main and line.region.rank == Rank.OTHER
+        is_menu = line.region.rank in _MENUS or (is_outside and is_only_links(line.text))
+        if not (is_menu and line.text in seen):
+            yield line
+        if is_menu:
+            seen.add(line.text)
+
+
 def _written(line: Line) -> str:
     if line.grid:
         return f"\n{line.text}\n"
+    if line.marker.endswith("- ") and line.region.rank in _MENUS:
+        return markdown.prose(line.text)
     if line.marker:
         return f"\n{line.marker}{line.text}" if line.marker[0] == "#" else line.marker + line.text
-    # Prose such as "# of goals" must not pass for a heading, or "| Home" for a row.
-    return f"\\{line.text}" if line.text.startswith(("|", "# ")) else line.text
+    return markdown.prose(line.text)
+
+
+def _words_beside_pictures(text: str) -> set[str]:
+    return words_in(without_addresses(_PICTURE.sub("", text)))
 
 
 def _with_pictures(text: str) -> str:
     """Alone, an image's description is the value, as a tick's "Yes" is. Beside words it is `![France]`."""
-    beside = words_in(without_addresses(_PICTURE.sub("", text)))
+    beside = _words_beside_pictures(text)
 
     def shown(found: re.Match[str]) -> str:
         description = found[1].strip()

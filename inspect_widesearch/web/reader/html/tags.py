@@ -1,6 +1,6 @@
 """What each HTML tag means to the reader."""
 
-from inspect_widesearch.web.reader.lines import LEVEL, LOWERED, RAISED
+from inspect_widesearch.web.reader.html.lines import LEVEL, LOWERED, RAISED
 
 HEADINGS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
 CONTAINERS = {"div", "section", "article", "main", "nav", "header", "footer", "aside", "form", "ul", "ol"}
@@ -14,6 +14,8 @@ UNSHOWN = {
     *("script", "style", "title", "template", "iframe", "rp", "datalist", "noembed"),
     *("annotation", "annotation-xml", "desc", "metadata", "defs", "symbol"),  # Within MathML and SVG.
 }
+TITLES = {*HEADINGS, "dt", "button", "summary"}
+"""What a visitor clicks to open the hidden block after it."""
 EMBEDS = {"iframe": "src", "frame": "src", "embed": "src", "object": "data"}
 """Each with the attribute that holds its address."""
 

@@ -7,27 +7,36 @@ generator, which runs up to its `yield` at the start tag and finishes at the end
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from types import SimpleNamespace
+from typing import NamedTuple
 
 from lxml import etree
 
-from inspect_widesearch.web.reader import tags
-from inspect_widesearch.web.reader.lines import MARKS, PICTURE, PICTURE_END, Lines, Region
-from inspect_widesearch.web.reader.links import Links
-from inspect_widesearch.web.reader.styles import (
+from inspect_widesearch.web.reader.html import gaps, tags
+from inspect_widesearch.web.reader.html.lines import MARKS, PICTURE, PICTURE_END, Lines, Region
+from inspect_widesearch.web.reader.html.pager import Pager, script_of
+from inspect_widesearch.web.reader.html.styles import (
     Attributes,
     Styles,
     is_main,
+    is_named_as_panel,
     keeps_its_place,
     may_be_menu,
     shown_like,
 )
-from inspect_widesearch.web.reader.tables import Allowance, HtmlCell, HtmlTable
+from inspect_widesearch.web.reader.html.tables import Allowance, HtmlCell, HtmlTable
+from inspect_widesearch.web.reader.links import Links
 
 Element = Iterator[None]
+
+IN_COMMENT = (
+    "(The next table stands in a comment of the page's source. A script may show it, or it may be old.)"
+)
 
 _NUMBER = re.compile(r"\s*\+?(-?[0-9]{1,9})")
 _REFRESH = re.compile(r"""[\d.\s]*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
 _PIECE = re.compile(rb".{1,16000}[^<]*", re.S)
+_WITHOUT_MARKS = str.maketrans("", "", MARKS)
 _ROWS = {"tr", *tags.ROW_GROUPS}
 _MAX_DEPTH = 5000
 _MAX_NESTING = 20
@@ -35,16 +44,19 @@ _SOME_TEXT = 500
 """Characters from which on a block is content, and no mere label or notice."""
 
 
-def html_to_text(html: str, links: Links) -> str:
+class Walked(NamedTuple):
+    title: str
+    lines: Lines
+    scripts: list[tuple[str, str, str]]
+    """Each one's id, type and text."""
+    pager: Pager
+
+
+def walk(html: str, links: Links) -> Walked:
     walker = _Walker(links, len(html))
-    parser = etree.HTMLParser(target=walker, encoding="utf-8", huge_tree=True)
-    for piece in _PIECE.finditer(html.encode(errors="replace").translate(None, MARKS.encode()) or b" "):
-        parser.feed(piece[0])
-        # The parser looks through all open elements for each stray end tag, so their number needs a limit.
-        if len(walker.path) > _MAX_DEPTH:
-            parser.feed("".join(f"</{tag}>" for tag in reversed(walker.path[_MAX_DEPTH // 10 :])).encode())
-    text: str = parser.close()
-    return text
+    walker.parse(html.encode(errors="replace").translate(None, MARKS.encode()))
+    walker.finish()
+    return Walked(walker.title, walker.lines, walker.scripts, walker.pager)
 
 
 @dataclass
@@ -68,7 +80,27 @@ class _Walker:
         self.lists: list[_List] = []
         self.tables: list[tuple[int, HtmlTable]] = []
         """Each open table, with its place in `open`."""
+        self.scripts: list[tuple[str, str, str]] = []
+        self.pager = Pager()
+        self.flexboxes: set[int] = set()
+        """The depths of the open elements whose children are boxes."""
+        self.just_ended = ""
+        """The last tag that ended, if none has started since."""
         self.content_starts = self.landmarks = self.tables_seen = self.open_items = 0
+
+    def parse(self, html: bytes) -> None:
+        target = SimpleNamespace(
+            start=self.start, end=self.end, data=self.data, comment=self.comment, close=str
+        )
+        parser, outer = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True), len(self.path)
+        for piece in _PIECE.finditer(html or b" "):
+            parser.feed(piece[0])
+            # The parser looks through all open elements for each stray end tag, so their number is limited.
+            if len(self.path) - outer > _MAX_DEPTH:
+                parser.feed(
+                    "".join(f"</{tag}>" for tag in reversed(self.path[outer + _MAX_DEPTH // 10 :])).encode()
+                )
+        parser.close()
 
     def start(self, tag: str, attributes: Attributes) -> None:
         self.path.append(tag)
@@ -76,26 +108,54 @@ class _Walker:
             return
         hidden = False
         if attributes:
-            tag, hidden = shown_like(tag, attributes), self.styles.hides(attributes)
+            tag = shown_like(tag, attributes)
+            hidden = self.styles.hides(attributes) and not self._is_panel(tag, attributes)
+            self.styles.note_control(attributes)
+            if gaps.is_flex(attributes):
+                self.flexboxes.add(len(self.path))
         if tag in tags.BLOCKS:
             self._start_block(tag, attributes, hidden)
         elif hidden and tag not in ("html", "body"):
-            self._begin(self._unshown(tag))
+            self._begin(self._unshown(tag, attributes))
         else:
             self._start_inline(tag, attributes)
+        self.just_ended = ""
 
     def end(self, tag: str) -> None:
         while self.open and self.open[-1][0] == len(self.path):
             next(self.open.pop()[1], None)
+        self.flexboxes.discard(len(self.path))
+        self.just_ended = tag
         del self.path[-1:]
         if tag in _ROWS and self.tables and not self.unshown and not self.tables[-1][1].in_cell:
             self.tables[-1][1].end_row()
             if tag != "tr":
                 self.tables[-1][1].start_group(is_head=False, hidden=False)
 
-    def close(self) -> str:
+    def comment(self, text: str) -> None:
+        """The Sports Reference sites send most of their tables in comments, for a script to unwrap."""
+        start, end = text.find("<table"), text.rfind("</table>")
+        # "[if" starts a copy for Outlook or Internet Explorer. Inside a table, a second would end the first.
+        if (
+            0 <= start < end
+            and text.count("<tr") > 1
+            and not (self.unshown or self.tables or text.startswith("[if"))
+        ):
+            self.lines.end_line()
+            self.data(IN_COMMENT)
+            self.parse(text[start:end].replace("<!--", "").encode())
+
+    def finish(self) -> None:
         self._end_down_to(0)
-        return self.lines.text(self.title)
+        self.lines.end_line()
+
+    def _is_panel(self, tag: str, attributes: Attributes) -> bool:
+        """Of a hidden element: whether a click shows it. In a table's cell it is more likely a sort key."""
+        if self.styles.opens_on_click(attributes):
+            return True
+        in_cell = self.tables and self.tables[-1][1].in_cell
+        is_block = tag in tags.BLOCKS and tag not in tags.TABLE_PARTS
+        return is_block and not in_cell and (self.just_ended in tags.TITLES or is_named_as_panel(attributes))
 
     def _begin(self, element: Element) -> None:
         next(element)
@@ -106,10 +166,14 @@ class _Walker:
             next(self.open.pop()[1], None)
 
     def _start_inline(self, tag: str, attributes: Attributes) -> None:
+        if (kind := gaps.kind_of(tag, attributes, len(self.path) - 1 in self.flexboxes)) is not None:
+            self._begin(self._wrapped(gaps.OPENS + kind, kind + gaps.CLOSES))
         if tag in ("a", "area"):
             if address := self.links.address(attributes.get("href", "")):
                 label = attributes.get("aria-label") or attributes.get("title") or attributes.get("alt", "")
                 self._begin(self._link(address, label))
+            elif (script := script_of(attributes)) is not None:
+                self._begin(self._scripted_link(script))
         elif tag == "br":
             self.data(" ") if self.lines.in_link or "#" in self.lines.marker else self.lines.end_line()
         elif tag in ("img", "svg"):
@@ -128,8 +192,9 @@ class _Walker:
             self._point_to(
                 "Embedded page", attributes.get(tags.EMBEDS[tag]) or attributes.get("data-src", "")
             )
-        if tag in tags.UNSHOWN:
-            self._begin(self._unshown(tag))
+        is_shadow_root = "shadowrootmode" in attributes or "shadowroot" in attributes
+        if tag in tags.UNSHOWN and not is_shadow_root:
+            self._begin(self._unshown(tag, attributes))
         return None
 
     def _start_block(self, tag: str, attributes: Attributes, hidden: bool) -> None:
@@ -182,6 +247,12 @@ class _Walker:
         yield
         self.lines.end_link()
 
+    def _scripted_link(self, script: str) -> Element:
+        start = len(self.lines.words)
+        yield
+        label = "".join(self.lines.words[start : start + 20]).translate(_WITHOUT_MARKS)
+        self.pager.add(label.strip(), script)
+
     def _point_to(self, label: str, href: str) -> None:
         if address := self.links.address(href):
             self.data(f" [{label}]({address}) ")
@@ -191,11 +262,14 @@ class _Walker:
         yield
         self.data(after)
 
-    def _unshown(self, tag: str) -> Element:
+    def _unshown(self, tag: str, attributes: Attributes) -> Element:
         start, self.unshown = len(self.lines.words), True
         yield
         if tag == "style":
             self.styles.read_sheet("".join(self.lines.words[start:]))
+        elif tag == "script":
+            text = "".join(self.lines.words[start:])
+            self.scripts.append((attributes.get("id", ""), attributes.get("type", "").lower(), text))
         elif tag == "title":
             self.title = self.title or " ".join("".join(self.lines.words[start:]).split())
         del self.lines.words[start:]

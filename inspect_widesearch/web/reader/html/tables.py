@@ -3,16 +3,14 @@
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from inspect_widesearch.web.reader.lines import Line, Region
+from inspect_widesearch.web.reader import markdown
+from inspect_widesearch.web.reader.html.lines import Line, Region
 from inspect_widesearch.web.reader.links import without_addresses
+from inspect_widesearch.web.reader.markdown import CAPTION, MAX_HEADER_ROWS
 
-CAPTION = "Table: "
 SPANS_IGNORED = "(The next table's merged cells are too many to fill in, so its columns may be shifted.)"
 
-_HEADER_ROWS = 5
 _LONG_CELL = 2000
-_COPIED_ACROSS = 200
-"""Characters of a cell that are repeated in each further column that it covers."""
 
 
 @dataclass(slots=True)
@@ -102,10 +100,7 @@ class HtmlTable:
             grid, notes = texts, [Line(SPANS_IGNORED, self.region)]
         shown = [(row, cells) for row, cells in zip(rows, grid, strict=True) if row.cells and any(cells)]
         grid = [cells for _, cells in shown]
-        written = [f"| {' | '.join(cells)} |".replace("|  ", "| ") for cells in grid]
-        if len(grid) > 1:
-            header = _header_height([row for row, _ in shown], grid)
-            written.insert(header, "|" + "---|" * len(grid[header - 1]))
+        written = [markdown.table(grid, _header_height([row for row, _ in shown], grid))] if grid else []
         caption = [CAPTION + self.caption] if self.caption else []
         return [*notes, Line("\n".join(caption + written), self.region, grid=grid), *inner]
 
@@ -167,8 +162,7 @@ def _fill_spans(rows: list[HtmlRow], texts: list[list[str]], allowance: Allowanc
                 cells.append("")
             cells.append(text)
             if end - first > 1:
-                copy = without_addresses(text)
-                copy = copy if len(copy) <= _COPIED_ACROSS else f"{copy[:_COPIED_ACROSS]}…"
+                copy = markdown.copy(without_addresses(text))
                 while len(cells) < len(starts) and starts[len(cells)] < end:
                     cells.append(copy)
                     allowance.left -= len(copy)
@@ -185,13 +179,13 @@ def _spend(allowance: Allowance, characters: int) -> None:
 
 def _header_height(rows: list[HtmlRow], grid: list[list[str]]) -> int:
     """The rows that are marked as a header, or else the first row after any titles."""
-    titles = len(list(takewhile(lambda cells: len(cells) == 1, grid[: _HEADER_ROWS + 1])))
-    titles = titles if titles < min(_HEADER_ROWS, len(grid) - 1) else 0
+    titles = len(list(takewhile(lambda cells: len(cells) == 1, grid[: MAX_HEADER_ROWS + 1])))
+    titles = titles if titles < min(MAX_HEADER_ROWS, len(grid) - 1) else 0
     # In a box of facts, "Capital | Oslo" is a fact like the rest, and only the title stands above them all.
     if titles and [cell.is_header for cell in rows[titles].cells] == [True, False]:
         return 1
     height = titles + 1
-    while height < min(_HEADER_ROWS, len(grid) - 1) and len(grid[height]) > 1:
+    while height < min(MAX_HEADER_ROWS, len(grid) - 1) and len(grid[height]) > 1:
         # A header of <td> has a second row if "Town" reaches down beside a "Medals" that reaches across.
         above = rows[height - 1].cells
         goes_on = any(cell.down > 1 for cell in above) and any(cell.across > 1 for cell in above)

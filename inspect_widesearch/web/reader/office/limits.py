@@ -1,0 +1,49 @@
+"""The limits on an Office file. A small one can unpack to gigabytes, or name a billion cells."""
+
+import zipfile
+from dataclasses import dataclass
+
+from inspect_widesearch.web.errors import PageError
+from inspect_widesearch.web.reader.source import Source
+
+MAX_CELLS = 2_000_000
+MAX_CHARACTERS = 50_000_000
+MAX_WORKBOOK_BYTES = 150_000_000
+MAX_WORD_BYTES = 20_000_000
+
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".emf", ".wmf")
+
+
+def _too_large(what: str) -> PageError:
+    return PageError(f"It is too large to read: {what}. Download it and open it with Python.", "too_large")
+
+
+def archive_within(source: Source, limit: int) -> zipfile.ZipFile:
+    """Pictures do not count, since they are never unpacked."""
+    assert source.archive
+    members = [each for each in source.archive.infolist() if not each.filename.lower().endswith(_PICTURES)]
+    if sum(each.file_size for each in members) > limit:
+        raise _too_large(f"it unpacks to over {limit:,} bytes")
+    return source.archive
+
+
+def check_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise _too_large(f"its sheets span over {MAX_CELLS:,} cells")
+
+
+@dataclass
+class Budget:
+    """What a workbook's sheets have taken so far."""
+
+    cells: int = 0
+    characters: int = 0
+
+    def spend_cells(self, count: int) -> None:
+        self.cells += count
+        check_cells(self.cells)
+
+    def spend_characters(self, count: int) -> None:
+        self.characters += count
+        if self.characters > MAX_CHARACTERS:
+            raise _too_large(f"its cells hold over {MAX_CHARACTERS:,} characters")

@@ -1,0 +1,99 @@
+"""Writes a workbook's sheets as tables, whatever format they came in."""
+
+import datetime
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from inspect_widesearch.web.reader import markdown
+from inspect_widesearch.web.reader.office.limits import Budget
+
+_LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]|[_*].')
+
+
+@dataclass
+class Sheet:
+    name: str
+    hidden: bool = False
+    rows: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    """The cells that hold something, by row and column."""
+    merged: list[tuple[range, range]] = field(default_factory=list)
+    """The rows and columns of each merged cell."""
+
+    def put(self, row: int, column: int, value: object, number_format: str = "") -> None:
+        if text := _text(value, number_format):
+            self.rows[row][column] = text
+
+
+def changes_meaning(number_format: str) -> bool:
+    """Whether the stored number would mislead: 0.125 for 12.5%, or 501 for the code 00501."""
+    return "%" in _LITERALS.sub("", number_format) or re.fullmatch("00+", number_format) is not None
+
+
+def before_1900(days: float) -> datetime.datetime:
+    """Excel has no such dates. LibreOffice and openpyxl store them as negative numbers."""
+    return datetime.datetime(1899, 12, 30) + datetime.timedelta(days=days)
+
+
+def _text(value: object, number_format: str) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        # A spreadsheet keeps 15 digits, and so shows 0.1 + 0.2 as 0.3.
+        if not number_format or not changes_meaning(number_format):
+            return f"{value:.15g}"
+        return f"{value * 100:.15g}%" if "%" in number_format else f"{value:.15g}".zfill(len(number_format))
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(abs(value.total_seconds()), 60)
+        clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
+        return "-" * (value.days < 0) + clock
+    return markdown.cell(str(value))
+
+
+def written(sheets: Iterable[Sheet], budget: Budget) -> str:
+    blocks, has_text = [], False
+    for sheet in sheets:
+        tables = list(_tables(sheet, budget))
+        blocks += [
+            f"## Sheet: {' '.join(sheet.name.split())}{' (hidden)' * sheet.hidden}",
+            *(tables or ["(empty)"]),
+        ]
+        has_text |= bool(tables)
+    return "\n\n".join(blocks) if has_text else ""
+
+
+def _tables(sheet: Sheet, budget: Budget) -> Iterator[str]:
+    """Empty rows and columns are left out, and the titles above the table are lines of their own."""
+    numbers, columns = sorted(sheet.rows), sorted({column for row in sheet.rows.values() for column in row})
+    budget.spend_cells(len(numbers) * len(columns))
+    alone = {number for number in numbers if len(sheet.rows[number]) == 1}
+    top = next((place for place, number in enumerate(numbers) if number not in alone), 0)
+    # One heading over the columns of numbers, merged and with nothing to its left, is part of the header.
+    headings = {down.start for down, across in sheet.merged if columns and across.start > columns[0]}
+    while top and numbers[top - 1] in headings:
+        top -= 1
+    titles = [markdown.prose(*sheet.rows[number].values()) for number in numbers[:top]]
+    _fill_merged(sheet, numbers[top:], columns, alone)
+    grid = [[sheet.rows[number].get(column, "") for column in columns] for number in numbers[top:]]
+    budget.spend_characters(sum(len(text) for row in grid for text in row))
+    yield from ["\n".join(titles)] * bool(titles)
+    if grid:
+        yield markdown.table(grid, markdown.header_rows(grid))
+
+
+def _fill_merged(sheet: Sheet, numbers: list[int], columns: list[int], alone: set[int]) -> None:
+    for down, across in sheet.merged:
+        text = sheet.rows.get(down.start, {}).get(across.start)
+        # A note or a subheading across the whole table stays one cell.
+        if text and not (down.start in alone and len(down) == 1 and across.start == columns[0]):
+            for number in _within(numbers, down):
+                for column in _within(columns, across):
+                    sheet.rows[number].setdefault(column, markdown.copy(text))
+
+
+def _within(used: list[int], span: range) -> list[int]:
+    return used[bisect_left(used, span.start) : bisect_left(used, span.stop)]

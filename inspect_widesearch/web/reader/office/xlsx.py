@@ -1,0 +1,124 @@
+"""Excel's workbooks since 2007. Calamine reads the values. Their formats and extent come from the XML."""
+
+import datetime
+import io
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from lxml import etree
+
+from inspect_widesearch.web.reader.office.limits import (
+    MAX_WORKBOOK_BYTES,
+    Budget,
+    archive_within,
+    check_cells,
+)
+from inspect_widesearch.web.reader.office.sheets import Sheet, before_1900, changes_meaning, written
+from inspect_widesearch.web.reader.source import Source
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
+_PERCENT_FORMATS = {"9": "0%", "10": "0.00%"}
+"""Those that Excel knows by number, and does not write out."""
+_CELL = rb"<(?:\w+:)?c(?=\s)"
+_PLACE = rb"""[^>]*?\sr=["'](?P<column>[A-Z]{1,3})(?P<row>\d+)["']"""
+_FILLED = re.compile(_CELL + _PLACE + rb"[^>]*+(?<!/)>(?!</)")
+_NEGATIVE = re.compile(_CELL + _PLACE + rb"[^>]*+><(?:\w+:)?v>(?P<days>-\d{1,6}(?:\.\d+)?)<")
+
+
+def matches(source: Source) -> bool:
+    return source.has_member("xl/workbook.xml")
+
+
+def read(source: Source) -> str:
+    return written(_sheets(source, archive_within(source, MAX_WORKBOOK_BYTES)), Budget())
+
+
+def _sheets(source: Source, archive: zipfile.ZipFile) -> Iterator[Sheet]:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    paths, formats = _paths(archive), _formats(archive)
+    cells = 0
+    for path in paths.values():
+        cells += _checked_area(archive.read(path), cells)
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.body))
+    for each in workbook.sheets_metadata:
+        if each.typ == SheetTypeEnum.WorkSheet:
+            sheet = Sheet(each.name, hidden=each.visible != SheetVisibleEnum.Visible)
+            _fill(sheet, workbook.get_sheet_by_name(each.name), archive.read(paths[each.name]), formats)
+            yield sheet
+
+
+def _fill(sheet: Sheet, read: "CalamineSheet", xml: bytes, formats: dict[int, str]) -> None:
+    styles = "|".join(map(str, formats)).encode()
+    styled = (
+        re.finditer(_CELL + rb"""(?=[^>]*?\ss=["'](?P<style>%b)["'])""" % styles + _PLACE, xml)
+        if formats
+        else []
+    )
+    formatted = {_place(cell): formats[int(cell["style"])] for cell in styled}
+    negative = {_place(cell): float(cell["days"]) for cell in _NEGATIVE.finditer(xml)}
+    top, left = read.start or (0, 0)
+    for row, values in enumerate(read.to_python(), top):
+        for column, value in enumerate(values, left):
+            # Calamine takes a date before 1900 for a time of day.
+            if isinstance(value, datetime.time) and (row, column) in negative:
+                sheet.put(row, column, before_1900(negative[row, column]))
+            elif value != "":
+                sheet.put(row, column, value, formatted.get((row, column), ""))
+    sheet.merged = [(range(a[0], b[0] + 1), range(a[1], b[1] + 1)) for a, b in read.merged_cell_ranges or []]
+
+
+def _checked_area(xml: bytes, earlier: int) -> int:
+    """Calamine allocates the whole rectangle around a sheet's values, and aborts the process if it cannot."""
+    height = width = 0
+    for cell in _FILLED.finditer(xml):
+        row, column = _place(cell)
+        if row >= height or column >= width:
+            height, width = max(height, row + 1), max(width, column + 1)
+            check_cells(earlier + height * width)
+    return height * width
+
+
+def _place(cell: re.Match[bytes]) -> tuple[int, int]:
+    return int(cell["row"]) - 1, _column(cell["column"])
+
+
+@cache
+def _column(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters))) - 1
+
+
+def _elements(archive: zipfile.ZipFile, name: str, path: str) -> list[etree._Element]:
+    if name not in archive.namelist():
+        return []
+    return list(etree.fromstring(archive.read(name), etree.XMLParser(resolve_entities=False)).iterfind(path))
+
+
+def _paths(archive: zipfile.ZipFile) -> dict[str, str]:
+    """Each sheet's file, by the sheet's name."""
+    targets = {
+        each.get("Id"): each.get("Target") for each in _elements(archive, "xl/_rels/workbook.xml.rels", "*")
+    }
+    return {
+        sheet.get("name"): posixpath.join("/xl", targets[value]).lstrip("/")
+        for sheet in _elements(archive, "xl/workbook.xml", "{*}sheets/{*}sheet")
+        for name, value in sheet.items()
+        if name.endswith("}id") and value in targets
+    }
+
+
+def _formats(archive: zipfile.ZipFile) -> dict[int, str]:
+    """The number formats that change a value's meaning, by the number of the style that has them."""
+    own = _elements(archive, "xl/styles.xml", "{*}numFmts/{*}numFmt")
+    codes = _PERCENT_FORMATS | {each.get("numFmtId"): each.get("formatCode", "") for each in own}
+    styles = [
+        codes.get(each.get("numFmtId"), "")
+        for each in _elements(archive, "xl/styles.xml", "{*}cellXfs/{*}xf")
+    ]
+    return {number: code for number, code in enumerate(styles) if changes_meaning(code)}
