@@ -12,6 +12,7 @@ from inspect_widesearch.grading import Grade
 from inspect_widesearch.grading.tracing import Trace, trace
 
 _OUR_WEB_TOOLS = ("fetch", "web_search")
+_DELEGATE = "create_sub_agents"
 _PAGE_HEAD = re.compile(r"^Contents of (\S+):$", re.MULTILINE)
 _ADDRESS = re.compile(r"https?://[^\s\"'<>\\|]+")
 _QUERY_IN_ADDRESS = re.compile(r"[?&](?:q|query|search|wd|keyword)=([^&#\s\"']+)")
@@ -36,6 +37,7 @@ def read_shown(events: Sequence[Event], messages: Sequence[ChatMessage]) -> Show
     reader, ran_here = _Reader(), False
     for step in _in_order(events):
         if isinstance(step, ToolEvent):
+            reader.delegations.update([step.id] if step.agent_span_id else [])
             reader.result(step.id, step.function, "" if step.error else step.result)
         elif isinstance(step, ModelEvent):
             ran_here = True
@@ -47,10 +49,12 @@ def read_shown(events: Sequence[Event], messages: Sequence[ChatMessage]) -> Show
         if not ran_here and message.role == "user" and reader.own_lines:
             reader.result(message.id or message.text, "a message", message.text)
         reader.message(message)
-    if not ran_here and not reader.pages:
+    if not (ran_here or reader.pages or reader.delegations):
         return None
     is_hosted = any(isinstance(e, SpanBeginEvent) and e.name.rpartition("/")[2] == "hosted" for e in events)
-    return Shown(reader.pages, reader.complete and not is_hosted)
+    # An imported transcript lacks what its sub-agents read.
+    is_hidden = is_hosted or (not ran_here and bool(reader.delegations))
+    return Shown(reader.pages, reader.complete and not is_hidden)
 
 
 def _in_order(events: Sequence[Event]) -> list[ToolEvent | ModelEvent]:
@@ -65,6 +69,8 @@ class _Reader:
         self.complete = True
         self.own_lines: set[str] = set()
         """Every line that a model wrote, as text or in a call."""
+        self.delegations: set[str] = set()
+        """The calls that ran another agent, whose report is a model's words."""
         self._own_words: set[str] = set()
         """The words of the calls so far, which `echo`, or a later `cat`, gives back in another layout."""
         self._arguments: dict[str, list[str]] = {}
@@ -83,6 +89,7 @@ class _Reader:
         for call in message.tool_calls or ():
             texts = self._arguments[call.id] = list(_strings(call.arguments))
             self.own_lines.update(line.strip() for text in texts for line in text.split("\n"))
+            self.delegations.update([call.id] if call.function == _DELEGATE else [])
             if call.function not in _OUR_WEB_TOOLS:
                 self._own_words.update(_WORD.findall(re.sub(r"\\[nt]", " ", " ".join(texts)).casefold()))
         for part in message.content_list:
@@ -105,7 +112,7 @@ class _Reader:
         texts = [part.text if isinstance(part, ContentText) else part for part in parts]
         text = "\n".join(str(each) for each in texts if isinstance(each, str | int | float))
         # Some servers give every call the same id.
-        if (call_id, text) in self._seen or not (parts and any(parts)):
+        if (call_id, text) in self._seen or call_id in self.delegations or not (parts and any(parts)):
             return
         self._seen.add((call_id, text))
         self.complete &= all(isinstance(each, str | int | float) for each in texts)  # We read no images.

@@ -67,8 +67,10 @@ def test_what_the_agent_wrote_itself_was_not_shown(own):
     assert "41" not in text and "Brenn 17" in text
 
 
-def test_a_sub_agents_pages_count_and_its_report_does_not():
-    asked, report = step("create_sub_agents", "Sub-agent 1:\n| Arle | 41 |", prompt="Go")
+@pytest.mark.parametrize(("tool", "span"), [("create_sub_agents", None), ("researcher", "its agent")])
+def test_a_sub_agents_pages_count_and_its_report_does_not(tool, span):
+    asked, report = step(tool, json.dumps([{"index": 1, "response": "| Arle | 41 |"}]), prompt="Go")
+    report.agent_span_id = span
     inner = [
         *step("fetch", "Brenn 17", url="https://a.example"),
         reply(ChatMessageAssistant(content="| Arle | 41 |")),
