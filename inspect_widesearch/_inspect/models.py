@@ -74,7 +74,8 @@ def keeping_finish_reasons(model: Model) -> Iterator[None]:
 
 
 def _add_finish_reason(output: ModelOutput, response: dict[str, Any]) -> None:
-    choice = output.choices[0]
+    # Inspect asks Gemini again after a malformed call, and records each response.
+    choice, response = output.choices[0], (response.get("responses") or [response])[-1]
     first = (response.get("choices") or response.get("candidates") or [response])[0]
     keys = ("finish_reason", "finishReason", "stop_reason", "stopReason")
     reason = next(filter(None, map(first.get, keys)), None)

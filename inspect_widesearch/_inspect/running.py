@@ -1,12 +1,13 @@
-"""What Inspect knows of the run and does not tell a task. Most of it is read from the callers' frames."""
+"""What Inspect knows of the run and does not tell a task: it is in its registry and its callers' frames."""
 
 import inspect
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, cast
 
 import click
 from inspect_ai._eval.task.task import PreviousTask
-from inspect_ai._util.registry import registry_lookup
+from inspect_ai._util.registry import create_registry_object, registry_lookup
+from inspect_ai.agent import Agent
 from inspect_ai.log import EvalSpec
 from inspect_ai.solver import Plan, Solver
 
@@ -37,6 +38,11 @@ def agent_function(name: str) -> Callable[..., Any] | None:
     """The `@agent` function of this name."""
     function = registry_lookup("agent", name)
     return function if callable(function) else None
+
+
+def create_agent(name: str, arguments: dict[str, Any]) -> Agent:
+    """As `--solver` does. The public `registry_create` cannot pass on an argument called `name`."""
+    return cast(Agent, create_registry_object("agent", name, arguments))
 
 
 def _callers(function: str) -> Iterator[dict[str, Any]]:

@@ -14,9 +14,8 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 from inspect_ai.agent import Agent
 from inspect_ai.log import EvalSpec
 from inspect_ai.tool import Tool, ToolSource
-from inspect_ai.util import registry_create
 
-from inspect_widesearch._inspect.running import agent_function
+from inspect_widesearch._inspect.running import agent_function, create_agent
 from inspect_widesearch.errors import InputError
 
 trial_tools: ContextVar[list[Tool] | None] = ContextVar("widesearch_tools", default=None)
@@ -55,7 +54,7 @@ def equip_agent(run: EvalSpec) -> None:
         if lost := [key for key, value in arguments.items() if not _is_as_given(value, hints.get(key, Any))]:
             raise InputError(f"{fix} It cannot be given them here without losing `{lost[0]}`.")
     try:
-        equipped_agent.set(registry_create("agent", name, **arguments, tools=[task_tools()]))
+        equipped_agent.set(create_agent(name, {**arguments, "tools": [task_tools()]}))
     except Exception as error:
         if "argument 'tools'" not in str(error):
             raise InputError(fix) from error

@@ -33,24 +33,6 @@ def read_tool_use(store: Store) -> dict[str, ToolUse]:
     return {name: ToolUse.model_validate(use) for name, use in stored.items()}
 
 
-def is_own_doing(tool: str, cause: str) -> bool:
-    """Whether the agent brought a failure on itself, as by guessing an address.
-
-    A private address is not its doing, since a proxy may make every host one. Nor is a rejected query,
-    since a service may reject an ordinary one that another would take.
-    """
-    guessed = tool == "fetch" and cause in ("http_404", "http_410", "not_archived", "unreadable", "too_large")
-    return guessed or cause in ("blocked", "bad_arguments")
-
-
-def web_worked(tools: Mapping[str, ToolUse]) -> bool | None:
-    """Whether any web call brought something. None if there was no call, or only the agent's own mistakes."""
-    web = {name: use for name, use in tools.items() if use.web}
-    if any(use.calls > use.empty + use.failed for use in web.values()):
-        return True
-    return False if any(use.empty or _not_own(name, use) for name, use in web.items()) else None
-
-
 def added_up(trials: Iterable[Mapping[str, ToolUse]]) -> dict[str, ToolUse]:
     totals: dict[str, ToolUse] = {}
     for tools in trials:
@@ -60,22 +42,3 @@ def added_up(trials: Iterable[Mapping[str, ToolUse]]) -> dict[str, ToolUse]:
             total.empty += use.empty
             total.failures = dict(Counter(total.failures) + Counter(use.failures))
     return totals
-
-
-def failure_warnings(totals: Mapping[str, ToolUse]) -> list[str]:
-    """For each tool that failed in half its calls, or in a quarter through no doing of the agent's."""
-    warnings = []
-    for name, use in totals.items():
-        if use.failed and (2 * use.failed >= use.calls or 4 * _not_own(name, use) >= use.calls):
-            causes = ", ".join(f"{cause}: {n}" for cause, n in Counter(use.failures).most_common(3))
-            warnings.append(
-                f"{use.failed / use.calls:.0%} of the calls to {name} failed ({use.failed} of {use.calls}; "
-                f"{causes}). The scores may say more of that tool than of the model."
-            )
-        elif use.empty and 2 * use.empty > use.calls:
-            warnings.append(f"{use.empty / use.calls:.0%} of the {use.calls} calls to {name} found nothing.")
-    return warnings
-
-
-def _not_own(name: str, use: ToolUse) -> int:
-    return sum(n for cause, n in use.failures.items() if not is_own_doing(name, cause))

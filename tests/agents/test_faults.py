@@ -1,18 +1,22 @@
-"""What the log holds after the model's or the judge's service fails, through the real `openai` provider."""
+"""Whole runs in which a service fails, through the real `openai` provider: the log, and what a retry does."""
 
 import math
 import threading
-from dataclasses import replace
+from contextlib import suppress
 
+import anyio
 import pytest
 from click.testing import CliRunner
 from inspect_ai import eval, eval_retry
 from inspect_ai.log import read_eval_log
+from inspect_ai.solver import solver
+from inspect_ai.tool import ToolDef
 
 from inspect_widesearch import wide_search
 from inspect_widesearch.cli import main
-from inspect_widesearch.errors import FAILURES_IN_A_ROW
 from inspect_widesearch.judge.cache import VerdictCache
+from inspect_widesearch.tasks import supervision
+from inspect_widesearch.tools.failures import counted
 from support.model_server import (
     AGENT,
     DROP,
@@ -27,9 +31,12 @@ from support.model_server import (
     step_of,
 )
 from support.runs import OFFLINE, REWORDED, figures, record_of, rivers, run, score_of, whole_text
+from support.trials import read
 
 SUBMIT = calls("submit", answer=REWORDED)
+REGRADE = ["--only-unscored", "--grader", f"openai/{GRADER}"]
 CLIENT_TRIES = 3
+IN_A_ROW = 3
 
 
 @pytest.fixture
@@ -43,6 +50,8 @@ def service(server, monkeypatch):
     for name, value in server.env.items():
         monkeypatch.setenv(name, value)
 
+    monkeypatch.setattr(supervision, "FAILURES_IN_A_ROW", IN_A_ROW)
+
     def service(agent=lambda request: SUBMIT, judge=None):
         server.agent, server.judge, server.requests = agent, judge or judging(), {AGENT: [], GRADER: []}
         return server
@@ -54,7 +63,9 @@ def run_online(data, **arguments):
     return run(data, f"openai/{AGENT}", model_roles={"grader": f"openai/{GRADER}"}, **arguments)
 
 
-def test_rate_limits_server_errors_and_dropped_connections_are_ridden_out(tmp_path, service):
+def test_rate_limits_server_errors_and_dropped_connections_are_ridden_out(tmp_path, service, monkeypatch):
+    monkeypatch.setattr("inspect_ai.model._retry._sleep", lambda seconds: anyio.sleep(0))
+
     def unsteady(then):
         """Each of three requests fails in its own way, until the client gives up and Inspect takes over."""
         faults, left = [Failure(429), Failure(500), DROP], {}
@@ -81,18 +92,21 @@ def test_rate_limits_server_errors_and_dropped_connections_are_ridden_out(tmp_pa
     assert "loopback-key" not in whole_text(log)
 
 
-@pytest.mark.parametrize(
-    "fault", [Failure(500), Failure(401, "Bad key."), DROP, Reply(None), Reply("Lorem ipsum")]
-)
-def test_a_judge_that_is_down_leaves_answers_unscored_and_kept(data, service, fault):
-    service(judge=lambda request: fault)
-    log = run_online(data, epochs=2, max_retries=0)
-    assert (figures(log)["all/trials/scored"], figures(log)["all/trials/unscored"]) == (0, 2)
+def test_a_judge_that_is_down_leaves_answers_unscored_and_kept(tmp_path, service, monkeypatch):
+    monkeypatch.setattr(supervision, "FAILURES_IN_A_ROW", 20)
+    faults = [Failure(500), Failure(401, "Bad key."), DROP, Reply(None), Reply("Lorem ipsum")]
+    answers = [REWORDED.replace("harbour", f"harbour{n}") for n in range(len(faults))]
+    service(
+        lambda request: calls("submit", answer=answers[int(question_of(request)[0])]),
+        lambda request: faults[int(question_of(request).partition("harbour")[2][0])],
+    )
+    log = run_online(rivers(tmp_path, len(faults)), max_retries=0)
+    assert (figures(log)["all/trials/scored"], figures(log)["all/trials/unscored"]) == (0, len(faults))
     assert math.isnan(figures(log)["all/item_f1/avg"])
-    for sample in log.samples:
+    for sample, answer in zip(log.samples, answers, strict=True):
         score = score_of(sample)
         assert sample.error is None and math.isnan(score.value)
-        assert (score.reason, score.answer) == ("grader_failed", REWORDED)
+        assert (score.reason, score.answer) == ("grader_failed", answer)
         assert "--only-unscored" in score.explanation
 
 
@@ -105,38 +119,53 @@ def test_a_judge_that_refuses_a_temperature_is_asked_without_one(data, service, 
     assert figures(run_online(data))["all/success_rate/avg"] == 1
 
 
-@pytest.mark.parametrize(
-    "refusal", [Reply(None, finish="content_filter"), Failure(400, "Flagged.", "content_filter")]
-)
-def test_a_refusal_scores_zero_after_one_request(data, service, refusal):
-    server = service(lambda request: refusal)
-    log = run_online(data)
-    assert (figures(log)["all/item_f1/avg"], record_of(log.samples[0]).stop) == (0, "refused")
-    assert len(server.requests[AGENT]) == 1
+def test_a_time_limit_scores_the_table_so_far_unless_it_came_during_an_outage(tmp_path, service):
+    over = threading.Event()
 
-
-@pytest.mark.parametrize("overflow", [OVERFLOW, replace(OVERFLOW, code=400)], ids=["OpenAI", "vLLM"])
-def test_an_overflow_ends_in_a_request_without_tools(data, service, overflow):
     def agent(request):
-        if not request.get("tools"):
-            return REWORDED
-        return overflow if step_of(request) else calls("bash", command="seq 9000")
+        if question_of(request).startswith("1"):
+            return Failure(500)
+        return str(over.wait()) if step_of(request) else REWORDED
 
     service(agent)
-    log = run_online(data)
-    assert (figures(log)["all/item_f1/avg"], record_of(log.samples[0]).stop) == (1, "context_overflow")
+    log = run_online(rivers(tmp_path, 2), time_limit=5)
+    over.set()
+    slow, failing = log.samples
+    assert (score_of(slow).value["row_f1"], record_of(slow).stop, slow.limit.type) == (
+        1,
+        "interrupted",
+        "time",
+    )
+    assert "provider was failing" in failing.error.message and not failing.scores
+    server = service()
+    assert figures(eval_retry(log)[0])["all/trials/scored"] == 2 and len(server.requests[AGENT]) == 1
 
 
-@pytest.mark.parametrize(
-    ("fault", "limits"), [(Failure(500), {"time_limit": 6}), (Reply(None, finish="error"), {})]
-)
-def test_an_outage_that_ends_a_trial_quietly_is_no_zero_and_is_retried(data, service, fault, limits):
-    service(lambda request: fault)
-    log = run_online(data, **limits)
-    assert "provider was failing" in log.samples[0].error.message and not log.samples[0].scores
+def test_a_used_up_service_is_unscored_and_retried_though_the_agent_caught_its_error(data, service):
+    @solver
+    def swallowing():
+        async def solve(state, generate):
+            with suppress(Exception):
+                await counted(ToolDef(read), state.store, True).tool(page=pages.pop())
+            return await generate(state)
+
+        return solve
+
+    pages = ["found", "outage"]
+    service(lambda request: REWORDED)
+    log = run_online(data, solver=swallowing())
+    (sample,) = log.samples
+    assert "Not enough credits" in sample.error.message
+    assert (score_of(sample).reason, record_of(sample).blame) == ("trial_failed", "service")
     assert "no answer left to grade" in CliRunner().invoke(main, ["score", log.location]).output
-    service()
     assert figures(eval_retry(log)[0])["all/success_rate/avg"] == 1
+
+
+def test_a_server_without_a_parser_for_calls_stops_the_run_at_once_with_the_cure(tmp_path, service):
+    service(lambda request: '<tool_call>{"name": "bash", "arguments": {"command": "ls"}}</tool_call>')
+    log = run_online(rivers(tmp_path, 4), max_samples=1)
+    assert log.status == "error" and "--tool-call-parser" in log.error.message
+    assert len(read_eval_log(log.location).samples) < IN_A_ROW
 
 
 def test_one_errored_trial_is_counted_and_a_retry_repeats_only_that_one(tmp_path, service):
@@ -156,17 +185,17 @@ def test_a_run_that_fails_throughout_stops_early_and_can_be_taken_up_again(tmp_p
     server = service()
     sound = getattr(server, broken)
     setattr(server, broken, lambda request: Failure(404, "No such model."))
-    log = run_online(rivers(tmp_path, 25), max_samples=1)
+    log = run_online(rivers(tmp_path, 5), max_samples=1)
     assert log.status == "error" and "Stopped early" in log.error.message
-    assert len(read_eval_log(log.location).samples) == len(server.requests[AGENT]) == FAILURES_IN_A_ROW
+    assert len(read_eval_log(log.location).samples) == len(server.requests[AGENT]) == IN_A_ROW
     setattr(server, broken, sound)
     if broken == "judge":
-        CliRunner().invoke(main, ["score", log.location, "--only-unscored", "--log-dir", str(tmp_path)])
+        CliRunner().invoke(main, ["score", log.location, *REGRADE, "--log-dir", str(tmp_path)])
         (log,) = map(read_eval_log, tmp_path.glob("*.eval"))
     (retried,) = eval_retry(log)
-    assert (retried.status, figures(retried)["all/trials/scored"]) == ("success", 25)
+    assert (retried.status, figures(retried)["all/trials/scored"]) == ("success", 5)
     # An answer that only lacked a verdict is not paid for again.
-    assert len(server.requests[AGENT]) == 25 + (FAILURES_IN_A_ROW if broken == "agent" else 0)
+    assert len(server.requests[AGENT]) == 5 + (IN_A_ROW if broken == "agent" else 0)
 
 
 def test_a_corrupt_cache_is_set_aside_and_the_log_says_so(data, service):
@@ -187,7 +216,7 @@ def test_one_command_grades_what_an_outage_left_without_calling_the_agent(data, 
     back.set()
     assert (log.samples[0].error is not None) == (outage == "silence")
     server = service()
-    result = CliRunner().invoke(main, ["score", log.location, "--only-unscored", "--log-dir", str(tmp_path)])
+    result = CliRunner().invoke(main, ["score", log.location, *REGRADE, "--log-dir", str(tmp_path)])
     assert result.exit_code == 0, result.output
     (graded,) = map(read_eval_log, tmp_path.glob("*.eval"))
     assert (figures(graded)["all/success_rate/avg"], graded.samples[0].error) == (1, None)
@@ -217,7 +246,7 @@ def test_a_reasoning_model_with_its_own_search_survives_an_overflow(data, servic
 
 def test_one_models_outage_does_not_stop_anothers_run_of_the_same_task(tmp_path, service):
     service(lambda request: SUBMIT if request["model"] == AGENT else Failure(404, "No such model."))
-    task = wide_search(data=rivers(tmp_path, 22), **OFFLINE)
+    task = wide_search(data=rivers(tmp_path, 5), **OFFLINE)
     models, roles = [f"openai/{AGENT}", "openai/gpt-4o-mini"], {"grader": f"openai/{GRADER}"}
     logs = eval(task, models, model_roles=roles, epochs=1, max_samples=1, max_tasks=2)
-    assert [(log.status, len(log.samples)) for log in logs] == [("success", 22), ("error", FAILURES_IN_A_ROW)]
+    assert [(log.status, len(log.samples)) for log in logs] == [("success", 5), ("error", IN_A_ROW)]

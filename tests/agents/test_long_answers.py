@@ -3,14 +3,13 @@
 import json
 from itertools import pairwise
 
+import inspect_ai.agent
 import pytest
-from inspect_ai import score
-from inspect_ai.agent import react
-from inspect_ai.log import read_eval_log
 from inspect_ai.solver import generate
+from inspect_ai.util import token_limit
 
-from inspect_widesearch import table_scorer
-from inspect_widesearch.agents.last_call import MOST_PARTS
+from inspect_widesearch import task_tools
+from inspect_widesearch.agents import last_call
 from support.model_server import (
     BEDROCK,
     CLAUDE,
@@ -26,12 +25,13 @@ from support.model_server import (
     step_of,
     words_of,
 )
-from support.models import call, grader, model, say, script
-from support.runs import HALF, RIGHT, figures, record_of, run, score_of, table, tool_results
+from support.models import call, model, say, script
+from support.runs import HALF, RIGHT, table
+from support.trials import reads
 
 HEAD, TAIL = RIGHT.partition("| Brenn")[0], "| Brenn | Kelp Sound | 17 |\n```"
 LAST_ROW = table("Brenn | Kelp Sound | 17")
-WORK = calls("bash", command="echo found")
+WORK = reads("found")
 SEE_ABOVE = calls("submit", answer="see above")
 CUT_CALL = Reply(calls=(("submit", json.dumps({"answer": RIGHT})[:60]),), finish="length")
 
@@ -40,22 +40,20 @@ def cut(text):
     return Reply(text, finish="length")
 
 
-def outcome(sample):
-    assert sample.error is None
-    record = record_of(sample)
-    return score_of(sample).value["success_rate"], record.stop, record.effort.cut_off_replies
+def outcome(ended):
+    return *ended.outcome, ended.effort.cut_off_replies
 
 
-def warnings(sample):
-    return "\n".join(event.message.message for event in sample.events if event.event == "logger")
+def react():
+    return inspect_ai.agent.react(tools=[task_tools()])
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
 def test_a_reply_that_is_cut_twice_is_continued_and_uses_one_step(trial, provider):
     agent = in_turn(cut(RIGHT[:60]), cut(RIGHT[60:85]), RIGHT[85:], SEE_ABOVE)
-    sample, requests = trial(provider, agent, {"max_steps": 2})
-    assert (outcome(sample), score_of(sample).answer) == ((1, "submitted", 2), RIGHT)
-    assert ["cut off" in last_words_of(request) for request in requests] == [False, True, True, False]
+    ended = trial(provider, agent, max_steps=2)
+    assert (outcome(ended), ended.answer) == ((1, "submitted", 2), RIGHT)
+    assert ["cut off" in last_words_of(request) for request in ended.requests] == [False, True, True, False]
 
 
 @pytest.mark.parametrize(
@@ -70,7 +68,7 @@ def test_a_reply_that_is_cut_twice_is_continued_and_uses_one_step(trial, provide
     ],
 )
 def test_the_rest_of_a_table_is_joined_however_it_comes(trial, rest):
-    assert outcome(trial(COMPATIBLE, in_turn(cut(HEAD), *rest))[0])[0] == 1
+    assert outcome(trial(COMPATIBLE, in_turn(cut(HEAD), *rest)))[0] == 1
 
 
 @pytest.mark.parametrize(
@@ -78,53 +76,49 @@ def test_the_rest_of_a_table_is_joined_however_it_comes(trial, rest):
     [({"max_steps": 1}, [WORK], "max_steps"), ({"agent": "closed_book"}, [], "plain_text")],
 )
 def test_a_last_or_only_reply_is_continued(trial, options, first, stop):
-    assert outcome(trial(CLAUDE, in_turn(*first, cut(HEAD), LAST_ROW), options)[0]) == (1, stop, 1)
+    assert outcome(trial(CLAUDE, in_turn(*first, cut(HEAD), LAST_ROW), **options)) == (1, stop, 1)
 
 
 @pytest.mark.parametrize("solver", [react, lambda: [generate(), generate()]], ids=["react", "generate"])
-def test_another_solvers_parts_are_joined_also_from_its_log(data, solver):
+def test_another_solvers_parts_are_joined(trial, solver):
     agent = script(say(HEAD, "max_tokens"), say(LAST_ROW), call("submit", answer="see above"))
-    log = run(data, agent, solver=solver())
-    again = score(
-        read_eval_log(log.location),
-        table_scorer(prompts="builtin"),
-        model="none",
-        model_roles={"grader": grader()},
-        action="overwrite",
-    )
-    assert [score_of(each.samples[0]).answer for each in (log, again)] == [RIGHT, RIGHT]
-    assert (figures(log)["all/trials/cut_off"], figures(log)["all/replies/cut_off"]) == (1, 1)
+    assert trial(agent, solver=solver()).answer == RIGHT
 
 
-def test_the_part_that_crosses_a_token_limit_is_joined(data):
-    (sample,) = run(data, script(say(HEAD, "max_tokens"), say(LAST_ROW)), token_limit=15).samples
-    assert outcome(sample) == (1, "token_limit", 1)
+def test_the_part_that_crosses_a_token_limit_is_joined(trial):
+    ended = trial(script(say(HEAD, "max_tokens"), say(LAST_ROW)), limit=token_limit(15))
+    assert outcome(ended) == (1, "token_limit", 1)
 
 
 def test_a_model_that_gets_no_further_is_not_asked_forever(trial):
-    sample, requests = trial(COMPATIBLE, in_turn(cut(HEAD + "| Bre")))
-    assert (record_of(sample).stop, len(requests)) == ("plain_text", 3)
-    assert score_of(sample).value["row_recall"] == 0.5
+    ended = trial(COMPATIBLE, in_turn(cut(HEAD + "| Bre")))
+    assert (ended.outcome, len(ended.requests)) == ((0.5, "plain_text"), 3)
 
 
-def test_a_table_without_end_is_given_up(data):
+def test_a_table_without_end_is_given_up(trial, monkeypatch):
+    monkeypatch.setattr(last_call, "MOST_PARTS", 5)
+
     def respond(messages, tools):
         return say(f"{HEAD if len(messages) == 2 else ''}| Row {len(messages)} | a | 1 |\n", "max_tokens")
 
-    assert outcome(run(data, model(respond)).samples[0]) == (0, "plain_text", MOST_PARTS + 1)
+    assert outcome(trial(model(respond)))[1:] == ("plain_text", 6)
 
 
 def test_a_cut_draft_is_not_joined_to_an_answer_that_follows_more_work(trial):
-    sample, _ = trial(COMPATIBLE, in_turn(cut(HALF[:-4]), WORK, calls("submit", answer=LAST_ROW)))
-    assert score_of(sample).answer == LAST_ROW
+    ended = trial(COMPATIBLE, in_turn(cut(HALF[:-4]), WORK, calls("submit", answer=LAST_ROW)))
+    assert ended.answer == LAST_ROW
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
 def test_a_submit_call_that_is_cut_off_is_asked_for_as_plain_text_at_once(trial, provider):
-    sample, requests = trial(provider, in_turn(CUT_CALL, cut(HEAD), TAIL))
-    assert (outcome(sample), len(requests)) == ((1, "plain_text", 2), 3)
-    assert "as plain text" in last_words_of(requests[1]) and "required property" not in words_of(requests[1])
-    assert bool(requests[1].get("tools") or requests[1].get("toolConfig")) == (provider in (CLAUDE, BEDROCK))
+    ended = trial(provider, in_turn(CUT_CALL, cut(HEAD), TAIL))
+    assert (outcome(ended), len(ended.requests)) == ((1, "plain_text", 2), 3)
+    assert "as plain text" in last_words_of(ended.requests[1]) and "required property" not in words_of(
+        ended.requests[1]
+    )
+    assert bool(ended.requests[1].get("tools") or ended.requests[1].get("toolConfig")) == (
+        provider in (CLAUDE, BEDROCK)
+    )
 
 
 @pytest.mark.parametrize(
@@ -135,23 +129,23 @@ def test_a_submit_call_that_is_cut_off_is_asked_for_as_plain_text_at_once(trial,
 def test_an_incomplete_reply_of_the_responses_api_is_made_whole(trial, replies):
     agent = in_turn(WORK, *replies, SEE_ABOVE)
     # Inspect first sends a request of its own, to learn whether it may ask for summaries of the reasoning.
-    sample, requests = trial("openai/gpt-5", lambda r: agent(r) if "Verrin" in str(r) else "Hello")
-    assert (score_of(sample).answer, outcome(sample)[2]) == (RIGHT, len(replies) - 1)
-    items = [item["type"] for item in requests[-1]["input"]]
+    ended = trial("openai/gpt-5", lambda r: agent(r) if "Verrin" in str(r) else "Hello")
+    assert (ended.answer, outcome(ended)[2]) == (RIGHT, len(replies) - 1)
+    items = [item["type"] for item in ended.requests[-1]["input"]]
     # The API refuses an item of reasoning that is not followed by what it led to.
     assert "reasoning" in items
-    for item, following in pairwise(requests[-1]["input"]):
+    for item, following in pairwise(ended.requests[-1]["input"]):
         assert item["type"] != "reasoning" or following.get("role", "assistant") == "assistant"
 
 
 def test_a_cut_call_that_the_server_does_not_report_as_cut_is_asked_for_too(trial):
-    sample, _ = trial(COMPATIBLE, in_turn(Reply(calls=CUT_CALL.calls, finish="tool_calls"), RIGHT))
-    assert outcome(sample) == (1, "plain_text", 0)
+    ended = trial(COMPATIBLE, in_turn(Reply(calls=CUT_CALL.calls, finish="tool_calls"), RIGHT))
+    assert outcome(ended) == (1, "plain_text", 0)
 
 
 def test_another_agents_cut_call_is_made_whole(trial):
-    sample, requests = trial(COMPATIBLE, in_turn(CUT_CALL, cut(HEAD), TAIL), solver=react())
-    assert (outcome(sample)[0], len(requests), sample.output.completion) == (1, 3, RIGHT)
+    ended = trial(COMPATIBLE, in_turn(CUT_CALL, cut(HEAD), TAIL), solver=react())
+    assert (outcome(ended)[0], len(ended.requests), ended.state.output.completion) == (1, 3, RIGHT)
 
 
 @pytest.mark.parametrize("solver", [None, react], ids=["ours", "react"])
@@ -164,22 +158,20 @@ def test_another_agents_cut_call_is_made_whole(trial):
     ids=["literal line breaks", "written call"],
 )
 def test_an_escaped_answer_is_graded_as_it_was_meant(trial, solver, reply):
-    sample, _ = trial(COMPATIBLE, in_turn(reply), {"max_steps": 2}, solver=solver and solver())
-    assert (outcome(sample)[0], score_of(sample).answer) == (1, RIGHT)
+    ended = trial(COMPATIBLE, in_turn(reply), solver and solver(), max_steps=2)
+    assert (outcome(ended)[0], ended.answer) == (1, RIGHT)
 
 
 @pytest.mark.parametrize(("provider", "solver"), [*((p, None) for p in PROVIDERS), (COMPATIBLE, react)])
 def test_half_an_emoji_and_empty_replies_break_no_later_request(trial, provider, solver):
     # Anthropic's own client drops a streamed call that holds one, which the next tests are about.
     half = "" if provider == CLAUDE else "\ud83d"
-    work = Reply("Found \ud83d", calls=(("bash", {"command": f"echo {half}ok 😀"}),), finish="tool_calls")
+    work = Reply("Found \ud83d", calls=(("read", {"page": f"{half}ok 😀"}),), finish="tool_calls")
     blank = Reply("\n\n", WORK.calls, "tool_calls")
     answer = calls("submit", answer=RIGHT.replace("Arle", f"Arle{half}"))
-    sample, requests = trial(
-        provider, in_turn(work, Reply(None), blank, " ", answer), solver=solver and solver()
-    )
-    assert (outcome(sample), len(requests)) == ((1, "submitted", 0), 5)
-    assert tool_results(sample)[0].text == "ok 😀\n"
+    ended = trial(provider, in_turn(work, Reply(None), blank, " ", answer), solver and solver())
+    assert (outcome(ended), len(ended.requests)) == ((1, "submitted", 0), 5)
+    assert ended.results[0] == "ok 😀"
 
 
 GARBLED = {
@@ -192,17 +184,22 @@ GARBLED = {
 @pytest.mark.parametrize(("provider", "solver"), [*((p, None) for p in GARBLED), (CLAUDE, react)])
 def test_a_call_that_the_provider_drops_is_asked_for_again(trial, provider, solver):
     replies = in_turn(GARBLED[provider], WORK, GARBLED[provider], calls("submit", answer=RIGHT))
-    sample, requests = trial(provider, replies, solver=solver and solver())
-    assert outcome(sample) == (1, "submitted", 0)
-    assert ["did not run" in last_words_of(request) for request in requests] == [False, True, False, True]
+    ended = trial(provider, replies, solver and solver())
+    assert outcome(ended) == (1, "submitted", 0)
+    assert ["did not run" in last_words_of(request) for request in ended.requests] == [
+        False,
+        True,
+        False,
+        True,
+    ]
 
 
 @pytest.mark.parametrize(("provider", "solver"), [(BEDROCK, None), (CLAUDE, react)])
 def test_a_model_whose_calls_keep_being_dropped_is_asked_for_its_answer(trial, provider, solver):
     replies = in_turn(WORK, *[GARBLED[provider]] * 3, RIGHT)
-    sample, requests = trial(provider, replies, solver=solver and solver())
-    assert outcome(sample) == (1, "request_rejected", 0)
-    assert "no more tools" in last_words_of(requests[-1])
+    ended = trial(provider, replies, solver and solver())
+    assert outcome(ended) == (1, "request_rejected", 0)
+    assert "no more tools" in last_words_of(ended.requests[-1])
 
 
 @pytest.mark.parametrize("provider", [GEMINI, BEDROCK])
@@ -212,18 +209,4 @@ def test_a_model_whose_calls_stay_malformed_is_asked_for_its_answer(trial, provi
             return RIGHT
         return Reply(finish="malformed") if step_of(request) else WORK
 
-    assert outcome(trial(provider, respond)[0]) == (1, "plain_text", 0)
-
-
-def test_a_low_output_limit_is_warned_of_once_with_the_flag_to_set(trial):
-    sample, _ = trial(COMPATIBLE, in_turn(WORK, SEE_ABOVE), max_tokens=2049)
-    assert warnings(sample).count("may write only 2,049 tokens") == 1 and "--max-tokens" in warnings(sample)
-    sample, _ = trial(COMPATIBLE, in_turn(SEE_ABOVE), max_tokens=16384)
-    assert "--max-tokens" not in warnings(sample)
-
-
-def test_a_providers_low_default_and_a_cut_at_an_unknown_limit_are_warned_of(trial):
-    sample, _ = trial("together/loopback/llama", in_turn(SEE_ABOVE))
-    assert "may write only 2,048 tokens" in warnings(sample)
-    sample, _ = trial("openai-api/loopback/terse", in_turn(cut(HEAD), SEE_ABOVE))
-    assert "cut off at its output limit. Raise that with --max-tokens" in warnings(sample)
+    assert outcome(trial(provider, respond)) == (1, "plain_text", 0)

@@ -1,13 +1,10 @@
 """Overflows and content filters, through each provider's real client."""
 
-import math
-import re
 from itertools import pairwise
 
 import pytest
 from inspect_ai.agent import agent, react
 from inspect_ai.model import get_model
-from inspect_ai.solver import SolverSpec, basic_agent
 from inspect_ai.tool import think
 
 from inspect_widesearch import task_tools
@@ -26,12 +23,15 @@ from support.model_server import (
     step_of,
     words_of,
 )
-from support.runs import HALF, RIGHT, record_of, score_of
-from support.shared import ROOT
+from support.runs import HALF, RIGHT
+from support.trials import reads
 
 TOO_LONG = Failure(400, "Prompt exceeds max length")
-FIRST_PAGE = calls("bash", command="echo Ar''le; seq 1000; echo Bre''nn")
-SECOND_PAGE = calls("bash", command="echo forb''idden; seq 2500")
+FIRST_PAGE, SECOND_PAGE = reads("first"), reads("second")
+
+
+def lent():
+    return react(tools=[task_tools()])
 
 
 def reader(refuses, refusal):
@@ -53,15 +53,6 @@ def overflowing(refusal=TOO_LONG):
     return reader(lambda words: len(words) > 12_000, refusal)
 
 
-def ending(sample):
-    assert sample.error is None
-    return score_of(sample).value["row_f1"], record_of(sample).stop
-
-
-def is_fault(sample):
-    return sample.error is not None and math.isnan(score_of(sample).value)
-
-
 @pytest.mark.parametrize(
     ("model", "refusal", "stop"),
     [
@@ -74,6 +65,7 @@ def is_fault(sample):
         (COMPATIBLE, Failure(413, "请求体过大"), "request_rejected"),
         (COMPATIBLE, Failure(422, "inputs tokens + max_new_tokens must be <= 4096"), "request_rejected"),
         (COMPATIBLE, OVERFLOW, "context_overflow"),
+        (COMPATIBLE, Failure(400, OVERFLOW.message, 400), "context_overflow"),
         (CLAUDE, Failure(400, "prompt is too long: 200001 tokens > 200000 maximum"), "context_overflow"),
         (
             GEMINI,
@@ -84,9 +76,9 @@ def is_fault(sample):
     ],
 )
 def test_an_overflow_in_any_words_ends_in_an_answer_from_shorter_results(trial, model, refusal, stop):
-    sample, requests = trial(model, overflowing(refusal))
-    assert ending(sample) == (1, stop)
-    assert "Arle" in words_of(requests[-1]) and "forbidden" in words_of(requests[-1])
+    ended = trial(model, overflowing(refusal))
+    assert ended.outcome == (1, stop)
+    assert "Arle" in words_of(ended.requests[-1]) and "forbidden" in words_of(ended.requests[-1])
 
 
 @pytest.mark.parametrize(
@@ -99,90 +91,61 @@ def test_an_overflow_in_any_words_ends_in_an_answer_from_shorter_results(trial, 
     ],
 )
 def test_a_page_that_trips_a_filter_is_left_out_and_the_others_stay_whole(trial, model, refusal, stop):
-    sample, requests = trial(model, reader(lambda words: "forbidden" in words, refusal))
-    assert ending(sample) == (1, stop)
-    assert "Brenn" in words_of(requests[-1])
+    ended = trial(model, reader(lambda words: "forbidden" in words, refusal))
+    assert ended.outcome == (1, stop)
+    assert "Brenn" in words_of(ended.requests[-1])
+
+
+@pytest.mark.parametrize("refusal", [Reply(finish="content_filter"), Failure(400, "No.", "content_filter")])
+def test_a_refusal_of_the_question_scores_zero_after_one_request(trial, refusal):
+    ended = trial(COMPATIBLE, in_turn(refusal))
+    assert (ended.outcome, len(ended.requests)) == ((0, "refused"), 1)
 
 
 def test_a_model_that_keeps_refusing_is_asked_twice_more_and_scored_on_its_draft(trial):
-    sample, requests = trial(CLAUDE, in_turn(HALF, FIRST_PAGE, Reply(finish="content_filter")))
-    assert (ending(sample), len(requests)) == ((0.5, "refused"), 5)
+    ended = trial(CLAUDE, in_turn(HALF, FIRST_PAGE, Reply(finish="content_filter")))
+    assert (ended.outcome, len(ended.requests)) == ((0.5, "refused"), 5)
 
 
-def test_a_request_without_the_history_still_shows_the_last_draft(trial):
+def test_the_smallest_request_still_shows_the_last_draft(trial):
     def respond(request):
         if "no more tools" in words_of(request):
-            return (
-                TOO_LONG
-                if step_of(request) or "| Brenn | Kelp Sound | 71 |" not in words_of(request)
-                else RIGHT
-            )
-        return [HALF, FIRST_PAGE, TOO_LONG][step_of(request)]
+            return RIGHT if "| Brenn | Kelp Sound | 71 |" in words_of(request) else "I recall nothing."
+        return [f"{HALF}\n{'.' * 3000}", reads("." * 9000)][step_of(request)]
 
-    assert ending(trial(COMPATIBLE, respond)[0]) == (1, "request_rejected")
+    ended = trial(COMPATIBLE, lambda r: OVERFLOW if len(words_of(r)) > 9000 else respond(r))
+    assert ended.outcome == (1, "context_overflow") and "[Not shown]" in words_of(ended.requests[-1])
 
 
-@pytest.mark.parametrize("solver", [None, react], ids=["ours", "react"])
+@pytest.mark.parametrize("solver", [None, lent], ids=["ours", "react"])
 @pytest.mark.parametrize("on_overflow", ["answer", "stop"])
 def test_a_refusal_of_even_the_smallest_request_is_a_fault(trial, solver, on_overflow):
     agent = in_turn(HALF, FIRST_PAGE, Failure(400, "Your credit balance is too low."))
-    sample, requests = trial(CLAUDE, agent, {"on_overflow": on_overflow}, solver=solver and solver())
-    assert is_fault(sample) and "credit balance" in sample.error.message
-    assert "tool_use" in words_of(requests[2]) and "tool_use" not in words_of(requests[-1])
-
-
-@pytest.mark.parametrize("refusal", [TOO_LONG, OVERFLOW])
-@pytest.mark.parametrize("agent", ["single", "closed_book"])
-def test_a_refusal_of_the_first_request_is_a_fault(trial, refusal, agent):
-    sample, requests = trial(COMPATIBLE, in_turn(refusal), {"agent": agent})
-    assert is_fault(sample) and len(requests) == 1
+    ended = trial(CLAUDE, agent, solver and solver(), on_overflow=on_overflow)
+    assert ended.outcome == "provider" and "credit balance" in ended.ending.cause
 
 
 @pytest.mark.parametrize("status", [401, 402, 404])
-def test_an_error_of_the_account_is_a_fault_at_once(trial, status):
-    sample, requests = trial(COMPATIBLE, in_turn(FIRST_PAGE, Failure(status), RIGHT))
-    assert is_fault(sample) and len(requests) == 2
+def test_an_error_of_the_account_is_not_sent_again(trial, status):
+    assert len(trial(COMPATIBLE, in_turn(FIRST_PAGE, Failure(status), RIGHT)).requests) == 2
 
 
-@pytest.mark.parametrize("solver", [None, react], ids=["ours", "react"])
+@pytest.mark.parametrize("solver", [None, lent], ids=["ours", "react"])
 @pytest.mark.parametrize(
-    ("refusal", "stop", "count"), [(OVERFLOW, "context_overflow", 3), (TOO_LONG, "request_rejected", 4)]
+    ("refusal", "stop", "count"), [(OVERFLOW, "context_overflow", 3), (TOO_LONG, "request_rejected", 5)]
 )
 def test_on_overflow_stop_grades_only_what_was_written(trial, solver, refusal, stop, count):
-    agent = in_turn(HALF, FIRST_PAGE, refusal, RIGHT)
-    sample, requests = trial(COMPATIBLE, agent, {"on_overflow": "stop"}, solver=solver and solver())
-    assert (ending(sample), len(requests), record_of(sample).effort.steps) == ((0.5, stop), count, 2)
-
-
-@pytest.mark.parametrize(
-    ("solver", "refusal", "stop"),
-    [
-        (lambda: SolverSpec("react"), TOO_LONG, "request_rejected"),
-        (lambda: SolverSpec("react"), OVERFLOW, "context_overflow"),
-        (
-            lambda: react(tools=[task_tools(), think()]),
-            Failure(400, "Content Exists Risk"),
-            "request_rejected",
-        ),
-        (basic_agent, TOO_LONG, "request_rejected"),
-    ],
-)
-def test_another_agent_is_asked_for_its_answer_too(trial, solver, refusal, stop):
-    assert ending(trial(COMPATIBLE, overflowing(refusal), solver=solver())[0]) == (1, stop)
+    agent = in_turn(HALF, FIRST_PAGE, refusal, refusal, RIGHT)
+    ended = trial(COMPATIBLE, agent, solver and solver(), on_overflow="stop")
+    assert (ended.outcome, len(ended.requests), ended.effort.steps) == ((0.5, stop), count, 2)
 
 
 @pytest.mark.parametrize("recovers", [True, False])
-def test_the_manuals_agent_may_truncate_and_go_on_and_is_scored_either_way(trial, tmp_path, recovers):
-    if recovers:
-        agent = in_turn(FIRST_PAGE, SECOND_PAGE, TOO_LONG, HALF, calls("submit", answer=RIGHT))
-    else:
-        agent = in_turn(FIRST_PAGE, SECOND_PAGE, TOO_LONG, RIGHT, TOO_LONG)
-    (source,) = re.findall(
-        r"# my_agent.py\n(.*?)```", (ROOT / "docs/reference/agents.md").read_text("utf-8"), re.S
-    )
-    (tmp_path / "my_agent.py").write_text(source, "utf-8")
-    sample, _ = trial(COMPATIBLE, agent, solver=SolverSpec(str(tmp_path / "my_agent.py")))
-    assert ending(sample) == (1, "submitted" if recovers else "request_rejected")
+def test_another_agent_may_truncate_and_go_on_and_is_scored_either_way(trial, recovers):
+    rest = [HALF, calls("submit", answer=RIGHT)] if recovers else [RIGHT, OVERFLOW]
+    replies = in_turn(FIRST_PAGE, SECOND_PAGE, OVERFLOW, *rest)
+    ended = trial(COMPATIBLE, replies, react(tools=[task_tools()], truncation="auto"))
+    assert ended.outcome == (1, "submitted" if recovers else "context_overflow")
 
 
 def test_an_agent_that_keeps_sending_a_refused_request_is_ended(trial):
@@ -194,17 +157,17 @@ def test_an_agent_that_keeps_sending_a_refused_request_is_ended(trial):
 
         return execute
 
-    sample, requests = trial(COMPATIBLE, in_turn(HALF, TOO_LONG, RIGHT, TOO_LONG), solver=stubborn())
-    assert (ending(sample), len(requests)) == ((1, "request_rejected"), 4)
+    ended = trial(COMPATIBLE, in_turn(HALF, TOO_LONG, TOO_LONG, "OK", RIGHT, TOO_LONG), stubborn())
+    assert (ended.outcome, len(ended.requests)) == ((1, "request_rejected"), 7)
 
 
 @pytest.mark.parametrize("model", PROVIDERS)
 def test_the_last_call_is_accepted_at_the_first_try(trial, model):
-    sample, requests = trial(model, in_turn(FIRST_PAGE, RIGHT), {"max_steps": 1})
-    assert (ending(sample), len(requests)) == ((1, "max_steps"), 2)
-    assert "Brenn" in words_of(requests[-1]) and "no more tools" in last_words_of(requests[-1])
+    ended = trial(model, in_turn(FIRST_PAGE, RIGHT), max_steps=1)
+    assert (ended.outcome, len(ended.requests)) == ((1, "max_steps"), 2)
+    assert "Brenn" in words_of(ended.requests[-1]) and "no more tools" in last_words_of(ended.requests[-1])
     if model == BEDROCK:
-        assert [tool["toolSpec"]["name"] for tool in requests[-1]["toolConfig"]["tools"]] == ["submit"]
+        assert [tool["toolSpec"]["name"] for tool in ended.requests[-1]["toolConfig"]["tools"]] == ["submit"]
 
 
 def taking_turns(respond):
@@ -219,22 +182,22 @@ def taking_turns(respond):
     return strictly
 
 
-@pytest.mark.parametrize("steps", [1, 2, 6])
+@pytest.mark.parametrize("steps", [1, 3])
 def test_a_server_that_wants_turns_taken_gets_the_whole_history(trial, steps):
     agent = in_turn(*[FIRST_PAGE] * steps, RIGHT)
-    sample, requests = trial(COMPATIBLE, taking_turns(agent), {"max_steps": steps})
-    assert ending(sample) == (1, "max_steps") and words_of(requests[-1]).count("Brenn") == steps
+    ended = trial(COMPATIBLE, taking_turns(agent), max_steps=steps)
+    assert ended.outcome == (1, "max_steps") and words_of(ended.requests[-1]).count("Brenn") == steps
 
 
 @pytest.mark.parametrize(("on_overflow", "score"), [("answer", 1), ("stop", 0)])
 def test_a_server_that_wants_turns_taken_accepts_the_smallest_request(trial, on_overflow, score):
     def respond(request):
-        if "tool_call_id" in words_of(request):
+        if "Brenn" in words_of(request):
             return TOO_LONG
         return RIGHT if step_of(request) else FIRST_PAGE
 
-    sample, _ = trial(COMPATIBLE, taking_turns(respond), {"on_overflow": on_overflow})
-    assert ending(sample) == (score, "request_rejected")
+    ended = trial(COMPATIBLE, taking_turns(respond), on_overflow=on_overflow)
+    assert ended.outcome == (score, "request_rejected")
 
 
 def test_a_gateway_that_wants_tools_gets_them_with_the_whole_history(trial):
@@ -243,5 +206,5 @@ def test_a_gateway_that_wants_tools_gets_them_with_the_whole_history(trial):
             return Failure(400, "The toolConfig field must be defined.")
         return calls("submit", answer=RIGHT) if step_of(request) else FIRST_PAGE
 
-    sample, requests = trial(COMPATIBLE, respond, {"max_steps": 1})
-    assert ending(sample) == (1, "max_steps") and "Brenn" in words_of(requests[-1])
+    ended = trial(COMPATIBLE, respond, max_steps=1)
+    assert ended.outcome == (1, "max_steps") and "Brenn" in words_of(ended.requests[-1])

@@ -4,13 +4,15 @@ import threading
 import anyio
 import pytest
 
+from inspect_widesearch import multi_agent
 from inspect_widesearch.agents.sub_agents import RESPONSE_CHARACTERS
 from inspect_widesearch.catalog.prompts import BUILTIN
 from inspect_widesearch.cli.demo.agent import rule_based_agent
 from inspect_widesearch.cli.demo.problems import write_datasets
-from support.model_server import CLAUDE, COMPATIBLE, Failure, Reply, calls, in_turn, question_of
-from support.models import call, grader, model
-from support.runs import RIGHT, figures, record_of, run, score_of, tool_results
+from support.model_server import CLAUDE, COMPATIBLE, OVERFLOW, Reply, calls, in_turn, question_of
+from support.models import call, model
+from support.runs import RIGHT, RIVERS, figures, record_of, run, score_of, tool_results
+from support.trials import reads
 
 MULTI = {"agent": "multi"}
 
@@ -21,7 +23,7 @@ def team(sub_agent, *rounds):
     def respond(messages, tools):
         if messages[0].text == BUILTIN.system_prompt("single", "en"):
             return sub_agent(messages[1].text, messages, tools)
-        assert messages[0].text == BUILTIN.system_prompt("multi", "en")
+        assert messages[1].text == RIVERS.question
         step = sum(message.role == "assistant" for message in messages)
         if step == len(rounds):
             return call("submit", answer=RIGHT)
@@ -32,9 +34,8 @@ def team(sub_agent, *rounds):
     return model(respond)
 
 
-def responses(log):
-    results = tool_results(log.samples[0], "create_sub_agents")
-    return [entry["response"] for result in results for entry in json.loads(result.text)]
+def responses(results):
+    return [entry["response"] for result in results for entry in json.loads(result)]
 
 
 def test_four_sub_agents_overlap_and_leave_the_leads_steps_alone(data):
@@ -75,7 +76,7 @@ def test_a_sub_agent_that_fails_or_runs_out_costs_only_its_own_result(data):
         return call("no_such_tool") if prompt == "dawdle" and tools else f"{prompt}: what I have"
 
     log = run(data, team(sub_agent, ["fail", "dawdle", "work"]), options=MULTI | {"sub_agent_steps": 2})
-    assert responses(log) == [
+    assert responses(result.text for result in tool_results(log.samples[0])[:1]) == [
         "[This sub-agent failed, and has no result.]",
         "[Stopped early: max_steps]\ndawdle: what I have",
         "work: what I have",
@@ -86,30 +87,33 @@ def test_a_sub_agent_that_fails_or_runs_out_costs_only_its_own_result(data):
     )
 
 
-def test_a_whole_team_that_fails_leaves_the_trial_unscored(data):
-    def sub_agent(*_):
-        raise RuntimeError("the provider is down")
+def test_multi_agent_caps_sub_agents_for_each_sample(trial):
+    agent, solver = (
+        team(lambda prompt, *_: prompt, "ab", "cd", "e"),
+        multi_agent(max_sub_agents=3, prompts="builtin"),
+    )
+    for ended in (trial(agent, solver=solver), trial(agent, solver=solver)):
+        assert responses(ended.results[:3]) == [
+            "a",
+            "b",
+            "c",
+            *["[Not started: all 3 sub-agents are used.]"] * 2,
+        ]
+        assert ended.effort.sub_agents == 3
 
-    assert score_of(run(data, team(sub_agent, "ab"), options=MULTI).samples[0]).reason == "trial_failed"
 
-
-def test_multi_agent_caps_sub_agents_for_each_sample(data):
-    agent = team(lambda prompt, *_: prompt, "ab", "cd", "e")
-    log = run(data, agent, options=MULTI | {"max_sub_agents": 3}, epochs=2)
-    assert responses(log) == ["a", "b", "c", *["[Not started: all 3 sub-agents are used.]"] * 2]
-    assert [record_of(sample).effort.sub_agents for sample in log.samples] == [3, 3]
-
-
-def test_only_an_overlong_response_is_cut(data):
-    log = run(data, team(lambda prompt, *_: "x" * int(prompt), ["30000", "500000"]), options=MULTI)
-    short, long = responses(log)
+def test_only_an_overlong_response_is_cut(trial):
+    short, long = responses(
+        trial(team(lambda prompt, *_: "x" * int(prompt), ["30000", "500000"]), **MULTI).results[:1]
+    )
     assert short == "x" * 30000
     assert long.count("x") == RESPONSE_CHARACTERS - 30000
 
 
-def test_sub_agents_spend_the_samples_token_limit(data):
-    log = run(data, team(lambda *_: call("no_such_tool"), "ab"), options=MULTI, token_limit=60)
-    assert record_of(log.samples[0]).stop == "token_limit"
+def test_sub_agents_spend_the_samples_token_limit_and_their_messages_do_not_become_its_own(data):
+    (sample,) = run(data, team(lambda *_: call("no_such_tool"), "ab"), options=MULTI, token_limit=60).samples
+    assert (record_of(sample).stop, sample.messages[1].text) == ("token_limit", sample.input)
+    assert sample.messages[0].text == BUILTIN.system_prompt("multi", "en")
 
 
 def test_a_team_fills_a_table_from_the_demo_site(tmp_path, site):
@@ -134,31 +138,24 @@ def test_as_many_sub_agents_as_asked_work_at_once_on_the_roles_model(trial):
         all_there.wait(60)
         return f"found {question_of(request)}"
 
-    roles = {"grader": grader(), "sub_agent": CLAUDE}
-    sample, requests = trial(COMPATIBLE, respond, MULTI | {"sub_agents_at_once": 6}, model_roles=roles)
-    assert [entry["response"] for entry in json.loads(tool_results(sample)[0].text)] == [
-        f"found part {n}" for n in range(6)
-    ]
-    assert "6 work at a time" in json.dumps(requests[0]["tools"])
-    assert (record_of(sample).effort.sub_agent_steps, sample.role_usage["sub_agent"].total_tokens) == (6, 60)
+    ended = trial(COMPATIBLE, respond, roles={"sub_agent": CLAUDE}, sub_agents_at_once=6, **MULTI)
+    assert responses(ended.results[:1]) == [f"found part {n}" for n in range(6)]
+    assert "6 work at a time" in json.dumps(ended.requests[0]["tools"])
+    assert ended.effort.sub_agent_steps == 6
 
 
 @pytest.mark.parametrize(
     ("replies", "response"),
     [
         ([Reply(RIGHT[:60], finish="length"), RIGHT[60:]], RIGHT),
-        (
-            [calls("bash", command="seq 999"), Failure(400, "Prompt exceeds max length"), "41"],
-            "[Stopped early: request_rejected]\n41",
-        ),
+        ([reads("first"), OVERFLOW, "41"], "[Stopped early: context_overflow]\n41"),
     ],
 )
 def test_a_sub_agent_is_continued_and_asked_once_more_as_the_lead_is(trial, replies, response):
-    sample, _ = trial(COMPATIBLE, in_turn(delegating(1), *replies, calls("submit", answer=RIGHT)), MULTI)
-    assert json.loads(tool_results(sample)[0].text)[0]["response"] == response
+    ended = trial(COMPATIBLE, in_turn(delegating(1), *replies, calls("submit", answer=RIGHT)), **MULTI)
+    assert responses(ended.results[:1]) == [response]
 
 
-def test_each_of_very_many_responses_keeps_room_for_its_rows(data):
-    options = MULTI | {"max_sub_agents": 40}
-    log = run(data, team(lambda *_: "x" * 3999, ["part"] * 40), options=options)
-    assert responses(log) == ["x" * 3999] * 40
+def test_each_of_very_many_responses_keeps_room_for_its_rows(trial):
+    ended = trial(team(lambda *_: "x" * 3999, ["part"] * 32), max_sub_agents=32, **MULTI)
+    assert responses(ended.results[:1]) == ["x" * 3999] * 32

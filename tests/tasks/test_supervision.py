@@ -9,8 +9,10 @@ import pytest
 from inspect_ai import eval, eval_retry, eval_set, task_with
 from inspect_ai.log import read_eval_log
 from inspect_ai.scorer import includes
+from inspect_ai.solver import solver
 
-from inspect_widesearch import wide_search
+from inspect_widesearch import InputError, wide_search
+from inspect_widesearch.agents.settling import essential
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.tasks import supervision
 from support.model_server import AGENT, GRADER, calls, model_server, question_of, step_of
@@ -43,6 +45,19 @@ def test_a_trial_whose_sandbox_never_started_counts_as_unscored(tmp_path):
 def test_sandboxes_that_never_start_stop_the_run(tmp_path):
     log = run_with_broken_sandboxes(tmp_path, 8, broken=range(1, 8))
     assert "Stopped early" in log.error.message and len(log.samples) < 8
+
+
+def test_a_setup_that_finds_the_machine_unfit_stops_the_run_at_once(tmp_path):
+    @solver
+    def unfit():
+        async def solve(state, generate):
+            raise InputError("The sandbox cannot be fenced.")
+
+        return solve
+
+    task = task_with(wide_search(data=rivers(tmp_path, 6), **OFFLINE), setup=essential(unfit()))
+    (log,) = eval(task, script(say(RIGHT)), model_roles={"grader": grader()}, epochs=1, max_samples=1)
+    assert "cannot be fenced" in log.error.message and len(log.samples) < IN_A_ROW
 
 
 def test_another_scorer_needs_no_grader_and_sees_the_run_through(tmp_path):

@@ -1,11 +1,12 @@
 import inspect
 from dataclasses import replace
 
+import click
 import pytest
 import yaml
-from inspect_ai import Task, eval, eval_set
+from inspect_ai import Task, eval, eval_retry, eval_set
 from inspect_ai.dataset import Sample
-from inspect_ai.log import headline_metric
+from inspect_ai.log import headline_metric, list_eval_logs, read_eval_log, write_eval_log
 from inspect_ai.scorer import includes
 
 import inspect_widesearch
@@ -13,6 +14,7 @@ from inspect_widesearch import InputError, deep_wide_search, ko_wide_search, loa
 from inspect_widesearch.catalog.datasets import write_plain, write_sealed
 from inspect_widesearch.catalog.prompts import BUILTIN
 from inspect_widesearch.cli.demo.problems import problems
+from support.model_server import AGENT, in_turn, model_server
 from support.models import call, grader, model, say, script
 from support.runs import OFFLINE, RIGHT, RIVERS, figures, record_of, rivers, run
 from support.shared import DATASET, ROOT, needs_shared
@@ -140,10 +142,62 @@ def test_both_tasks_run_beside_another_in_one_eval_set(data, sealed, tmp_path):
     assert done and headlines == {"wide_search": 1, "ko_wide_search": 0, "other": 1}
 
 
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_retry_refuses_a_log_of_another_version_and_writes_nothing(version, tmp_path):
+    log = read_eval_log(ROOT / f"tests/formats/v{version}/run.eval")
+    log.eval.model, log.eval.model_args, log.eval.model_roles = "none/none", {}, None
+    with pytest.raises(InputError, match=f"version {log.eval.task_version} .* version 3 is installed"):
+        eval_retry(log, log_dir=str(tmp_path))
+    assert not list_eval_logs(str(tmp_path))
+
+
+def test_an_eval_set_does_not_take_up_a_log_of_another_version(data, tmp_path):
+    def run_set():
+        task, roles = wide_search(data=data, **OFFLINE), {"grader": grader()}
+        return eval_set(task, str(tmp_path / "set"), model=script(say(RIGHT)), model_roles=roles, epochs=1)
+
+    log = read_eval_log(run_set()[1][0].location)
+    assert run_set()[0]
+    log.eval.task_version, log.status = 2, "cancelled"
+    write_eval_log(log)
+    with pytest.raises(Exception, match="not associated with a task"):
+        run_set()
+
+
+def test_in_a_click_program_of_the_users_the_grader_may_be_named_later(data):
+    program = click.command()(lambda: wide_search(data=data, **OFFLINE))
+    assert len(program([], standalone_mode=False).dataset) == 1
+
+
+def test_closed_book_and_hosted_agents_have_no_tools_and_need_no_sandbox(data):
+    for agent, roles in [("closed_book", ["system", "user"]), ("hosted", ["user"])]:
+        log = run(data, script(say(RIGHT)), options={"agent": agent, "sandbox": "docker"})
+        asked = next(event for event in log.samples[0].events if event.event == "model")
+        assert ([message.role for message in asked.input], asked.tools, log.eval.sandbox) == (roles, [], None)
+        assert (figures(log)["all/success_rate/avg"], record_of(log.samples[0]).stop) == (1, "plain_text")
+
+
+def test_a_hosted_agent_can_be_told_of_its_providers_own_search(data, monkeypatch):
+    with model_server(in_turn(RIGHT)) as server:
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        log = run(data, "openai/o3-deep-research", options={"agent": "hosted", "search": "native"})
+    request = server.requests[AGENT][-1]
+    assert [tool["type"] for tool in request["tools"]] == ["web_search"]
+    assert (len(request["input"]), figures(log)["all/success_rate/avg"]) == (1, 1)
+
+
+def test_the_header_lists_the_tasks_of_each_scope(tmp_path):
+    write_plain(tmp_path, [RIVERS, replace(RIVERS, id="河流", language="zh")])
+    assert wide_search(data=str(tmp_path), **OFFLINE).metadata["scopes"] == {"en": ["rivers"], "zh": ["河流"]}
+
+
 def test_eval_yaml_has_the_tasks_version(data):
     listed = yaml.safe_load((ROOT / "inspect_widesearch/eval.yaml").read_text())
     options = OFFLINE | {"data": data, "rules": "corrected"}
-    versions = {getattr(inspect_widesearch, t["name"])(**options).version for t in listed["tasks"]}
+    own = {"synthetic_wide_search": {"tier": "easy", "language": "en"}}
+    tasks = [getattr(inspect_widesearch, t["name"])(**own.get(t["name"], options)) for t in listed["tasks"]]
+    versions = {task.version for task in tasks}
     assert versions == {int(listed["version"].split("-")[0])}
 
 

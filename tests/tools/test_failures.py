@@ -11,12 +11,13 @@ from inspect_ai.tool import ToolError
 from inspect_ai.util import Store
 
 from inspect_widesearch import task_tools, wide_search
+from inspect_widesearch.agents.tool_warnings import failure_warnings
 from inspect_widesearch.tasks import supervision
 from inspect_widesearch.tools import toolbox
-from inspect_widesearch.tools.failures import cause_of
+from inspect_widesearch.tools.failures import FailedCallError, cause_of
 from inspect_widesearch.tools.search import search_tool
 from inspect_widesearch.tools.toolbox import promises_missing_search
-from inspect_widesearch.tools.use import ToolUse, added_up, failure_warnings, read_tool_use, web_worked
+from inspect_widesearch.tools.use import ToolUse, added_up, read_tool_use
 from inspect_widesearch.web.guard import ALLOW_PRIVATE
 from support import tool_server
 from support.models import call, grader, model, script
@@ -61,30 +62,16 @@ def fetched(calls, **failures):
     return {"fetch": ToolUse(web=True, calls=calls, failures=failures)}
 
 
-def test_the_web_failed_a_trial_only_if_nothing_came_and_the_agent_was_not_the_only_cause():
-    assert web_worked(COUNTED) is web_worked(fetched(2, http_403=1, http_404=1)) is False
-    assert web_worked(COUNTED | fetched(9, http_403=8)) is True
-    assert web_worked(fetched(3, http_404=2, blocked=1)) is None
-    assert web_worked({"bash": ToolUse(web=False, calls=1, failures={"timeout": 1})}) is None
-
-
 def test_a_high_share_of_failures_gets_a_warning():
     (warning,) = failure_warnings(added_up([fetched(6, http_403=2), fetched(4, http_403=1, timeout=1)]))
     assert warning.startswith("40% of the calls to fetch failed (4 of 10; http_403: 3, timeout: 1).")
     assert failure_warnings(fetched(10, http_404=3, timeout=1)) == []
 
 
-@pytest.mark.parametrize(
-    ("message", "cause"),
-    [
-        ("Failed to fetch https://a.example/error/500 - status code 403", "http_403"),
-        ("Error executing tool search: Quota used up", "quota"),
-        ("search did not answer in 120 seconds.", "timeout"),
-        ("Nothing at https://a.example/private", "other"),
-    ],
-)
-def test_a_cause_is_read_from_the_errors_own_words(message, cause):
-    assert cause_of(ToolError(message)) == cause
+@pytest.mark.parametrize("words", ["Connecticut towns", "Private equity firms", "status code 403"])
+def test_a_cause_is_data_and_is_never_read_from_words_that_may_be_the_agents(words):
+    assert cause_of(ToolError(f"Nothing for {words}")) == "other"
+    assert cause_of(FailedCallError(f"Nothing for {words}", "timeout")) == "timeout"
 
 
 @pytest.fixture
@@ -121,14 +108,13 @@ def test_an_mcp_tool_and_a_fetch_that_always_fail_are_in_the_summary_and_warned_
     log = run(data, script(*steps, SUBMIT), options=options)
     shares = {name: share for name, share in figures(log).items() if "failed_calls" in name and ":" in name}
     assert shares == {
-        "all/failed_calls/refuse:quota": 1,
+        "all/failed_calls/refuse:other": 1,
         "all/failed_calls/search:blocked": 1,
         "all/failed_calls/fetch:http_403": 1,
     }
     for warning in (
         "100% of the calls to refuse failed",
         "100% of the calls to fetch failed",
-        "cannot drop hits",
     ):
         assert warning in " ".join(warnings)
 

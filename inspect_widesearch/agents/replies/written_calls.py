@@ -13,14 +13,14 @@ from inspect_ai.tool import ToolInfo
 from inspect_widesearch.agents.replies.said import SUBMIT
 
 _FORMS = (
-    # {"name": "bash", ...}, <invoke name="bash">, <function=bash>, to=functions.bash
-    r"""(?:name|tool|function|action|\bto)\\?["']?\s*[:=]\s*\\?["']?(?:functions\.)?NAME\b(?! \w)""",
-    # <tool_call>bash, [TOOL_CALLS]bash, <|tool_call_begin|>functions.bash:0, <｜tool▁sep｜>bash
-    r"tool.(?:call|sep|name)\w*\W{1,8}(?:functions\.)?NAME\b",
+    # {"name": "bash", ...}, <invoke name="bash">, <function=bash>, Action: bash
+    r"""(?:name|tool|function|action)\\?["']?\s*[:=]\s*\\?["']?NAME\b(?! \w)""",
+    # <tool_call>bash, [TOOL_CALLS]bash, <｜tool▁sep｜>bash, to=functions.bash
+    r"tool.(?:call|sep|name)\w*\W{1,8}NAME\b|\bfunctions\.NAME\b",
     # bash("ls"), <bash>
     r"""\bNAME\(\s*["'{]|<NAME>""",
-    # bash(command="ls"), call:bash{command:...}, Action: bash / Action Input: {"command": ...}
-    r"""\bNAME\b(?! \w).{0,80}?\b(?:PARAMETERS)\\?["']?\s*[:=<>]""",
+    # bash(command="ls"), call:bash{command:...}, bash{"command": ...}
+    r"""\bNAME\b(?![,.]? \w).{0,80}?\b(?:PARAMETERS)\\?["']?\s*[:=<>]""",
 )
 
 
