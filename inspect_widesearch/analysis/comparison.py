@@ -14,6 +14,7 @@ from inspect_widesearch.analysis.settings import settings_frame
 from inspect_widesearch.analysis.statistics import detectable, interval
 from inspect_widesearch.analysis.summary import largest_moves, paired_scores
 from inspect_widesearch.errors import InputError
+from inspect_widesearch.grading.tracing import CAUSES
 from inspect_widesearch.scoring.record import signature_differences
 
 
@@ -24,8 +25,10 @@ class Comparison:
     metric: str
     tasks: pd.DataFrame
     """By task: `new`, `base` and `difference`."""
-    causes: pd.DataFrame
+    losses: pd.DataFrame
     """By kind of loss: what `new` and `base` lost to it, and the `difference` that this made to the score."""
+    causes: pd.DataFrame
+    """The same by what the agent was shown. Empty unless every trial was traced."""
     settings: pd.DataFrame
     """By setting that is not the same: its value in `BASE` and in `NEW`."""
     warnings: list[str]
@@ -65,11 +68,13 @@ def compare_runs(base_logs: str, new_logs: str, max_missing: float) -> Compariso
     tasks = paired_scores(of_new, of_base).set_axis(["new", "base", "difference"], axis="columns")
     if len(tasks) < 2:
         raise InputError(f"An interval takes two tasks that both runs scored, and they share {len(tasks)}.")
+    trials = trials[trials["task"].isin(tasks.index)]
     settings = settings_frame([base, new]).set_index("run").drop(columns=["date", "command"]).T
     return Comparison(
         metric=new.headline,
         tasks=tasks,
-        causes=_causes(of_new[of_new["task"].isin(tasks.index)], of_base[of_base["task"].isin(tasks.index)]),
+        losses=_lost(trials, [*LOSSES, *RARE_LOSSES]),
+        causes=_lost(trials, [*CAUSES] if trials["lost_unknown"].notna().all() else []),
         settings=settings[settings["BASE"] != settings["NEW"]],
         warnings=[*caveats([base, new]), *base_skipped, *new_skipped],
     )
@@ -95,10 +100,9 @@ def _require_trials(run: Run, expected: int, max_missing: float) -> None:
         )
 
 
-def _causes(new: pd.DataFrame, base: pd.DataFrame) -> pd.DataFrame:
-    lost = {
-        kind: [per_task(trials, f"lost_{kind}").mean() for trials in (new, base)]
-        for kind in (*LOSSES, *RARE_LOSSES)
-    }
-    causes = pd.DataFrame.from_dict(lost, orient="index", columns=["new", "base"])
-    return largest_moves(causes.assign(difference=(causes["base"] - causes["new"]).round(12)))
+def _lost(trials: pd.DataFrame, kinds: list[str]) -> pd.DataFrame:
+    new, base = (
+        pd.Series({k: per_task(trials[trials["run"] == run], f"lost_{k}").mean() for k in kinds}, dtype=float)
+        for run in ("NEW", "BASE")
+    )
+    return largest_moves(pd.DataFrame({"new": new, "base": base, "difference": (base - new).round(12)}))

@@ -1,8 +1,8 @@
-"""Runs as frames: a row for each run, for each trial and for each cell."""
+"""Runs as frames: a row for each run, and for each trial."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, get_args
 
 import pandas as pd
@@ -10,6 +10,7 @@ import pandas as pd
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.analysis.trial import Trial
 from inspect_widesearch.grading import CellType, ErrorClass, Grade
+from inspect_widesearch.grading.tracing import CAUSES
 
 LOSSES = ("no_table", "missing_rows", "extra_rows", "blank_cells", "wrong_cells")
 RARE_LOSSES = ("wrong_entity", "edited")
@@ -21,15 +22,15 @@ TRIAL_COLUMNS = (
     *("set_size", "table_width", "key_width", "stop", "leak", "steps", "tool_calls", "tokens", "seconds"),
     *("cost", "score", "membership", "judge_tokens", "edited"),
 )
+TRACE_COLUMNS = (
+    *("not_shown", "shown_score"),
+    *(f"lost_{cause}" for cause in CAUSES),
+)
 DETAIL_COLUMNS = (
     *(f"lost_{name}" for name in (*LOSSES, *RARE_LOSSES)),
     *(f"lost_in_{name}" for name in get_args(CellType)),
     *(f"right_{name}" for name in get_args(CellType)),
     *(f"second_pass_{name}" for name in SECOND_PASS),
-)
-CELL_COLUMNS = (
-    *("run", "task", "epoch", "row", "column", "type", "key"),
-    *("answer", "gold", "verdict", "by", "why", "second_pass"),
 )
 
 
@@ -39,7 +40,7 @@ def run_frame(runs: Sequence[Run], trials: pd.DataFrame) -> pd.DataFrame:
         own = trials[trials["run"] == run.name]
         scored = own[own["status"] == "scored"]
         clean = scored[scored["leak"] == 0].groupby("task")["score"].mean()
-        counted = any(t.record and t.record.format > 1 and t.record.effort for t in run.trials)
+        counted = any(t.record and t.record.effort and t.record.effort.failures_recorded for t in run.trials)
         rows.append(
             {
                 "run": run.name,
@@ -66,6 +67,7 @@ def run_frame(runs: Sequence[Run], trials: pd.DataFrame) -> pd.DataFrame:
                 "pilot": run.is_pilot,
                 "web": run.web,
                 "covers": run.scope,
+                "not_shown": scored.groupby("task")["not_shown"].mean().mean(),
             }
         )
     return pd.DataFrame(rows)
@@ -80,9 +82,11 @@ def trial_frame(runs: Sequence[Run]) -> pd.DataFrame:
     metrics = dict.fromkeys(name for run in runs for trial in run.trials for name in trial.metrics)
     frame = pd.DataFrame(
         [_trial_row(run, trial) for run in runs for trial in run.trials],
-        columns=list(dict.fromkeys([*TRIAL_COLUMNS, *metrics, *labels_of(runs), *DETAIL_COLUMNS])),
+        columns=list(
+            dict.fromkeys([*TRIAL_COLUMNS, *metrics, *labels_of(runs), *TRACE_COLUMNS, *DETAIL_COLUMNS])
+        ),
     )
-    figures = ("leak", "steps", "tool_calls", "tokens", "judge_tokens", "seconds", "score")
+    figures = ("leak", "steps", "tool_calls", "tokens", "judge_tokens", "seconds", "score", *TRACE_COLUMNS)
     return frame.astype(dict.fromkeys(figures, float))
 
 
@@ -101,6 +105,7 @@ def _trial_row(run: Run, trial: Trial) -> dict[str, Any]:
         "score": trial.metrics.get(run.headline, math.nan),
         "edited": trial.edited,
         **trial.metrics,
+        **{name.replace(f"shown_{run.headline}", "shown_score"): v for name, v in trial.traced.items()},
     }
     if record:
         row |= {"stop": record.stop, "leak": None if record.leaks is None else bool(record.leaks)}
@@ -173,27 +178,3 @@ def _cell_counts(grade: Grade) -> dict[str, float]:
         **{f"right_{kind}": right[kind] / cells for kind, cells in counted.items() if cells},
         **{f"second_pass_{name}": again[name] for name in SECOND_PASS},
     }
-
-
-def cell_frame(runs: Sequence[Run]) -> pd.DataFrame:
-    return pd.DataFrame(
-        (
-            (run.name, trial.task.id, trial.epoch, *cell)
-            for run in runs
-            for trial in run.trials
-            if (grade := trial.grade())
-            for cell in _cells(grade)
-        ),
-        columns=list(CELL_COLUMNS),
-    )
-
-
-def _cells(grade: Grade) -> Iterator[tuple[Any, ...]]:
-    rows: list[Sequence[tuple[Any, ...]]] = [
-        *grade.matched,
-        *([(None, gold, "missing", None, None, None) for gold in row] for row in grade.missing),
-        *([(answer, None, "extra", None, None, None) for answer in row] for row in grade.extra),
-    ]
-    for number, row in enumerate(rows, 1):
-        for index, cell in enumerate(row):
-            yield number, grade.columns[index], grade.types[index], index in grade.key, *cell

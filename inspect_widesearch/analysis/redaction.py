@@ -13,9 +13,10 @@ from inspect_widesearch.analysis.header import Header
 from inspect_widesearch.analysis.runs import RunLog
 from inspect_widesearch.analysis.trial import Task, Trial
 from inspect_widesearch.catalog import BENCHMARKS
-from inspect_widesearch.grading import RULES, Cell, Grade
+from inspect_widesearch.grading import RULES, Cell, Grade, gives_no_value
 from inspect_widesearch.grading.result import CorrectedCell
-from inspect_widesearch.scoring.record import UNRECORDED, Effort, Leak, Record, Signature
+from inspect_widesearch.grading.tracing import Sighting, Trace
+from inspect_widesearch.scoring.record import UNRECORDED, Effort, Leak, Record, Signature, TraceFigures
 
 _CHOICE = r"[a-z][a-z0-9_]*"
 _DIGEST = r"[0-9a-f]+"
@@ -40,6 +41,14 @@ PUBLIC_TEXT = {
     "tool": "bash|fetch|web_search|submit|create_sub_agents",
 }
 """By the name of a field or a setting, the text that may stay. Numbers and switches always do."""
+
+
+_FAULTS: dict[str | None, str] = {
+    "provider": "the model's provider failed",
+    "service": "a service failed",
+    "setup": "the run's set-up is at fault",
+}
+"""By `Record.blame`, what stands for an error's own words."""
 
 
 class Redactor:
@@ -123,13 +132,14 @@ class Redactor:
             epoch=trial.epoch,
             status=trial.status,
             metrics=self._keys("metric", trial.metrics),
-            record=trial.record and self._record(trial.record, trial.grade()),
+            record=trial.record and self._record(trial.record, trial.grade(), trial.trace()),
             edited=trial.edited,
             cost=trial.cost,
+            cause=_FAULTS.get(trial.record and trial.record.blame, ""),
             redacted=True,
         )
 
-    def _record(self, record: Record, grade: Grade | None) -> Record:
+    def _record(self, record: Record, grade: Grade | None, trace: Trace | None) -> Record:
         judge = record.signature.judge
         signature = self._settings(record.signature.model_dump()) | {"judge": judge and self._model(judge)}
         return Record(
@@ -139,6 +149,23 @@ class Redactor:
             leaks=record.leaks and [Leak(sign="", where="", quote="")],
             effort=record.effort and self._effort(record.effort),
             grade=grade and self._grade(grade).to_json(),
+            trace=trace and self._trace(trace).to_json(),
+            traced=record.traced and self._figures(record.traced),
+        )
+
+    def _trace(self, trace: Trace) -> Trace:
+        def places(rows: list[list[Sighting]]) -> list[list[Sighting]]:
+            return [[Sighting(self._value("verdict", seen.where)) for seen in row] for row in rows]
+
+        cells, gold, missing, extra = map(places, (trace.cells, trace.gold, trace.missing, trace.extra))
+        return Trace(cells, gold, missing, extra, trace.complete)
+
+    def _figures(self, traced: TraceFigures) -> TraceFigures:
+        return TraceFigures(
+            metric=self._value("metric", traced.metric),
+            not_shown=traced.not_shown,
+            shown_only=traced.shown_only,
+            lost=self._keys("cause", traced.lost),
         )
 
     def _effort(self, effort: Effort) -> Effort:
@@ -163,7 +190,17 @@ class Redactor:
             types=list(map(word, grade.types)),
             key=grade.key,
             matched=[
-                [Cell("", "", word(c.verdict), word(c.by), "", word(c.second_pass)) for c in row]
+                [
+                    Cell(
+                        _filled(c.answer),
+                        _filled(c.gold),
+                        word(c.verdict),
+                        word(c.by),
+                        "",
+                        word(c.second_pass),
+                    )
+                    for c in row
+                ]
                 for row in grade.matched
             ],
             missing=[blank] * len(grade.missing),
@@ -173,3 +210,8 @@ class Redactor:
             cause=word(grade.cause),
             marks=[CorrectedCell(word(mark.part), mark.row, mark.column, "") for mark in grade.marks],
         )
+
+
+def _filled(cell: str) -> str:
+    """Only whether the cell gives a value, on which the cause of its loss depends."""
+    return "" if gives_no_value(cell) else "…"

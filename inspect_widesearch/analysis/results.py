@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 from inspect_ai.log import EvalLog
 
-from inspect_widesearch.analysis import conduct, diagnostics, frames, stale, summary
+from inspect_widesearch.analysis import cells, conduct, diagnostics, frames, sources, stale, summary
 from inspect_widesearch.analysis.caveats import caveats, overlaps
 from inspect_widesearch.analysis.gathering import gather
 from inspect_widesearch.analysis.redaction import Redactor
@@ -76,6 +76,16 @@ class Results:
         return diagnostics.cell_losses(self._scored)
 
     @cached_property
+    def shown(self) -> pd.DataFrame:
+        """A row for each traced run: the share of right cells not shown, and the score without them."""
+        return sources.shown(self._scored)
+
+    @cached_property
+    def causes(self) -> pd.DataFrame:
+        """A row for each traced run: its score and the points lost to each cause, which add up to 1."""
+        return sources.causes(self._scored)
+
+    @cached_property
     def stops(self) -> pd.DataFrame:
         """A row for each run and way of stopping, with its share of the scored trials."""
         return conduct.stops(self._runs)
@@ -112,7 +122,7 @@ class Results:
 
     @cached_property
     def stale_gold(self) -> pd.DataFrame:
-        """Gold cells that several runs contradict with the same value. Minor differences come last."""
+        """Gold cells that several runs contradict with the same value. Those with a source come first."""
         return stale.dispute_frame(self._disputes)
 
     @cached_property
@@ -134,7 +144,7 @@ class Results:
     @cached_property
     def cells(self) -> pd.DataFrame:
         """A row for each cell of each scored trial, missing and extra rows included."""
-        return frames.cell_frame(self._runs)
+        return cells.cell_frame(self._runs)
 
 
 def read_results(logs: Source | Iterable[Source], *, redact: bool | None = None) -> Results:
@@ -144,8 +154,8 @@ def read_results(logs: Source | Iterable[Source], *, redact: bool | None = None)
         logs: Log files, folders of them, or the logs that `eval()` returns.
         redact: Keep only what may be published. By default, only for sealed datasets.
     """
-    sources = [logs] if isinstance(logs, str | os.PathLike | EvalLog) else logs
-    read, skipped = Redactor(redact).apply(*read_run_logs(sources))
+    given = [logs] if isinstance(logs, str | os.PathLike | EvalLog) else logs
+    read, skipped = Redactor(redact).apply(*read_run_logs(given))
     return Results(gather(read), skipped)
 
 

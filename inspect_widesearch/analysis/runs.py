@@ -142,8 +142,8 @@ class Run:
 
     @cached_property
     def tool_use(self) -> dict[str, ToolUse]:
-        """Over all trials, since failing tools may be why one is unscored. Version 1 recorded no failures."""
-        records = (trial.record for trial in self.trials if trial.record and trial.record.format > 1)
+        """Over all trials, since failing tools may be why one is unscored."""
+        efforts = (trial.record.effort for trial in self.trials if trial.record)
         return added_up(
             {
                 tool: ToolUse(
@@ -155,8 +155,8 @@ class Run:
                 for tool, calls in effort.tool_calls.items()
                 if calls
             }
-            for record in records
-            if (effort := record.effort)
+            for effort in efforts
+            if effort and effort.failures_recorded
         )
 
     @property

@@ -15,6 +15,7 @@ from inspect_widesearch.grading import Cell, Grade, gives_no_value
 from inspect_widesearch.grading.reading.dates import read_dates
 from inspect_widesearch.grading.reading.markup import clean
 from inspect_widesearch.grading.reading.text import fold, plain_marks, without_separators
+from inspect_widesearch.grading.tracing import Sighting, Trace
 from inspect_widesearch.scoring.errata import Erratum, key_text
 
 MIN_RUNS = 2
@@ -42,13 +43,17 @@ class Vote(NamedTuple):
     joined_key: str
     """The answer's own key, if it is not written as the gold's is."""
     side: Side
+    source: Sighting | None
+    """Where the agent was shown its answer together with the row, if it was."""
+    gold_shown: bool
+    """Whether it was shown the gold's value with the row."""
 
 
 class Dispute(NamedTuple):
     task: str
     cell: GoldCell
     votes: list[Vote]
-    """Those for the entry's value come first."""
+    """Those for the entry's value come first, and of those the ones with a source."""
 
     @property
     def answer(self) -> str:
@@ -71,6 +76,15 @@ class Dispute(NamedTuple):
         return list(dict.fromkeys(vote.joined_key for vote in self.agreeing if vote.joined_key))
 
     @property
+    def source(self) -> Sighting | None:
+        return next((vote.source for vote in self.agreeing if vote.source), None)
+
+    @property
+    def gold_shown(self) -> bool:
+        """Whether a source supports the gold too."""
+        return any(vote.gold_shown for vote in self.votes if vote.side != "other_row")
+
+    @property
     def minor(self) -> str:
         """Why the value may not contradict the gold at all, or nothing."""
         if differs_in_spelling(self.answer, self.cell.gold):
@@ -80,6 +94,7 @@ class Dispute(NamedTuple):
     def erratum(self) -> Erratum:
         reason = f"{len(self.agreeing)} of {self.out_of} trials, from {self.runs} runs, give this value."
         reason += f" Their key: {'; '.join(self.joined_keys)}." if self.joined_keys else ""
+        reason += f" Source: {self.source.address}" if self.source and self.source.address else ""
         return Erratum(
             action="replace", task=self.task, **self.cell._asdict(), value=self.answer, reason=reason
         )
@@ -95,16 +110,19 @@ def disputes(runs: Sequence[Run]) -> list[Dispute]:
                 same = hash((run.header.model, trial.epoch, trial.reply))
                 tasks[run.benchmark.id, trial.task.id].setdefault(same, (run.name, trial))
     found = [d for (_, task), trials in tasks.items() for d in _disputed(task, list(trials.values()))]
-    return sorted(found, key=lambda d: (bool(d.minor), -d.runs, -len(d.agreeing), d.task))
+    return sorted(
+        found, key=lambda d: (bool(d.minor), not d.source, d.gold_shown, -d.runs, -len(d.agreeing), d.task)
+    )
 
 
 def dispute_frame(found: Sequence[Dispute]) -> pd.DataFrame:
     rows = [
         (d.task, *d.cell, d.answer, d.runs, len(d.agreeing), d.out_of, "; ".join(d.joined_keys), d.minor)
+        + ((d.source.address, d.source.passage) if d.source else (None, None))
         for d in found
     ]
     columns = ["task", *GoldCell._fields, "answer", "runs", "trials", "out_of", "joined_keys", "minor"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=[*columns, "address", "passage"])
 
 
 def vote_frame(found: Sequence[Dispute]) -> pd.DataFrame:
@@ -119,7 +137,7 @@ def _disputed(task: str, trials: Sequence[tuple[str, Trial]]) -> Iterator[Disput
         return
     cells: dict[GoldCell, list[Vote]] = defaultdict(list)
     for run, trial in trials:
-        for cell, vote in _votes(run, trial.epoch, grade) if (grade := trial.grade()) else ():
+        for cell, vote in _votes(run, trial.epoch, grade, trial.trace()) if (grade := trial.grade()) else ():
             cells[cell].append(vote)
     for cell, votes in cells.items():
         by_value = defaultdict(list)
@@ -129,12 +147,13 @@ def _disputed(task: str, trials: Sequence[tuple[str, Trial]]) -> Iterator[Disput
         if len(most := max(by_value.values(), key=len, default=[])) < MIN_TRIALS:
             continue
         agreeing = [vote._replace(side="same_value") for vote in most]
+        agreeing.sort(key=lambda vote: not vote.source)
         dispute = Dispute(task, cell, agreeing + [vote for vote in votes if vote not in most])
         if 2 * len(most) > dispute.out_of and dispute.runs >= MIN_RUNS:
             yield dispute
 
 
-def _votes(run: str, epoch: int, grade: Grade) -> Iterator[tuple[GoldCell, Vote]]:
+def _votes(run: str, epoch: int, grade: Grade, trace: Trace | None) -> Iterator[tuple[GoldCell, Vote]]:
     """What an answer says of each gold cell, once, unless a user has corrected the cell."""
     corrected = {(mark.row, mark.column) for mark in grade.marks if mark.part == "matched"}
     plain = plain_rows(grade)
@@ -151,7 +170,11 @@ def _votes(run: str, epoch: int, grade: Grade) -> Iterator[tuple[GoldCell, Vote]
                 side: Side = "other_row" if row not in plain else "gold" if _accepted(cell) else "other_value"
                 answer = clean(cell.answer, grade.types[column] == "url")
                 own_key = "" if keys[row] == key or clean(keys[row]) == clean(key) else clean(keys[row])
-                yield GoldCell(key, name, cell.gold), Vote(run, epoch, row, column, answer, own_key, side)
+                seen = trace.cells[row][column] if trace else None
+                source = seen if seen and seen.where == "with_row" else None
+                gold_shown = trace is not None and trace.gold[row][column].where == "with_row"
+                vote = Vote(run, epoch, row, column, answer, own_key, side, source, gold_shown)
+                yield GoldCell(key, name, cell.gold), vote
 
 
 def _accepted(cell: Cell) -> bool:

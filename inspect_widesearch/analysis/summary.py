@@ -8,7 +8,7 @@ import pandas as pd
 from inspect_widesearch.analysis.diagnostics import Scored, per_task
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.analysis.statistics import interval
-from inspect_widesearch.scoring.aggregate import RESCUED_SHARE, aggregates
+from inspect_widesearch.scoring.aggregate import RESCUED_SHARE, Aggregate, aggregates, trace_figures
 from inspect_widesearch.scoring.record import signature_differences
 
 MOVES = 10
@@ -26,12 +26,18 @@ def summary(scored: Scored) -> pd.DataFrame:
             len(values),
         )
         for run, _ in scored
-        for scope, metric, statistic, value, values in aggregates(run.benchmark, run.tasks)
+        for scope, metric, statistic, value, values in [*aggregates(run.benchmark, run.tasks), *_traced(run)]
         if values
     ]
     return pd.DataFrame(
         rows, columns=["run", "scope", "metric", "statistic", "value", "low", "high", "tasks"]
     )
+
+
+def _traced(run: Run) -> Iterator[Aggregate]:
+    tasks = [trace_figures([figures]) for _, figures in run.tasks]
+    for name, value in trace_figures([figures for _, figures in run.tasks]).items():
+        yield Aggregate("all", name, "avg", value, [task[name] for task in tasks if name in task])
 
 
 def published(runs: Sequence[Run]) -> pd.DataFrame:

@@ -9,7 +9,10 @@ from inspect_ai.log import EvalLog
 from inspect_widesearch.catalog import Benchmark, benchmark_of
 from inspect_widesearch.grading import Grade
 from inspect_widesearch.grading.problem import Column
+from inspect_widesearch.grading.tracing import Trace
+from inspect_widesearch.scoring.aggregate import task_figures, trace_figures
 from inspect_widesearch.scoring.logs import LoggedTrial, Status
+from inspect_widesearch.scoring.outcome import Outcome
 from inspect_widesearch.scoring.record import Record
 
 
@@ -52,6 +55,15 @@ class Trial:
         if self.status != "scored" or self.record is None or self.record.grade is None:
             return None
         return Grade.from_json(self.record.grade)
+
+    def trace(self) -> Trace | None:
+        """Where the values of its grade were shown. None if the answer came without a transcript."""
+        return Trace.from_json(self.record.trace) if self.record and self.record.trace else None
+
+    @property
+    def traced(self) -> dict[str, float]:
+        """`not_shown`, `shown_HEADLINE` and each `lost_CAUSE`, as far as its trace tells them."""
+        return trace_figures([task_figures([Outcome(self.metrics, self.record)])])
 
 
 def read_trial(logged: LoggedTrial, header: EvalLog) -> Trial:

@@ -5,6 +5,7 @@ import pandas as pd
 from inspect_widesearch.analysis.comparison import Comparison
 from inspect_widesearch.analysis.summary import largest_moves
 from inspect_widesearch.errors import one_line
+from inspect_widesearch.grading.tracing import CAUSES
 from inspect_widesearch.report import words
 
 
@@ -25,7 +26,8 @@ def comparison_text(comparison: Comparison, margin: float) -> str:
     blocks = [
         figures,
         _moves("Tasks that moved most", largest_moves(tasks)),
-        _moves("Points lost, by cause", comparison.causes.rename(index=words.title)),
+        _moves("Points lost, by kind", comparison.losses.rename(index=words.title)),
+        _moves("Points lost, by cause", comparison.causes.rename(index=CAUSES)),
         ["Settings that differ", *settings] if settings else [],
         *([f"Warning: {warning}"] for warning in comparison.warnings),
         [_verdict(comparison, margin)],

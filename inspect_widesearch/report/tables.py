@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from inspect_widesearch.analysis.settings import SETTINGS
+from inspect_widesearch.grading.tracing import CAUSES
 from inspect_widesearch.report import words
 from inspect_widesearch.report.board import Board, FrameRow
 from inspect_widesearch.scoring.aggregate import RESCUED_SHARE
@@ -35,7 +36,7 @@ def scores(board: Board) -> list[FigureTable]:
 
 
 def everything(board: Board) -> list[FigureTable]:
-    others = (coverage, differences, stops, failed_calls, projections, published)
+    others = (coverage, differences, shown, causes, stops, failed_calls, projections, published)
     return [*scores(board), *(table for make in others if (table := make(board)).groups)]
 
 
@@ -47,6 +48,7 @@ def paper(board: Board) -> FigureTable:
     header = _plain("Scope", "Tasks")
     header += [(words.title(m), f"{statistic.capitalize()}@{board.epochs}") for m, statistic in board.columns]
     header.append((f"{words.title(board.headline)} Avg", "95% interval"))
+    header += [("Not", "shown")] if (traced := board.knows("not_shown")) else []
     groups = {}
     for run in board.runs:
         name = run["run"]
@@ -56,6 +58,7 @@ def paper(board: Board) -> FigureTable:
                 str(main.tasks),
                 *(words.percent(board.figure(name, *column, scope).value) for column in board.columns),
                 words.span(main.low, main.high),
+                *([words.share(board.figure(name, "not_shown", "avg", scope).value)] if traced else []),
             ]
             for scope, label in board.scopes(name).items()
             for main in [board.figure(name, board.headline, "avg", scope)]
@@ -135,6 +138,33 @@ def cell_losses(board: Board) -> FigureTable:
     types = list(dict.fromkeys(kind for _, kind in lost))
     groups = {run: [[words.percent(lost.get((run, kind), 0)) for kind in types]] for run, _ in lost}
     return FigureTable("Points lost by cell type", _plain(*map(words.title, types)), groups)
+
+
+def shown(board: Board) -> FigureTable:
+    scored, score = {run["run"]: run["scored_trials"] for run in board.runs}, words.title(board.headline)
+    groups = {
+        row["run"]: [
+            [
+                f"{row['trials']} of {scored[row['run']]}",
+                words.percent(row["score"]),
+                words.percent(row["shown_score"]) if row["trials"] else "unknown",
+                words.share(row["not_shown"]) if row["trials"] else "unknown",
+            ]
+        ]
+        for row in board.records(board.results.shown)
+    }
+    header = [("Trials", "with known sources"), (score, "of those"), (score, "shown only")]
+    return FigureTable("How much was search", [*header, ("Right cells", "not shown")], groups)
+
+
+def causes(board: Board) -> FigureTable:
+    rows = board.records(board.results.causes)
+    met = [cause for cause in CAUSES if cause != "unknown" or any(row[cause] for row in rows)]
+    groups = {
+        row["run"]: [[str(row["trials"]), *(words.percent(row[c]) for c in ("score", *met))]] for row in rows
+    }
+    header = [("Trials", "traced"), *_plain(words.title(board.headline), *(CAUSES[cause] for cause in met))]
+    return FigureTable("Points lost by cause", header, groups)
 
 
 def stops(board: Board) -> FigureTable:

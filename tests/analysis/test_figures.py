@@ -145,7 +145,9 @@ def test_gold_that_several_runs_contradict_alike_is_listed(log, results, tmp_pat
 
     assert results.stale_gold.empty
     both = read_results([log, run(tmp_path, differently, PROBLEMS, epochs=2)])
-    assert both.stale_gold.to_numpy().tolist() == [["towers", "Brora", "Height", "12", "99", 2, 4, 4, "", ""]]
+    assert both.stale_gold.loc[:, :"out_of"].to_numpy().tolist() == [
+        ["towers", "Brora", "Height", "12", "99", 2, 4, 4]
+    ]
 
 
 @pytest.mark.parametrize("k", [1, 2, 3, 4])

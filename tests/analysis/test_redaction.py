@@ -57,6 +57,9 @@ def fill_in(log):
     record["signature"] |= {"web": "atlas", "errata": "ab12", "judge_settings": "seed=1"}
     record["signature"]["judge"] = f"vllm/C:\\{MARKER}\\judge"
     record |= {"leaks": [{"sign": "copy", "where": "fetch", "quote": "gold"}], "stop": "submitted"}
+    trace = json.loads(record["trace"])
+    trace["sightings"] = [["with_row", "https://page", "Its text"]] * len(trace["sightings"])
+    record |= {"trace": json.dumps(trace), "blame": "provider"}
     calls = {"tool_calls": {MARKER: 4, "fetch": 2}, "empty_calls": {MARKER: 1}}
     record["effort"] |= calls | {"failed_calls": {MARKER: {"timeout": 2}, "fetch": {MARKER: 2}}}
     error = {"message": "No credit", "traceback": "/home/me", "traceback_ansi": "/home/me"}

@@ -56,7 +56,10 @@ def sealed(tmp_path_factory):
 @pytest.fixture(scope="module")
 def hostile(tmp_path_factory):
     folder = tmp_path_factory.mktemp("hostile")
-    file = write_answers(folder / "a.jsonl", {"instance_id": "archives", "response": "", "run": HOSTILE})
+    answers = [
+        {"instance_id": p.id, "trial_idx": n, "response": "", "run": HOSTILE} for n, p in enumerate(SEALED)
+    ]
+    file = write_answers(folder / "a.jsonl", *answers)
     widesearch("score", file, "--data", write_data(folder / "data", SEALED), "--log-dir", folder / "logs")
     return folder / "logs"
 
@@ -74,13 +77,13 @@ def test_the_leaderboard_and_the_warnings_are_printed_and_the_page_written(log, 
     lines = widesearch("report", log).stdout.splitlines()
     assert lines[:8] == [
         "WideSearch",
-        "                   Success        Row F1       Item F1       Item F1 Avg",
-        "  Scope  Tasks  Avg@2  Pass@2  Avg@2  Max@2  Avg@2  Max@2   95% interval",
-        "─" * 72,
+        "                   Success        Row F1       Item F1       Item F1 Avg     Not",
+        "  Scope  Tasks  Avg@2  Pass@2  Avg@2  Max@2  Avg@2  Max@2   95% interval   shown",
+        "─" * 80,
         "mockllm/scripted",
-        "  all        4   37.5    50.0   58.3   72.9   70.8   85.4   54.2 to 89.6",
-        "  en         3   50.0    66.7   58.3   75.0   69.4   86.1  50.0 to 100.0",
-        "  zh         1    0.0     0.0   58.3   66.7   75.0   83.3              –",
+        "  all        4   37.5    50.0   58.3   72.9   70.8   85.4   54.2 to 89.6  100.0%",
+        "  en         3   50.0    66.7   58.3   75.0   69.4   86.1  50.0 to 100.0       –",
+        "  zh         1    0.0     0.0   58.3   66.7   75.0   83.3              –       –",
     ]
     assert [line.split()[0] for line in lines[8:] if line] == ["Signature:", "Warning:", "Wrote"]
     assert "望江塔" in all_text(tmp_path / "report.html")

@@ -16,9 +16,11 @@ from support.reports import (
     MARKUP,
     PROBLEMS,
     SEALED,
+    SOURCED_ROWS,
     TOWERS,
     Judge,
     mixed,
+    read_page,
     run,
     table,
 )
@@ -119,6 +121,16 @@ def _links(folder):
     write_report(log, folder / "links.html")
 
 
+def _sources(folder):
+    reading = {"problems": [TOWERS], "prepare": [read_page(MARKUP)], "epochs": 2}
+    logs = [
+        run(folder / "sources", lambda p, n, start=start: start + table(p, SOURCED_ROWS), **reading)
+        for start in ("", "So: ")
+    ]
+    write_report(logs, folder / "sources.html")
+    write_report(logs, folder / "sources-redacted.html", redact=True)
+
+
 @pytest.fixture(scope="session")
 def pages(tmp_path_factory):
     if not CHROMIUM:
@@ -129,6 +141,7 @@ def pages(tmp_path_factory):
         _usual(folder)
         _troubled(folder, patch)
         _links(folder)
+        _sources(folder)
     return folder
 
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.scoring.errata import write_draft
-from support.reports import INSTITUTIONS, MARKUP, copied, open_trial, run_name, widesearch
+from support.reports import INSTITUTIONS, MARKUP, PAGE_ADDRESS, copied, open_trial, run_name, widesearch
 
 pytestmark = pytest.mark.browser
 
@@ -267,6 +267,27 @@ def test_rows_that_only_look_alike_are_not_paired(visit):
         for row in grid.locator("tr:has(.near)").all()
     ]
     assert pairs == [[f"{name} University"] for name in INSTITUTIONS]
+
+
+@pytest.mark.parametrize("width", [390, 1400])
+def test_a_cell_gives_its_cause_and_its_passage_as_text_unless_the_page_is_redacted(visit, width):
+    page = visit("sources", width=width)
+    page.get_by_role("link", name="How much was search").click()
+    causes = page.get_by_role("table", name="Points lost by cause").locator("tbody tr").first.locator("td")
+    assert sum(map(float, causes.all_inner_texts()[1:])) == pytest.approx(100, abs=0.3)
+    expect(page.locator("#widesearch-stale tbody tr").first.locator("blockquote")).to_contain_text(
+        "Brora | 99"
+    )
+    open_trial(page, "towers", "scripted").locator("td.wrong").nth(1).click()
+    panel = page.locator("#viewer-cell")
+    expect(panel).to_contain_text(f"Shown with its row at {PAGE_ADDRESS}")
+    expect(panel.locator("blockquote")).to_contain_text("Brora | 99 | Tom Reid </script>")
+    expect(page.locator("img")).to_have_count(0)
+    open_trial(visit("sources-redacted", width=width), "towers", "scripted").locator("td.wrong").nth(
+        1
+    ).click()
+    expect(panel).to_contain_text("A source disagrees with the gold")
+    expect(panel).not_to_contain_text(re.compile("Brora|example"))
 
 
 def test_a_corrected_cell_is_marked_with_its_reason(visit):

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from click.testing import CliRunner
 from inspect_ai import Epochs, Task, eval
-from inspect_ai.model import ModelAPI, ModelOutput, ModelUsage, modelapi
+from inspect_ai.model import ChatMessageTool, ModelAPI, ModelOutput, ModelUsage, modelapi
 from inspect_ai.solver import solver
 
 from inspect_widesearch.catalog import load_dataset
@@ -127,6 +127,23 @@ def mixed(problem, epoch):
     if problem.id == "spires" and epoch == 1:
         return "I found nothing."
     return table(problem, FLAWED_ROWS if problem.id == "towers" else None)
+
+
+PAGE_ADDRESS = "https://towers.example/list"
+SOURCED_ROWS = [("Aske", "77", "Ida Marr"), ("Brora", "99", "Tom Reid"), ("Calf", "48", "Zoe Quill")]
+"""For TOWERS, after `read_page`: a height that is miscopied, one that the page gives, and an invention."""
+
+
+@solver
+def read_page(remark=""):
+    rows = [("Aske", "31", "Ida Marr"), ("Brora", "99", f"Tom Reid {remark}"), ("Calf", "48", "")]
+    text = f"Contents of {PAGE_ADDRESS}:\n" + "\n".join(table(TOWERS, rows).splitlines()[1:-1])
+
+    async def solve(state, generate):
+        state.messages.insert(1, ChatMessageTool(content=text, function="fetch", tool_call_id="page"))
+        return state
+
+    return solve
 
 
 def write_data(folder, problems=PROBLEMS):

@@ -29,10 +29,13 @@ function drawSelection(justOpened) {
   const decision = decisionOn(cell);
   const facts = [
     ["Whose", `${address.has("beside") ? `${drawn.dataset.cell.startsWith("beside.") ? "B" : "A"}: ` : ""}${cell.trial.run}, trial ${cell.trial.epoch}`],
-    ["The answer's key", cell.row.written !== cell.name && cell.row.written],
+    ["The answer's key", !cell.trial.redacted && cell.row.written !== cell.name && cell.row.written],
     ["Answer", cell.answer],
     ["Gold", cell.gold],
     ["Verdict", verdictOf(cell)],
+    ["Cause", cell.cause],
+    ["The answer's source", ...seenAs(cell.answerSeen, cell.answer)],
+    ["The gold's source", ...(cell.verdict === "right" ? [] : seenAs(cell.goldSeen, cell.gold))],
     ["Corrected", cell.corrected],
     ["Criterion", decision?.criterion],
     ["The judge", decision ? questionOf(decision) : cell.by === "judge" && !cell.trial.redacted && "This log does not record its question."],
@@ -56,6 +59,19 @@ function reveal(drawn, block) {
   part("rows").style.scrollPaddingTop = `${part("grid").tHead.offsetHeight}px`;
   part("rows").style.scrollPaddingLeft = `${drawn.parentElement.cells[0].offsetWidth}px`;
   drawn.scrollIntoView({ block: drawn.offsetHeight > room ? "start" : block, inline: "nearest" });
+}
+
+const WHERE = {
+  with_row: "Shown with its row",
+  elsewhere: "Shown, but not with its row",
+  nowhere: "Not shown in any tool result",
+  unknown: "Unknown: some of what the agent read is hidden from us",
+};
+
+function seenAs(sighting, value) {
+  if (!sighting || value === "") return [];
+  const [where, address, passage] = sighting;
+  return [WHERE[where], address && element("span", "muted", ` at ${address}`), passage && element("blockquote", "", passage)];
 }
 
 function verdictOf({ kind, verdict, by, why, again }) {

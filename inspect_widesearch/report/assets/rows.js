@@ -15,14 +15,22 @@ function alignmentsOf(trial) {
   return new Map(decisionsOf(trial).filter(({ kind }) => kind === "keys").map((d) => [asKey(d.answer), d]));
 }
 
+/** Where the agent was shown the answer's value and the gold's, each as [where, address, passage]. */
+function sourceOf(trial, row, column) {
+  if (!trial.sources) return {};
+  const [answerSeen, goldSeen, cause] = task.cells[task.rows[trial.sources[row]][column]].map((part) => task.cells[part]);
+  return { answerSeen, goldSeen, cause: task.causes[cause] };
+}
+
 function rowsOf(trial) {
   if (!trial.columns) return [];
   const corrected = new Map(trial.marks.map(([part, r, c, reason]) => [`${part}.${r}.${c}`, reason]));
+  const first = { matched: 0, missing: trial.matched.length, extra: trial.matched.length + trial.missing.length };
   const read = (kind, fields) =>
     trial[kind].map((row, r) =>
       task.rows[row].map((cell, column) => {
         const place = `${kind}.${r}.${column}`;
-        return { ...fields(task.cells[cell]), trial, column, place, corrected: corrected.get(place) };
+        return { ...fields(task.cells[cell]), ...sourceOf(trial, first[kind] + r, column), trial, column, place, corrected: corrected.get(place) };
       }),
     );
   const matched = read("matched", ([answer, gold, verdict, by, why, again, offers]) => ({ answer, gold, verdict, by, why, again, offers }));
@@ -37,7 +45,7 @@ function rowsOf(trial) {
   const near = pairs.map(([answer, gold, offers]) =>
     gold.map((cell, c) => {
       const apart = trial.key.includes(c) && differ(answer[c].answer, cell.gold);
-      return { ...cell, answer: answer[c].answer, verdict: apart ? "near" : "absent", offers: apart && offers[c] };
+      return { ...cell, answer: answer[c].answer, answerSeen: answer[c].answerSeen, verdict: apart ? "near" : "absent", offers: apart && offers[c] };
     }),
   );
   const seen = new Map();

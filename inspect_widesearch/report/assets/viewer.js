@@ -224,6 +224,7 @@ function drawCell(cell, place) {
     element("span", { className: "sign", role: "img", ariaLabel: verdict }, SIGNS[verdict]),
     ...texts.map(([whose, text]) => element("div", whose, text || "\u00a0")),
     reason && !(same && verdict === "right" && by === "rule") && element("small", by, reason),
+    verdict === "right" && cell.answerSeen?.[0] === "nowhere" && answer && element("small", "", "not shown"),
     corrected !== undefined && element("small", "corrected", "✎ corrected"),
   );
   drawn.dataset.cell = place;
