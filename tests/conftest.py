@@ -23,6 +23,8 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("INSPECT_DISPLAY", "none")
     # With no display, Inspect still lays out its table of results, which is most of a small run's time.
     monkeypatch.setattr(Live, "refresh", lambda self: None)
+    # It also highlights the traceback of each error that it logs, at a tenth of a second each.
+    monkeypatch.setattr("inspect_ai._util.rich.rich_traceback", lambda *args, **kwargs: "")
     # Inspect remembers a model, with the address of an earlier test's server, under its name.
     _models.clear()
 

@@ -16,9 +16,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def example(name, folder):
-    (source,) = re.findall(
-        rf"```python\n(# {name}\n.*?)```", (ROOT / "docs/reference/agents.md").read_text("utf-8"), re.S
-    )
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    (source,) = re.findall(rf"```python\n(# {name}\n.*?)```", manual, re.S)
     (folder / name).write_text(source, "utf-8")
     return str(folder / name)
 
