@@ -204,7 +204,7 @@ def _in_box(text: str, register: Register) -> dict[Field, str]:
 
 
 def _in_prose(text: str, attributes: list[Attribute], register: Register) -> dict[Field, str]:
-    words, values = register.words, {}
+    words, values = register.words, dict[Field, str]()
     for attribute in attributes:
         says = attribute.says.replace("{when}", words.data["on_day"])
         frames = [*words.prose["first"], *words.prose["later"]]

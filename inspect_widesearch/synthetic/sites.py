@@ -44,7 +44,7 @@ def _official(register: Register, dice: Dice) -> Iterator[Writer]:
             title = fill(words.sites["list"], region=region, page=n + 1, pages=len(parts))
             page = Writer(register, Page(site, "list", addresses[n], title, region))
             page.under_title(part)
-            rows = [
+            rows: list[list[str | Link]] = [
                 [
                     Link(page.show(thing, subject.name, "table"), f"{site.address}entry/{thing.number}"),
                     *(page.show(thing, attribute, "table") for attribute in listed),

@@ -84,6 +84,12 @@ def subject_in(language: str, name: str) -> Subject:
 
 
 def _attribute(fields: dict[str, Any], language: int) -> Attribute:
-    worded = {name: fields[name][language] for name in ("label", "says") if name in fields}
-    choices = tuple(fields["choices"][language].split("|")) if "choices" in fields else ()
-    return Attribute(**fields | worded | {"choices": choices, "range": tuple(fields.get("range", (0, 0)))})
+    return Attribute(
+        type=fields["type"],
+        label=fields["label"][language],
+        says=fields["says"][language] if "says" in fields else "",
+        choices=tuple(fields["choices"][language].split("|")) if "choices" in fields else (),
+        range=tuple(fields.get("range", (0, 0))),
+        power=fields.get("power", 0),
+        unit=fields.get("unit", "count"),
+    )

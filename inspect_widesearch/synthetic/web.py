@@ -111,7 +111,10 @@ class _Content:
         )
 
     def _scores(self, wanted: Wanted) -> NDArray[np.int64]:
-        scores = (self.index.scores(wanted.terms) + bool(wanted.sites and not wanted.terms)) * self.popularity
+        scores = self.index.scores(wanted.terms)
+        if wanted.sites and not wanted.terms:
+            scores += 1
+        scores *= self.popularity
         for phrase in wanted.phrases[:3]:
             scores[self.index.having(terms_of(phrase))] *= 4
         for words in wanted.excluded:

@@ -22,10 +22,11 @@ from inspect_widesearch.report.text import as_text
     help="Where the logs and the report go.",
 )
 def demo(log_dir: Path) -> None:
-    """Run WideSearch and Ko-WideSearch on a small made-up site. Needs no key, no Docker and no internet."""
+    """Run two stand-in models on the synthetic web. Needs no key, no Docker and no internet."""
     click.echo(
-        "Running WideSearch and Ko-WideSearch on a made-up site, with the real tools and scorer.\n"
-        "The model and the judge are rule-based stand-ins, so the scores say nothing about any real model.\n"
+        "Running nine synthetic tasks twice, with the real tools and scorer.\n"
+        "The models and the judge are rule-based stand-ins, so the scores say nothing about any real model.\n"
+        "The careful one reads the official sources, and the hasty one trusts an outdated copy.\n"
     )
     logs = run_demo(str(log_dir))
     for log in logs:
@@ -33,8 +34,7 @@ def demo(log_dir: Path) -> None:
         if error := next(filter(None, errors), None):
             raise click.ClickException(f"The demo failed: {error.message}\nSee {log.location}")
     click.echo(as_text(read_results(logs)))
-    # The demo's sealed tasks are made up, so there is nothing to keep secret.
-    page = write_report(logs, log_dir / "report.html", redact=False)
+    page = write_report(logs, log_dir / "report.html")
     inspect = "inspect" if shutil.which("inspect") else str(Path(sys.executable).with_name("inspect"))
     click.echo(f"Open the report:  {page}")
     click.echo(f"Browse the logs:  {shlex.join([inspect, 'view', '--log-dir', str(log_dir)])}")

@@ -1,0 +1,95 @@
+"""The synthetic web from a cold start: time to the first trial, time for a search, and memory.
+
+    python benchmarks/synthetic_speed.py
+
+Two processes run one seed at once, each with an empty cache. Times are CPU seconds, imports included. The
+same queries also go to SQLite's FTS5, for a ratio. Exits 1 if a target is missed.
+"""
+
+import json
+import os
+import resource
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from statistics import median
+
+import anyio
+from inspect_ai import eval
+
+from inspect_widesearch import open_web
+from inspect_widesearch.cli.demo.model import stand_in
+from inspect_widesearch.synthetic import synthetic_problems, synthetic_web
+from inspect_widesearch.synthetic.tasks import tasks_of
+from inspect_widesearch.tasks import synthetic_wide_search
+from inspect_widesearch.web.archive.query import terms_of
+
+SEED = 7
+TARGETS = {"first trial ended, s": 30, "slowest search, ms": 20, "peak memory, MB": 1000}
+
+
+async def search_times(queries):
+    times = []
+    async with open_web(f"synthetic:{SEED}") as web:
+        for query in queries:
+            start = time.thread_time()
+            await web.search(query)
+            times.append(1000 * (time.thread_time() - start))
+    return times
+
+
+def fts5_time(queries):
+    """Milliseconds for the ten best pages, without snippets."""
+    database = sqlite3.connect(":memory:")
+    database.execute("CREATE VIRTUAL TABLE pages USING fts5(terms)")
+    texts = (" ".join([page.title, *page.texts()]) for page in anyio.run(synthetic_web(SEED).pages))
+    database.executemany("INSERT INTO pages VALUES (?)", ([" ".join(terms_of(text))] for text in texts))
+    times = []
+    for query in queries:
+        start, match = time.thread_time(), " OR ".join(f'"{term}"' for term in terms_of(query))
+        database.execute("SELECT rowid FROM pages(?) ORDER BY rank LIMIT 10", [match]).fetchall()
+        times.append(1000 * (time.thread_time() - start))
+    return median(times)
+
+
+def measure(folder):
+    task = next(task for task in tasks_of(SEED).values() if task.tier == "easy")
+    model = stand_in([task], careful=True)
+    (log,) = eval(
+        synthetic_wide_search(seed=SEED), model=model, sample_id=task.id, log_dir=folder, display="none"
+    )
+    assert log.samples[0].scores["table_scorer"].value["item_f1"] == 1
+    first = time.process_time()
+    queries = [
+        query
+        for p in synthetic_problems(SEED)
+        for query in (p.question.partition("\n")[0], f"{p.gold[0][0]} {p.columns[-1].label}")
+    ]
+    times = anyio.run(search_times, queries)
+    return {
+        "first trial ended, s": first,
+        "median search, ms": median(times),
+        "slowest search, ms": max(times),
+        "peak memory, MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+        "median FTS5 query, ms": fts5_time(queries),
+    }
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {"WIDESEARCH_CACHE_DIR": folder}
+        command = [sys.executable, __file__, folder]
+        both = [subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) for _ in range(2)]
+        results = [json.loads(process.communicate()[0]) for process in both]
+    for name in results[0]:
+        print(f"{name}: {' and '.join(f'{result[name]:.1f}' for result in results)}")
+    return all(result[name] < target for result in results for name, target in TARGETS.items())
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 1:
+        print(json.dumps(measure(sys.argv[1])))
+    else:
+        sys.exit(not main())
