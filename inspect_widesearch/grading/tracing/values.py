@@ -83,7 +83,7 @@ class Number:
         bare = text.replace(",", "").replace(".", "").replace(" ", "")
         if text.isascii() and not any(digits in bare for digits in self.first_digits):
             return False
-        tolerance, scales = float(self.rounding) if near else 0, (header_scale(header), self.scale)
+        tolerance, scales = float(self.rounding) if near else 0, (header_scale(visible(header)), self.scale)
         return any(agree((shown,), (self.amount,), tolerance, scales) for shown in _numbers_in(text))
 
 
@@ -150,7 +150,7 @@ def _values(text: str, type: CellType, column: str) -> list[Value]:
     if type == "date" and dates:
         return [Words(f" {date.year} ") for date in dates]
     if (type == "number" or _NUMBER_ALONE.fullmatch(text)) and (amounts := read_numbers(text)):
-        return [Number(amount, header_scale(column)) for amount in amounts]
+        return [Number(amount, header_scale(clean(column))) for amount in amounts]
     return [Words(phrase)]
 
 

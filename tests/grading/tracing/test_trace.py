@@ -91,9 +91,10 @@ def test_values_are_read_as_the_grader_reads_them(value, metric, label, shown, o
     assert traced(f"| Arle | {other} |", value, metric, label)[1].where == "nowhere"
 
 
-def test_a_magnitude_in_the_pages_header_counts():
-    text = "| River | Year | People (thousands) |\n|---|---|---|\n| Arle | 2020 | 1,200 |"
-    assert traced(text, "1.2 million", NUMBER)[1].where == "with_row"
+@pytest.mark.parametrize(("header", "shown"), [("People (thousands)", "1,200"), ("人口（万人）", "120")])
+def test_a_magnitude_in_the_pages_header_counts(header, shown):
+    text = f"| River | Year | {header} |\n|---|---|---|\n| Arle | 2020 | {shown} |"
+    assert traced(text, "1200000", NUMBER)[1].where == "with_row"
 
 
 @pytest.mark.parametrize(
