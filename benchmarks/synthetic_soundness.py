@@ -49,7 +49,7 @@ async def measure(seed, memory):
     )
     return (
         min(careful) == 1
-        and max(calls) < 0.75 * MAX_STEPS
+        and max(calls) < 0.6 * MAX_STEPS
         and mean(trusting) < 0.9
         and mean(remembered) <= 0.02
         and mean(copied) < 0.3

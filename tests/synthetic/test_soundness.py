@@ -27,7 +27,7 @@ async def test_reading_the_right_pages_scores_1_and_leaves_steps_to_spare_at_one
     for task in hard:
         trial = await scripted_trial(task)
         assert await item_f1(problem_of(task), trial.answer) == 1, task.id
-        assert trial.calls < 0.75 * BENCHMARKS["synthetic_wide_search"].max_steps
+        assert trial.calls < 0.6 * BENCHMARKS["synthetic_wide_search"].max_steps
 
 
 @pytest.mark.anyio
