@@ -22,7 +22,7 @@ KINDS = (
     Kind("workbook", ods.matches, ods.read),
     Kind("Word file", word.matches, word.read),
     Kind("page", html.matches, html.read),
-    Kind("text", plain.matches, plain.read),
+    Kind("file", plain.matches, plain.read),
 )
 """The first that matches reads the file. It imports its library only then, so trials start quickly."""
 

@@ -78,6 +78,11 @@ def test_a_heading_over_columns_is_filled_in_but_a_subheading_is_not():
     assert rows(read(body)) == ["| Boats | Boats", "Town | Old | New", "North | |", "Alder | 1 | 2"]
 
 
+def test_a_note_after_an_empty_row_is_not_a_row():
+    body = workbook(["Town", "Boats"], ["Alder", 1], ["Birch"], [], ["Source: the harbour"])
+    assert read(body).endswith("| Birch | |\n\nSource: the harbour")
+
+
 def test_a_merge_to_the_end_of_the_sheet_costs_nothing():
     body = workbook(["Town", "Boats"], ["Alder", 1], ["Birch"], merged=["B2:B3"])
     body = edited(body, "xl/worksheets/sheet1.xml", b'"B2:B3"', b'"B2:XFD1048576"')
@@ -120,8 +125,9 @@ def test_a_small_file_that_spans_billions_of_cells_is_refused():
 
 
 def test_a_file_past_a_limit_on_its_size_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_CHARACTERS", 100)
-    assert "over 100 characters" in refusal(workbook(["a" * 60, "b" * 60]))[1]
+    monkeypatch.setattr(limits, "MAX_CHARACTERS", 50)
+    for name in ("boats.xlsx", "boats.xls", "boats.ods"):
+        assert "over 50 characters" in refusal((FILES / name).read_bytes())[1]
     monkeypatch.setattr(xlsx, "MAX_WORKBOOK_BYTES", 1000)
     monkeypatch.setattr(word, "MAX_WORD_BYTES", 1000)
     for body in (workbook(["a"]), saved(docx.Document())):

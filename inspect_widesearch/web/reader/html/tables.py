@@ -30,20 +30,20 @@ class HtmlRow:
 
 
 @dataclass
-class Allowance:
+class CopyBudget:
     """The characters that one page may spend on copies. A few bytes of rowspan could ask for gigabytes."""
 
     left: int
 
 
-class _Overdrawn(Exception):
+class _TooManyCopies(Exception):
     pass
 
 
 @dataclass
 class HtmlTable:
     region: Region
-    allowance: Allowance
+    budget: CopyBudget
     rows: list[HtmlRow] = field(default_factory=list)
     caption: str = ""
     group: int = 0
@@ -95,8 +95,8 @@ class HtmlTable:
         inner: list[Line] = []
         texts = [[_cell_text(cell, inner) for cell in row.cells] for row in rows]
         try:
-            grid, notes = _fill_spans(rows, texts, self.allowance), []
-        except _Overdrawn:
+            grid, notes = _fill_spans(rows, texts, self.budget), []
+        except _TooManyCopies:
             grid, notes = texts, [Line(SPANS_IGNORED, self.region)]
         shown = [(row, cells) for row, cells in zip(rows, grid, strict=True) if row.cells and any(cells)]
         grid = [cells for _, cells in shown]
@@ -135,14 +135,14 @@ def _cell_text(cell: HtmlCell, inner: list[Line]) -> str:
     return "<br>".join(pieces)
 
 
-def _fill_spans(rows: list[HtmlRow], texts: list[list[str]], allowance: Allowance) -> list[list[str]]:
+def _fill_spans(rows: list[HtmlRow], texts: list[list[str]], budget: CopyBudget) -> list[list[str]]:
     """Repeat each merged cell in all the places that it covers. A subheading across a row stays one cell."""
     # Each entry is (first column, column after the last, row after the last, text).
     hanging: list[tuple[int, int, int, str]] = []
     placed, group = [], 0
     for number, (row, values) in enumerate(zip(rows, texts, strict=True)):
         above = [entry for entry in hanging if entry[2] > number and row.group == group]
-        _spend(allowance, sum(len(entry[3]) + 3 for entry in above))
+        _spend(budget, sum(len(entry[3]) + 3 for entry in above))
         entries, column, passed = [], 0, 0
         for cell, text in zip(row.cells, values, strict=True):
             while passed < len(above) and above[passed][0] <= column:
@@ -165,16 +165,16 @@ def _fill_spans(rows: list[HtmlRow], texts: list[list[str]], allowance: Allowanc
                 copy = markdown.copy(without_addresses(text))
                 while len(cells) < len(starts) and starts[len(cells)] < end:
                     cells.append(copy)
-                    allowance.left -= len(copy)
-        _spend(allowance, 3 * (len(cells) - len(entries)))
+                    budget.left -= len(copy)
+        _spend(budget, 3 * (len(cells) - len(entries)))
         grid.append(cells)
     return grid
 
 
-def _spend(allowance: Allowance, characters: int) -> None:
-    allowance.left -= max(characters, 0)
-    if characters > 0 and allowance.left < 0:
-        raise _Overdrawn
+def _spend(budget: CopyBudget, characters: int) -> None:
+    budget.left -= max(characters, 0)
+    if characters > 0 and budget.left < 0:
+        raise _TooManyCopies
 
 
 def _header_height(rows: list[HtmlRow], grid: list[list[str]]) -> int:

@@ -24,7 +24,7 @@ from inspect_widesearch.web.reader.html.styles import (
     may_be_menu,
     shown_like,
 )
-from inspect_widesearch.web.reader.html.tables import Allowance, HtmlCell, HtmlTable
+from inspect_widesearch.web.reader.html.tables import CopyBudget, HtmlCell, HtmlTable
 from inspect_widesearch.web.reader.links import Links
 
 Element = Iterator[None]
@@ -70,7 +70,7 @@ class _List:
 class _Walker:
     def __init__(self, links: Links, size: int) -> None:
         self.links, self.lines, self.styles = links, Lines(), Styles()
-        self.allowance = Allowance(1_000_000 + 4 * size)
+        self.budget = CopyBudget(1_000_000 + 4 * size)
         self.data = self.lines.words.append
         self.title = ""
         self.unshown = False
@@ -346,7 +346,7 @@ class _Walker:
         return f"{indent}{number}. "
 
     def _table(self) -> Element:
-        table, self.lines.marker = HtmlTable(self.lines.region, self.allowance), ""
+        table, self.lines.marker = HtmlTable(self.lines.region, self.budget), ""
         self.tables.append((len(self.open), table))
         yield
         self.lines.end_line()

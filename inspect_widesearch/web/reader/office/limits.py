@@ -9,9 +9,10 @@ from inspect_widesearch.web.reader.source import Source
 MAX_CELLS = 2_000_000
 MAX_CHARACTERS = 50_000_000
 MAX_WORKBOOK_BYTES = 150_000_000
-MAX_WORD_BYTES = 20_000_000
+MAX_WORD_BYTES = 10_000_000
+"""Mammoth takes some 80 bytes of memory for each byte of a Word file's XML."""
 
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".emf", ".wmf")
+_MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".emf", ".wmf", ".odttf", ".bin")
 
 
 def _too_large(what: str) -> PageError:
@@ -19,9 +20,9 @@ def _too_large(what: str) -> PageError:
 
 
 def archive_within(source: Source, limit: int) -> zipfile.ZipFile:
-    """Pictures do not count, since they are never unpacked."""
+    """Pictures, fonts and embedded objects do not count, since they are never unpacked."""
     assert source.archive
-    members = [each for each in source.archive.infolist() if not each.filename.lower().endswith(_PICTURES)]
+    members = [each for each in source.archive.infolist() if not each.filename.lower().endswith(_MEDIA)]
     if sum(each.file_size for each in members) > limit:
         raise _too_large(f"it unpacks to over {limit:,} bytes")
     return source.archive
@@ -30,6 +31,11 @@ def archive_within(source: Source, limit: int) -> zipfile.ZipFile:
 def check_cells(count: int) -> None:
     if count > MAX_CELLS:
         raise _too_large(f"its sheets span over {MAX_CELLS:,} cells")
+
+
+def check_characters(count: int) -> None:
+    if count > MAX_CHARACTERS:
+        raise _too_large(f"its cells hold over {MAX_CHARACTERS:,} characters")
 
 
 @dataclass
@@ -45,5 +51,4 @@ class Budget:
 
     def spend_characters(self, count: int) -> None:
         self.characters += count
-        if self.characters > MAX_CHARACTERS:
-            raise _too_large(f"its cells hold over {MAX_CHARACTERS:,} characters")
+        check_characters(self.characters)

@@ -1,6 +1,7 @@
 """OpenDocument workbooks. Calamine reads these too, but gives none of their merged cells."""
 
 import datetime
+import io
 import re
 from collections.abc import Iterator
 from itertools import product
@@ -30,7 +31,9 @@ def matches(source: Source) -> bool:
 
 
 def read(source: Source) -> str:
-    return written(_sheets(archive_within(source, MAX_WORKBOOK_BYTES).open("content.xml")), Budget())
+    xml = archive_within(source, MAX_WORKBOOK_BYTES).read("content.xml")
+    check_cells(xml.count(b"office:value-type="))
+    return written(_sheets(io.BytesIO(xml)), Budget())
 
 
 def _sheets(content: IO[bytes]) -> Iterator[Sheet]:

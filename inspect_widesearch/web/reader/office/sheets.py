@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from inspect_widesearch.web.reader import markdown
-from inspect_widesearch.web.reader.office.limits import Budget
+from inspect_widesearch.web.reader.office.limits import Budget, check_characters
 
 _LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]|[_*].')
 
@@ -21,10 +21,13 @@ class Sheet:
     """The cells that hold something, by row and column."""
     merged: list[tuple[range, range]] = field(default_factory=list)
     """The rows and columns of each merged cell."""
+    characters: int = 0
 
     def put(self, row: int, column: int, value: object, number_format: str = "") -> None:
         if text := _text(value, number_format):
             self.rows[row][column] = text
+            self.characters += len(text)
+            check_characters(self.characters)
 
 
 def changes_meaning(number_format: str) -> bool:
@@ -67,22 +70,37 @@ def written(sheets: Iterable[Sheet], budget: Budget) -> str:
 
 
 def _tables(sheet: Sheet, budget: Budget) -> Iterator[str]:
-    """Empty rows and columns are left out, and the titles above the table are lines of their own."""
+    """Without empty rows and columns. Titles above the table and notes below it are lines of their own."""
     numbers, columns = sorted(sheet.rows), sorted({column for row in sheet.rows.values() for column in row})
     budget.spend_cells(len(numbers) * len(columns))
     alone = {number for number in numbers if len(sheet.rows[number]) == 1}
-    top = next((place for place, number in enumerate(numbers) if number not in alone), 0)
+    top, end = _table_within(sheet, numbers, alone, min(columns, default=0))
+    titles, notes = (
+        [markdown.prose(*sheet.rows[n].values()) for n in each] for each in (numbers[:top], numbers[end:])
+    )
+    _fill_merged(sheet, numbers[top:end], columns, alone)
+    grid = [[sheet.rows[number].get(column, "") for column in columns] for number in numbers[top:end]]
+    budget.spend_characters(sum(len(text) for row in grid for text in row))
+    table = markdown.table(grid, markdown.header_rows(grid))
+    yield from filter(None, ("\n".join(titles), table, "\n".join(notes)))
+
+
+def _table_within(sheet: Sheet, numbers: list[int], alone: set[int], left: int) -> tuple[int, int]:
+    """Where in `numbers` the table starts and ends. `alone` are the rows with only one cell."""
+    full = [place for place, number in enumerate(numbers) if number not in alone]
+    if not full:
+        return 0, len(numbers)
+    top, end = full[0], full[-1] + 1
     # One heading over the columns of numbers, merged and with nothing to its left, is part of the header.
-    headings = {down.start for down, across in sheet.merged if columns and across.start > columns[0]}
+    headings = {down.start for down, across in sheet.merged if across.start > left}
     while top and numbers[top - 1] in headings:
         top -= 1
-    titles = [markdown.prose(*sheet.rows[number].values()) for number in numbers[:top]]
-    _fill_merged(sheet, numbers[top:], columns, alone)
-    grid = [[sheet.rows[number].get(column, "") for column in columns] for number in numbers[top:]]
-    budget.spend_characters(sum(len(text) for row in grid for text in row))
-    yield from ["\n".join(titles)] * bool(titles)
-    if grid:
-        yield markdown.table(grid, markdown.header_rows(grid))
+    # A note follows an empty row, and a last row with only a name does not.
+    while end < len(numbers) and (
+        numbers[end] == numbers[end - 1] + 1 or left not in sheet.rows[numbers[end]]
+    ):
+        end += 1
+    return top, end
 
 
 def _fill_merged(sheet: Sheet, numbers: list[int], columns: list[int], alone: set[int]) -> None:

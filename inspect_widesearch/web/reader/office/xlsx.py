@@ -16,6 +16,7 @@ from inspect_widesearch.web.reader.office.limits import (
     Budget,
     archive_within,
     check_cells,
+    check_characters,
 )
 from inspect_widesearch.web.reader.office.sheets import Sheet, before_1900, changes_meaning, written
 from inspect_widesearch.web.reader.source import Source
@@ -28,6 +29,7 @@ _PERCENT_FORMATS = {"9": "0%", "10": "0.00%"}
 _CELL = rb"<(?:\w+:)?c(?=\s)"
 _PLACE = rb"""[^>]*?\sr=["'](?P<column>[A-Z]{1,3})(?P<row>\d+)["']"""
 _FILLED = re.compile(_CELL + _PLACE + rb"[^>]*+(?<!/)>(?!</)")
+_SHARED = re.compile(rb"""t=["']s["'][^>]*+><(?:\w+:)?v>(\d+)""")
 _NEGATIVE = re.compile(_CELL + _PLACE + rb"[^>]*+><(?:\w+:)?v>(?P<days>-\d{1,6}(?:\.\d+)?)<")
 
 
@@ -43,6 +45,9 @@ def _sheets(source: Source, archive: zipfile.ZipFile) -> Iterator[Sheet]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     paths, formats = _paths(archive), _formats(archive)
+    # Counting the values takes a fraction of the time that finding their places does.
+    check_cells(sum(xml.count(b"</v>") + xml.count(b"</is>") for xml in map(archive.read, paths.values())))
+    _check_shared_strings(archive, paths)
     cells = 0
     for path in paths.values():
         cells += _checked_area(archive.read(path), cells)
@@ -72,6 +77,13 @@ def _fill(sheet: Sheet, read: "CalamineSheet", xml: bytes, formats: dict[int, st
             elif value != "":
                 sheet.put(row, column, value, formatted.get((row, column), ""))
     sheet.merged = [(range(a[0], b[0] + 1), range(a[1], b[1] + 1)) for a, b in read.merged_cell_ranges or []]
+
+
+def _check_shared_strings(archive: zipfile.ZipFile, paths: dict[str, str]) -> None:
+    """The file holds a text once, and Calamine copies it into each cell that names it."""
+    lengths = [len("".join(each.itertext())) for each in _elements(archive, "xl/sharedStrings.xml", "{*}si")]
+    named = (int(number) for path in paths.values() for number in _SHARED.findall(archive.read(path)))
+    check_characters(sum(lengths[number] for number in named if number < len(lengths)))
 
 
 def _checked_area(xml: bytes, earlier: int) -> int:

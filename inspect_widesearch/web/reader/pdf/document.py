@@ -1,5 +1,7 @@
 """A PDF's text, page by page."""
 
+from contextlib import closing
+
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.pdf.layout import text_of
 from inspect_widesearch.web.reader.pdf.pages import Page, pages_of
@@ -14,7 +16,8 @@ _STAMP = 200
 
 
 def read_pdf(body: bytes) -> str:
-    pages = [(_note(page), text_of(page)) if page else (DAMAGED, "") for page in pages_of(body)]
+    with closing(pages_of(body)) as read:
+        pages = [(_note(page), text_of(page)) if page else (DAMAGED, "") for page in read]
     if not any(text for _, text in pages):
         why = "It is a scan" if any(note == SCANNED for note, _ in pages) else "It may be a scan or a drawing"
         raise PageError(f"The PDF has no text. {why}.", "unreadable")

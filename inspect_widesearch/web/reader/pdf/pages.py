@@ -3,7 +3,7 @@
 import ctypes
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import pairwise
@@ -74,7 +74,7 @@ class Page:
     """How many words start with a shape for which the font names no character."""
 
 
-def pages_of(body: bytes) -> Iterator[Page | None]:
+def pages_of(body: bytes) -> Generator[Page | None, None, None]:
     """None stands for a damaged page."""
     with _LOCK:
         try:

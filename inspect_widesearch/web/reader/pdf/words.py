@@ -79,19 +79,21 @@ def words_by_turn(glyphs: list[Glyph]) -> dict[int, list[Span]]:
 
 def _without_overprints(glyphs: list[Glyph]) -> Iterator[Glyph]:
     """A font with no bold face is made bold by drawing it several times, each a little to the side."""
-    drawn: dict[tuple[str, float], list[Glyph]] = defaultdict(list)
+    drawn: dict[tuple[str, float, float], list[Glyph]] = defaultdict(list)
     last = None
     for glyph in glyphs:
         text, left, right, baseline, size, *_ = glyph
-        near = drawn[text, baseline // 4]
+        near = drawn[text, left // 8, baseline // 8]
         # Both letters of the ligature "ff" have the same place.
         is_ligature = last and text.isalpha() and (last.left, last.baseline) == (left, baseline)
         reach = min((right - left) / 3, size / 8)
         if is_ligature or not any(
             abs(other.left - left) < reach and abs(other.baseline - baseline) < size / 8 for other in near
         ):
-            for band in {(baseline - 1) // 4, (baseline + 1) // 4}:
-                drawn[text, band].append(glyph)
+            # Filed under each square of 8 points in which a copy of it could start.
+            for x in {(left - reach) // 8, (left + reach) // 8}:
+                for y in {(baseline - size / 8) // 8, (baseline + size / 8) // 8}:
+                    drawn[text, x, y].append(glyph)
             yield (last := glyph)
 
 
