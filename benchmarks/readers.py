@@ -1,67 +1,119 @@
-"""Our page reader beside others on 150 real articles, and how its time grows with a page's size.
+"""Our reader beside others on 150 real articles and 41 real PDFs, and how its time grows with a page's size.
 
-Rows are counted as ../shared/tools/pagecheck.py counts them, on each page's whole text.
+Rows are counted as ../shared/tools/pagecheck.py and doccheck.py count them, on each document's whole text.
 
-Usage: python benchmarks/readers.py [CHECKOUT]    where CHECKOUT is one of release 0.1.0, for its reader
+Usage: python benchmarks/readers.py [pages] [pdfs] [growth]    (all three by default)
 """
 
 import io
+import logging
 import os
-import runpy
 import sys
+import tarfile
 import time
 from collections.abc import Callable
 from contextlib import redirect_stderr
+from typing import TypeVar
 
 import html_to_markdown
+import pdfplumber
+import pypdf
+import pypdfium2
 import trafilatura
 from mcp_server_fetch.server import extract_content_from_html
 from replay import shared
 
 # isort: split
 from inspect_widesearch.web.fetcher import MAX_BYTES
+from inspect_widesearch.web.reader.documents import read_page
 from support.archives import articles
 from support.pages import URL, read, whole_pages
 
 Reader = Callable[[str], str]
+Document = TypeVar("Document", str, bytes)
 
 
-def readers(checkout: str | None) -> dict[str, Reader]:
-    found: dict[str, Reader] = {"ours": read}
-    if checkout:
-        to_markdown = runpy.run_path(f"{checkout}/inspect_widesearch/agent/fetch_server.py")["to_markdown"]
-        found["release 0.1.0"] = lambda html: to_markdown(html, URL)
+def page_readers() -> dict[str, Reader]:
     options = {"url": URL, "output_format": "markdown", "include_links": True, "favor_recall": True}
-    return found | {
+    return {
+        "ours": read,
         "html-to-markdown": lambda html: html_to_markdown.convert(html).content or "",
         "trafilatura": lambda html: trafilatura.extract(f"<html><body>{html}", **options) or "",
         "mcp-server-fetch": extract_content_from_html,
     }
 
 
-def timed(reader: Reader, html: str) -> tuple[str, float]:
+def pdf_readers() -> dict[str, Callable[[bytes], str]]:
+    def with_pypdf(body: bytes) -> str:
+        pages = pypdf.PdfReader(io.BytesIO(body)).pages
+        texts = (
+            page.extract_text(extraction_mode="layout", layout_mode_strip_rotated=False) for page in pages
+        )
+        return "\n".join(line.rstrip() for text in texts for line in text.splitlines() if line.strip())
+
+    return {
+        "ours": lambda body: read_page(body, "application/pdf", URL),
+        "pypdf in layout mode": with_pypdf,
+        "pdfplumber's text": lambda body: "\n".join(
+            page.extract_text() for page in pdfplumber.open(io.BytesIO(body)).pages
+        ),
+        "PDFium's own text": lambda body: "\n".join(
+            page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(body)
+        ),
+    }
+
+
+def timed(reader: Callable[[Document], str], document: Document) -> tuple[str, float]:
     start = time.process_time()
-    return reader(html), time.process_time() - start
+    return reader(document), time.process_time() - start
 
 
-def compare(named: dict[str, Reader]) -> None:
-    sys.path.append(str(shared.SHARED / "tools"))
-    from pagecheck import rows_read
-
-    pages = articles()
-    # Page by page, so that a change in the machine's load falls on all readers alike.
+def compare(
+    named: dict[str, Callable[[Document], str]],
+    documents: list[Document],
+    count: Callable[[int, str], tuple[int, int]],
+    characters: int,
+) -> None:
+    """`count` gives the right rows and all rows, from a document's number and its text."""
+    # Document by document, so that a change in the machine's load falls on all readers alike.
     with redirect_stderr(io.StringIO()):
-        results = [[timed(reader, page["html"]) for reader in named.values()] for page in pages]
+        results = [[timed(reader, document) for reader in named.values()] for document in documents]
     ours = sum(result[0][1] for result in results)
-    print("| Reader | Rows right | Size | CPU seconds | Against ours |\n|---|---|---|---|---|")
+    print("\n| Reader | Rows right | Size | CPU seconds | Against ours |\n|---|---|---|---|---|")
     for name, column in zip(named, zip(*results, strict=True), strict=True):
         texts, seconds = zip(*column, strict=True)
-        counts = [rows_read(text, page["rows"]) for text, page in zip(texts, pages, strict=True)]
-        right, total = map(sum, zip(*counts, strict=True))
-        size = sum(map(len, texts)) / sum(page["visible"] for page in pages)
+        right, total = map(sum, zip(*(count(*each) for each in enumerate(texts)), strict=True))
+        size = sum(map(len, texts)) / characters
         print(
             f"| {name} | {right / total:.1%} | {size:.2f} | {sum(seconds):.1f} | {sum(seconds) / ours:.1f} |"
         )
+
+
+def pages() -> None:
+    from pagecheck import rows_read
+
+    found = articles()
+    compare(
+        page_readers(),
+        [page["html"] for page in found],
+        lambda number, text: rows_read(text, found[number]["rows"]),
+        sum(page["visible"] for page in found),
+    )
+
+
+def pdfs() -> None:
+    from doccheck import DOCUMENTS, INK, fold, is_read, true_rows
+
+    with tarfile.open(DOCUMENTS / "icdar.tar.xz") as archive:
+        files = {member.name: archive.extractfile(member).read() for member in archive}
+    names = sorted(name.removesuffix(".pdf") for name in files if name.endswith(".pdf"))
+
+    def count(number: int, text: str) -> tuple[int, int]:
+        lines = [(" ".join(line.split()), "".join(line.split())) for line in fold(text).split("\n")]
+        read = [is_read(row, lines) for row in true_rows(files[f"{names[number]}-str.xml"])]
+        return sum(read), len(read)
+
+    compare(pdf_readers(), [files[f"{name}.pdf"] for name in names], count, INK)
 
 
 def growth() -> None:
@@ -69,11 +121,12 @@ def growth() -> None:
         "A real list, repeated": ("", max((page["html"] for page in whole_pages()), key=len)),
         "One numbered list": ("<ol>", "<li>The next item of a very long list</li>"),
         "One table": ("<table>", "<tr><td><a href='/wiki/Alder'>Alder</a></td><td rowspan='2'>3</td></tr>"),
+        "Records in a script": ("<script type=application/json>[0", ',{"name": "Alder", "boats": [41, 17]}'),
         "Tags never closed": ("", "<font size='2'>A paragraph as old editors wrote it.</p>"),
     }
     print("\n| Page | CPU seconds a MB, at 2 MB | At 20 MB | Ratio |\n|---|---|---|---|")
     for name, (start, unit) in shapes.items():
-        sized = [start + unit * (size // len(unit.encode())) for size in (MAX_BYTES // 10, MAX_BYTES)]
+        sized = [start + unit * (size // len(unit.encode())) + "]" for size in (MAX_BYTES // 10, MAX_BYTES)]
         small, large = (timed(read, html)[1] / len(html) * 1e6 for html in sized)
         print(f"| {name} | {small:.2f} | {large:.2f} | {large / small:.2f} |", flush=True)
 
@@ -81,5 +134,7 @@ def growth() -> None:
 if __name__ == "__main__":
     # As in the image, mcp-server-fetch finds no Node.js. It says so for every page, on standard error.
     os.environ["PATH"] = ""
-    compare(readers(sys.argv[1] if sys.argv[1:] else None))
-    growth()
+    logging.disable()
+    sys.path.append(str(shared.SHARED / "tools"))
+    for name in sys.argv[1:] or ["pages", "pdfs", "growth"]:
+        {"pages": pages, "pdfs": pdfs, "growth": growth}[name]()
