@@ -11,7 +11,8 @@ from enum import Enum, StrEnum, auto
 
 import httpx
 from inspect_ai.event import ErrorEvent, Event, ModelEvent, SampleLimitEvent, ToolEvent
-from inspect_ai.util import Store
+from inspect_ai.tool import ToolError
+from inspect_ai.util import LimitExceededError, Store
 
 from inspect_widesearch._inspect.models import was_cancelled
 from inspect_widesearch.agents.replies import (
@@ -271,6 +272,9 @@ def _is_from_outside(error: BaseException, events: Sequence[Event]) -> bool:
     """Whether an error that left an agent is a tool's, the network's or Inspect's, and not the agent's."""
     if isinstance(error, BaseExceptionGroup):
         return any(_is_from_outside(inner, events) for inner in error.exceptions)
+    # The agent let a failed call end it, or wrapped the error of a limit in one of its own.
+    if isinstance(error, ToolError) or isinstance(error.__cause__, LimitExceededError):
+        return False
     last = next((e for e in reversed(events) if isinstance(e, ToolEvent | ModelEvent)), None)
     return (
         bool(isinstance(last, ToolEvent) and last.failed)

@@ -10,6 +10,7 @@ from inspect_ai.util import LimitExceededError, Store
 
 from inspect_widesearch._inspect.models import intercepting
 from inspect_widesearch._inspect.running import later_steps
+from inspect_widesearch.agents.answer_file import keep_answer_file
 from inspect_widesearch.agents.ending import FAULT, STOP, FaultError, Refusal, record_fault
 from inspect_widesearch.agents.last_call import AS_PLAIN_TEXT, LastCall, is_cut_submission, not_run
 from inspect_widesearch.agents.lending import equipped_agent, trial_tools
@@ -20,20 +21,25 @@ from inspect_widesearch.agents.settling import settling
 
 
 @solver
-def fault_rules(on_overflow: str) -> Solver:
-    """Ends a task's setup. Any solver but ours is run from here, and `completed` then ends the plan."""
+def fault_rules(on_overflow: str, answer_file: str | None = None) -> Solver:
+    """Ends a task's setup. The user's solver is run from here, and `completed` then ends the plan."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         trial_tools.set(list(state.tools))
         steps = later_steps()
         if agent := equipped_agent.get():
             steps[-1:] = [as_solver(agent)]
-        if all(step.__module__.startswith("inspect_widesearch.") for step in steps):
+        foreign = not all(step.__module__.startswith("inspect_widesearch.") for step in steps)
+        if not foreign and not answer_file:
             return state
         model = get_model()
-        async with settling(state.store, foreign=True):
-            with intercepting(model, ForeignRequests(model, state.store, on_overflow).respond):
-                state = await chain(steps)(state, generate)
+        try:
+            async with settling(state.store, foreign):
+                with intercepting(model, ForeignRequests(model, state.store, on_overflow).respond):
+                    state = await chain(steps)(state, generate)
+        finally:
+            if answer_file:
+                await keep_answer_file(answer_file, state.store)
         state.completed = True
         return state
 

@@ -43,7 +43,7 @@ LAST_CALL = (
 )
 NOTHING_WRITTEN = (
     "That reply held no text, as happens when reasoning takes up the whole output limit. Reason no further "
-    "and call no tool: write the final answer now, as plain text."
+    "and call no tool: write what was asked for now, as plain text."
 )
 _BLANK_TRIES = 3
 _CALL_CUT_OFF = "This call was cut off, and did not run."
@@ -126,7 +126,7 @@ class LastCall:
                     self.refusal = refusal
                     requests[:] = await self._requests() if requests else []
                 elif refusal.kind is not Refusal.FILTER and not requests:
-                    if not any(isinstance(message, ChatMessageAssistant) for message in messages):
+                    if not self.refusal and not any(message.role == "assistant" for message in messages):
                         await raise_if_fault(refusal, self.model, messages, tools, first=True)
                     await require_emptied_accepted(self.model, messages, tools, choice)
                     self.refusal = self.refusal or refusal

@@ -16,6 +16,7 @@ from inspect_ai.log import EvalSpec
 from inspect_ai.tool import Tool, ToolSource
 
 from inspect_widesearch._inspect.running import agent_function, create_agent
+from inspect_widesearch.agents.functions import Function
 from inspect_widesearch.errors import InputError
 
 trial_tools: ContextVar[list[Tool] | None] = ContextVar("widesearch_tools", default=None)
@@ -24,7 +25,7 @@ equipped_agent: ContextVar[Agent | None] = ContextVar("widesearch_agent", defaul
 """What runs in place of the agent that the user named."""
 
 
-class _TaskTools(ToolSource):
+class TaskTools(ToolSource):
     async def tools(self) -> list[Tool]:
         if (tools := trial_tools.get()) is None:
             raise InputError(
@@ -33,10 +34,14 @@ class _TaskTools(ToolSource):
             )
         return list(tools)
 
+    async def functions(self) -> list[Function]:
+        """The same tools for an agent of another framework, as under `agent_bridge`."""
+        return [Function.of(tool) for tool in await self.tools()]
 
-def task_tools() -> ToolSource:
+
+def task_tools() -> TaskTools:
     """The running sample's tools, for an agent that takes its own: `react(tools=[task_tools(), ...])`."""
-    return _TaskTools()
+    return TaskTools()
 
 
 def equip_agent(run: EvalSpec) -> None:

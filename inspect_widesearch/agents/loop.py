@@ -113,7 +113,7 @@ class Conversation:
         try:
             return await self._step()
         except RefusedError as refusal:
-            if self.steps or not refusal.output:
+            if self.steps or refusal.kind is not Refusal.FILTER or not refusal.output:
                 await self._last_call(refusal.kind.stop, refusal)
             # The model declined the question itself.
             self._keep(refusal.output)

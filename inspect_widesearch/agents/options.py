@@ -10,8 +10,14 @@ from inspect_widesearch.agents.loop import Policy
 from inspect_widesearch.agents.settling import essential
 from inspect_widesearch.agents.solvers import closed_book, hosted, multi_agent, single_agent, system_prompt
 from inspect_widesearch.agents.sub_agents import Delegation
+from inspect_widesearch.errors import InputError
 
 _AGENTS = ("single", "multi", "closed_book", "hosted")
+
+
+def _path(name: str, value: object) -> None:
+    if not isinstance(value, str) or not value.strip():
+        raise InputError(f"{name} must be a path in the sandbox, such as answer.md, not {value!r}.")
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,10 @@ class _Choice(Options):
 
 @dataclass(frozen=True)
 class AgentOptions(Delegation, Policy, _Choice):
+    answer_file: str | None = option(
+        None, "A file in the sandbox to which your agent writes its table.", _path
+    )
+
     @property
     def has_tools(self) -> bool:
         return self.agent in ("single", "multi")
@@ -28,7 +38,11 @@ class AgentOptions(Delegation, Policy, _Choice):
     def setup(self, prompts: str, tools: Solver | None) -> list[Solver]:
         """The steps before the solver, whichever that is. A hosted agent gets the question alone."""
         prompt = [] if self.agent == "hosted" else [system_prompt(self.agent, prompts)]
-        return [*prompt, *([essential(tools)] if tools else []), fault_rules(self.on_overflow)]
+        return [
+            *prompt,
+            *([essential(tools)] if tools else []),
+            fault_rules(self.on_overflow, self.answer_file),
+        ]
 
     def solver(self, prompts: str, native_search: bool = False) -> Solver:
         policy = vars(Policy.among(vars(self)))

@@ -8,6 +8,7 @@ from inspect_ai.model import ContentToolUse
 from inspect_ai.solver import TaskState
 from inspect_ai.util import Store
 
+from inspect_widesearch.agents.answer_file import ANSWER_FILE
 from inspect_widesearch.agents.ending import FAILED_SUB_AGENTS
 from inspect_widesearch.agents.replies import (
     SUBMIT,
@@ -28,7 +29,7 @@ from inspect_widesearch.tools.use import read_tool_use
 
 
 def choose_answer(state: TaskState, events: Sequence[Event], problem: Problem) -> str:
-    """The solver's own completion comes first, unless it is only the last reply as that arrived."""
+    """After an answer file, the completion comes first, unless it is only the last reply as it came."""
     completion = without_half_characters(state.output.completion)
     # An answer that was made elsewhere is graded exactly as it was handed in, whatever its messages hold.
     if state.output.model.startswith("imported/"):
@@ -41,8 +42,9 @@ def choose_answer(state: TaskState, events: Sequence[Event], problem: Problem) -
     drafts = [saying.whole for reply in [last, *reversed(earlier)] for saying in reply]
     # An agent may have called its model without Inspect.
     others = [text for message in reversed(state.messages) for text in written(message)]
-    texts = [*first, completion, *drafts, *map(without_half_characters, others)]
-    return best_table(texts, problem) or completion
+    file = state.store.get(ANSWER_FILE, "")
+    texts = [file, *first, completion, *drafts, *map(without_half_characters, others)]
+    return best_table(texts, problem) or file or completion
 
 
 def best_table(texts: Iterable[str], problem: Problem) -> str | None:
@@ -56,16 +58,27 @@ def offered_tools(events: Sequence[Event]) -> set[str]:
     return {tool.name for event in events if isinstance(event, ModelEvent) for tool in event.tools}
 
 
+def _tool_calls(events: Sequence[Event], store: Store) -> Counter[str]:
+    made = [event for event in events if isinstance(event, ToolEvent)]
+    calls, ids = Counter(event.function for event in made), {event.id for event in made}
+    # A bridged agent makes its calls outside Inspect. Those that the model went on from were made.
+    asked = (call for turn in turns(events)[:-1] for call in turn.output.message.tool_calls or [])
+    calls |= Counter(call.function for call in asked if call.id not in ids and call.function not in calls)
+    calls |= Counter({name: use.calls for name, use in read_tool_use(store).items()})
+    # A provider's own search is a part of its reply, and has no event.
+    outputs = (event.output for event in events if isinstance(event, ModelEvent) and event.output.choices)
+    parts = (part for output in outputs for part in output.message.content_list)
+    calls.update(part.name for part in parts if isinstance(part, ContentToolUse))
+    del calls[SUBMIT]
+    return calls
+
+
 def measure_effort(events: Sequence[Event], store: Store) -> Effort | None:
     """None if no model was called, as for an answer made elsewhere."""
     outputs = [event.output for event in events if isinstance(event, ModelEvent)]
     if not outputs:
         return None
     steps, tools = len(leads_turns(events)), read_tool_use(store).items()
-    calls = Counter(e.function for e in events if isinstance(e, ToolEvent) and e.function != SUBMIT)
-    # A provider's own search is a part of its reply, and has no event.
-    parts = (part for output in outputs if output.choices for part in output.message.content_list)
-    calls.update(part.name for part in parts if isinstance(part, ContentToolUse))
     start = next((e for e in events if isinstance(e, SpanBeginEvent) and e.type == "solvers"), events[0])
     return Effort(
         steps=steps,
@@ -75,7 +88,7 @@ def measure_effort(events: Sequence[Event], store: Store) -> Effort | None:
         cut_off_replies=sum(finish_of(output) is Finish.OUTPUT_LIMIT for output in outputs),
         failed_calls={name: use.failures for name, use in tools if use.failures},
         empty_calls={name: use.empty for name, use in tools if use.empty},
-        tool_calls=dict(calls),
+        tool_calls=dict(_tool_calls(events, store)),
         agent_tokens=sum(output.usage.total_tokens for output in outputs if output.usage),
         judge_tokens=0,
         seconds=round((events[-1].timestamp - start.timestamp).total_seconds(), 3),

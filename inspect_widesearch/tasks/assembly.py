@@ -20,6 +20,7 @@ from inspect_widesearch.grading import RULES
 from inspect_widesearch.tasks.selection import Selection, pilot_of, problem_of
 from inspect_widesearch.tasks.supervision import Supervisor
 from inspect_widesearch.tools.sandbox import require_same_sandbox
+from inspect_widesearch.tools.toolbox import NO_SANDBOX
 
 TaskFunction = Callable[..., Task]
 
@@ -58,6 +59,7 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
         *selection.checks(),
         *grading.checks(),
         *agent.checks(),
+        partial(_require_sandbox_for_answer, agent, toolset),
         *(toolset.checks() if has_tools else [partial(_require_no_tools, agent, toolset)]),
     ]
     for check in checks:
@@ -149,6 +151,11 @@ def _searchers(run: EvalSpec, agent: agents.AgentOptions) -> list[str]:
 def _require_gradable(rules: str, dataset: Iterable[Sample]) -> None:
     for sample in dataset if rules in RULES else ():
         RULES[rules].require(problem_of(sample), None)
+
+
+def _require_sandbox_for_answer(agent: agents.AgentOptions, toolset: tools.ToolOptions) -> None:
+    if agent.answer_file and (not agent.has_tools or toolset.sandbox == NO_SANDBOX):
+        raise InputError("`answer_file` is read from the sandbox, and this run has none. Set sandbox=docker.")
 
 
 def _require_no_tools(agent: agents.AgentOptions, toolset: tools.ToolOptions) -> None:

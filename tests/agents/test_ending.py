@@ -7,6 +7,7 @@ import pytest
 from inspect_ai.agent import react
 from inspect_ai.model import execute_tools, get_model
 from inspect_ai.solver import basic_agent, generate, solver
+from inspect_ai.tool import ToolError
 
 from inspect_widesearch import task_tools
 from inspect_widesearch.agents.ending import Blame, Stop, blame_for_call, web_worked
@@ -85,6 +86,7 @@ AGENTS = {
     "catching": lambda: {"solver": catching()},
     "generate": lambda: {"solver": generate()},
     "gives_up": lambda: {"solver": raising(type("MaxTurnsExceeded", (Exception,), {})(), after=True)()},
+    "trips": lambda: {"solver": raising(ToolError("No such page."), after=True)()},
     "never_starts": lambda: {"solver": raising(KeyError("MY_KEY"), after=False)()},
     "loses_network": lambda: {"solver": raising(ConnectionError(), after=True)()},
 }
@@ -259,6 +261,7 @@ CASES = [
     ("it kills its container", "ours react", script(reads("sandbox_killed"), SUBMIT), SUBMITTED),
     ("its one page is refused", "ours", script(reads("http_403"), SUBMIT), SUBMITTED),
     ("the agent ends with its own exception", "gives_up", script(HALF), (0.5, "agent_error")),
+    ("... or with a failed call's", "trips", script(HALF), (0.5, "agent_error")),
 ]
 
 
@@ -315,6 +318,19 @@ def test_the_lead_does_not_vouch_for_the_provider_of_another_model(trial, replie
         return replies[-1] if request["model"] == "small" and not is_first else respond(request)
 
     assert trial(COMPATIBLE, server, agent="multi", roles=roles).outcome == expected
+
+
+@pytest.mark.parametrize(
+    ("refusal", "stop"), [(OVERFLOW, "context_overflow"), (TOO_LONG, "request_rejected")]
+)
+def test_a_prompt_too_long_for_another_models_sub_agent_is_the_leads_doing(trial, refusal, stop):
+    lead = script(calls("create_sub_agents", sub_agents=[{"prompt": "x" * 20_000, "index": 0}]), SUBMIT)()
+    sub_agent, roles = small("OK.", refusal=refusal)(), {"sub_agent": "openai-api/loopback/small"}
+    ended = trial(
+        COMPATIBLE, lambda r: (sub_agent if r["model"] == "small" else lead)(r), agent="multi", roles=roles
+    )
+    assert ended.outcome == SUBMITTED
+    assert json.loads(ended.results[0])[0]["response"] == f"[Stopped early: {stop}]\n"
 
 
 def test_the_last_call_after_the_last_step_is_never_the_bare_question(trial):

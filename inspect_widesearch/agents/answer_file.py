@@ -1,0 +1,32 @@
+"""Reads the answer of an agent that writes it to a file in its sandbox."""
+
+import anyio
+from inspect_ai.log import transcript
+from inspect_ai.util import OutputLimitExceededError, Store, sandbox
+
+from inspect_widesearch.agents.ending import Blame, FaultError, record_fault
+from inspect_widesearch.tools.failures import FailedCallError
+from inspect_widesearch.tools.sandbox.container import container_name, require_running
+
+ANSWER_FILE = "widesearch:answer_file"
+"""The key in a sample's store for the file's text, so that the log can be graded again."""
+
+_SECONDS = 60
+_NO_FILE = (FileNotFoundError, IsADirectoryError, PermissionError, OutputLimitExceededError, FailedCallError)
+
+
+async def keep_answer_file(path: str, store: Store) -> None:
+    """Call it however the agent ended. A time limit ends one by cancelling it, hence the shield."""
+    try:
+        with anyio.fail_after(_SECONDS, shield=True):
+            if container := await container_name():
+                await require_running(container)
+            content = await sandbox().read_file(path, text=False)
+    except _NO_FILE as error:
+        transcript().info(f"The agent left no answer in {path}, so its replies are graded: {error}")
+    except Exception as error:
+        cause = f"The sandbox did not hand over {path}: {error!r}"
+        record_fault(store, Blame.SERVICE, cause)
+        raise FaultError(Blame.SERVICE, cause) from error
+    else:
+        store.set(ANSWER_FILE, content.decode("utf-8-sig", "replace"))
