@@ -33,7 +33,7 @@ class _Intercepted(Model):
 
 
 @cache
-def _intercepted(kind: type[Model]) -> type[Model]:
+def _intercepted(kind: type) -> type[Model]:
     return _Intercepted if kind is Model else type(kind.__name__, (_Intercepted, kind), {})
 
 
@@ -44,7 +44,8 @@ def intercepting(model: Model, respond: Responder | None) -> Iterator[None]:
     None lifts an outer block's responder.
     """
     if not isinstance(model, _Intercepted):
-        model.__class__ = _intercepted(type(model))
+        kind: type = type(model)
+        model.__class__ = _intercepted(kind)
     with _set(_responder, respond and (model, respond)):
         yield
 

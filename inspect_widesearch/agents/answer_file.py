@@ -6,7 +6,7 @@ from inspect_ai.util import OutputLimitExceededError, Store, sandbox
 
 from inspect_widesearch.agents.ending import Blame, FaultError, record_fault
 from inspect_widesearch.tools.failures import FailedCallError
-from inspect_widesearch.tools.sandbox.container import container_name, require_running
+from inspect_widesearch.tools.sandbox import container_name, require_running
 
 ANSWER_FILE = "widesearch:answer_file"
 """The key in a sample's store for the file's text, so that the log can be graded again."""

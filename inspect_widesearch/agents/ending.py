@@ -142,8 +142,11 @@ def ending_of(events: Sequence[Event], store: Store) -> Ending:
     return Ending(stop)
 
 
-def ending_by(error: Exception, events: Sequence[Event], foreign: bool) -> Ending:
-    """For an error on its way out of an agent. `foreign` says that the agent's code is under test too."""
+def ending_by(error: Exception, events: Sequence[Event], foreign: bool, killed_container: bool) -> Ending:
+    """For an error on its way out of an agent. `foreign` says that the agent's code is under test too.
+
+    `killed_container` says that the sandbox was stopped from inside, as by a command-line agent's own shell.
+    """
     if isinstance(error, FaultError):
         return Ending(Stop.ERROR, error.blame, str(error))
     if isinstance(error, ToolServiceError):
@@ -151,7 +154,7 @@ def ending_by(error: Exception, events: Sequence[Event], foreign: bool) -> Endin
     if failure := _failed_call(events):
         return Ending(Stop.ERROR, Blame.PROVIDER, provider_failing(failure))
     # Such as the OpenAI Agents SDK's MaxTurnsExceeded. An agent that never got a reply was never tested.
-    if foreign and turns(events) and not _is_from_outside(error, events):
+    if foreign and turns(events) and (killed_container or not _is_from_outside(error, events)):
         return Ending(_limit_reached(events) or Stop.AGENT_ERROR)
     return Ending(Stop.ERROR, Blame.OTHER, repr(error))
 

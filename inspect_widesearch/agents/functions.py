@@ -38,8 +38,8 @@ class Function:
         result, *_ = (
             await execute_tools([ChatMessageAssistant(content="", tool_calls=[call])], [self.tool])
         )[0]
-        error = result.error if isinstance(result, ChatMessageTool) else None
-        return f"Error: {error.message}" if error else result.text
+        failure = result.error if isinstance(result, ChatMessageTool) else None
+        return f"Error: {failure.message}" if failure else result.text
 
     def _id_of(self, arguments: dict[str, Any]) -> str:
         """That of the model's own call, by which the viewer and the trace pair a result with it."""

@@ -162,7 +162,7 @@ class LastCall:
         }
         replies = [n for n, message in enumerate(self.history) if isinstance(message, ChatMessageAssistant)]
         latest, seen = max(replies, default=0), set()
-        for earlier, last in shares.get(self.refusal and self.refusal.kind, shares[None]):
+        for earlier, last in shares.get(self.refusal.kind if self.refusal else None, shares[None]):
             history = [_shortened(m, earlier if n < latest else last) for n, m in enumerate(self.history)]
             if (lengths := tuple(len(message.text) for message in history)) not in seen:
                 seen.add(lengths)
@@ -198,7 +198,7 @@ def _is_unfinished(messages: Sequence[ChatMessage]) -> bool:
     return next((is_cut_off(message) for message in reversed(messages) if written(message)), False)
 
 
-def _cut_parts(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
+def _cut_parts(messages: Sequence[ChatMessage]) -> Sequence[ChatMessage]:
     """The cut-off replies in a row at the end."""
     replies = (message for message in reversed(messages) if isinstance(message, ChatMessageAssistant))
     return list(takewhile(is_cut_off, replies))[::-1]

@@ -121,8 +121,8 @@ class _Request:
         kind = error.kind if isinstance(error, RefusedError) else None
         if kind is Refusal.UNREADABLE_CALLS:
             self.unreadable += 1
-            told = [ChatMessageAssistant(content=_LOST_CALL), ChatMessageUser(content=_CALL_AGAIN)]
-            self.messages = [*self.messages, *told]
+            lost, again = ChatMessageAssistant(content=_LOST_CALL), ChatMessageUser(content=_CALL_AGAIN)
+            self.messages = [*self.messages, lost, again]
             return self.unreadable < _UNREADABLE_TRIES
         # A gateway passes on its upstream's hiccup as a 400, such as "Provider returned error".
         if (kind is Refusal.UNEXPLAINED or isinstance(error, FaultError)) and not self.repeated:

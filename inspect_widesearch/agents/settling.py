@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from inspect_ai.log import transcript
 from inspect_ai.model import Model, get_model, model_roles
@@ -21,7 +21,9 @@ from inspect_widesearch.agents.ending import (
     record_fault,
 )
 from inspect_widesearch.agents.probes import calls_arrive
-from inspect_widesearch.errors import InputError
+from inspect_widesearch.errors import InputError, ToolServiceError
+from inspect_widesearch.tools.failures import FailedCallError
+from inspect_widesearch.tools.sandbox import container_name, require_running
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +51,7 @@ async def settling(store: Store, foreign: bool) -> AsyncIterator[None]:
         await _raise_if_unscored(store)
         raise
     except Exception as error:
-        ending = ending_by(error, transcript().events, foreign)
+        ending = ending_by(error, transcript().events, foreign, foreign and await _killed_container())
         if not ending.scored:
             # Inspect takes some of the other errors, such as an approver's, for an orderly end.
             if ending.blame is not Blame.OTHER:
@@ -62,6 +64,17 @@ async def settling(store: Store, foreign: bool) -> AsyncIterator[None]:
             logger, f"An agent ended with {type(error).__name__}. Such trials are scored as they stand."
         )
     await _raise_if_unscored(store)
+
+
+async def _killed_container() -> bool:
+    # Inspect raises ProcessLookupError for a trial that has no sandbox.
+    with suppress(ToolServiceError, ProcessLookupError):
+        try:
+            if name := await container_name():
+                await require_running(name)
+        except FailedCallError:
+            return True
+    return False
 
 
 async def _raise_if_unscored(store: Store) -> None:

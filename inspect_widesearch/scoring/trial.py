@@ -73,6 +73,17 @@ def _tool_calls(events: Sequence[Event], store: Store) -> Counter[str]:
     return calls
 
 
+def _failed_calls(events: Sequence[Event], store: Store) -> dict[str, dict[str, int]]:
+    failed = {name: Counter(use.failures) for name, use in read_tool_use(store).items()}
+    # Inspect checks a call's arguments before the tool, which counts its own failures, is reached.
+    offered = offered_tools(events) - {SUBMIT}
+    for call in (event for event in events if isinstance(event, ToolEvent)):
+        # A bridge offers `fetch` under a name such as `mcp__web__fetch`.
+        if call.error and call.error.type == "parsing" and any(n.endswith(call.function) for n in offered):
+            failed.setdefault(call.function, Counter())["bad_arguments"] += 1
+    return {name: dict(causes) for name, causes in failed.items() if causes}
+
+
 def measure_effort(events: Sequence[Event], store: Store) -> Effort | None:
     """None if no model was called, as for an answer made elsewhere."""
     outputs = [event.output for event in events if isinstance(event, ModelEvent)]
@@ -86,7 +97,7 @@ def measure_effort(events: Sequence[Event], store: Store) -> Effort | None:
         sub_agent_steps=len(turns(events)) - steps,
         failed_sub_agents=store.get(FAILED_SUB_AGENTS) or 0,
         cut_off_replies=sum(finish_of(output) is Finish.OUTPUT_LIMIT for output in outputs),
-        failed_calls={name: use.failures for name, use in tools if use.failures},
+        failed_calls=_failed_calls(events, store),
         empty_calls={name: use.empty for name, use in tools if use.empty},
         tool_calls=dict(_tool_calls(events, store)),
         agent_tokens=sum(output.usage.total_tokens for output in outputs if output.usage),

@@ -39,8 +39,8 @@ def task_options(
         "prompts": benchmark.prompts,
         "max_steps": benchmark.max_steps,
     }
-    groups = (Selection, *own, scoring.ScorerOptions, agents.AgentOptions, tools.ToolOptions)
-    return takes(*groups, **usual | defaults)
+    shared = (scoring.ScorerOptions, agents.AgentOptions, tools.ToolOptions)
+    return takes(Selection, *own, *shared, **usual | defaults)
 
 
 def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, Any]) -> Task:

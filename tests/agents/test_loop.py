@@ -116,6 +116,11 @@ def test_a_hosted_agent_is_asked_once_and_offered_no_tool(trial, provider):
     assert ended.outcome == (1, "plain_text") and not any(map(request.get, ("tools", "toolConfig")))
 
 
+def test_a_call_that_fits_no_schema_counts_as_failed_unless_there_is_no_such_tool(trial):
+    effort = trial(script(call("read"), call("no_such_tool"), WORK, submit(RIGHT))).effort
+    assert (effort.tool_calls["read"], effort.failed_calls) == (2, {"read": {"bad_arguments": 1}})
+
+
 def test_our_agent_leaves_the_states_tools_as_it_found_them(trial):
     ended = trial(script(submit(RIGHT)), solver=[multi_agent(prompts="builtin"), single_agent()])
     offered = [[tool.name for tool in event.tools] for event in ended.events if event.event == "model"]
