@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from inspect_ai.scorer import Score, value_to_float
 
+from inspect_widesearch.grading import RULES
 from inspect_widesearch.scoring.record import Record
 
 _number = value_to_float()
@@ -28,6 +29,9 @@ def outcome_of(score: Score) -> Outcome:
     if not isinstance(score.value, Mapping):
         # NaN, which marks a score as unscored or excluded, is the one value that differs from itself.
         values = dict.fromkeys(values, score.value) if score.value == score.value else {}
+    # A score lists its headline first, for the viewer. Summaries keep the order of the papers.
+    rules = record and RULES.get(record.signature.rules)
+    values = {name: values[name] for name in (rules.metrics if rules else ()) if name in values} | values
     return Outcome({name: _number(value or 0) for name, value in values.items()}, record)
 
 

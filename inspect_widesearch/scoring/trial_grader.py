@@ -1,10 +1,12 @@
 """Grades one trial's answer under the scorer's options, and writes down what decided the grade."""
 
 import os
+from dataclasses import replace
 
 from inspect_ai.model import Model
 from pydantic import TypeAdapter
 
+from inspect_widesearch.catalog import benchmark_named
 from inspect_widesearch.catalog.prompts import load_prompts
 from inspect_widesearch.grading import RULES, Grade, rule_set_named
 from inspect_widesearch.grading.problem import Problem
@@ -79,4 +81,6 @@ class TrialGrader:
         record.grade = grade.to_json()
         record.questions = recorder.decisions_of(grade).to_json() if recorder else None
         record.errata = ENTRIES.dump_json(entries, exclude_defaults=True).decode() if entries else None
-        return grade
+        # The header of a sample in `inspect view` has room for the first five.
+        first = benchmark_named(record.benchmark or "wide_search").headline_under(self.rules)
+        return replace(grade, metrics={first: grade.metrics[first], **grade.metrics})

@@ -1,19 +1,81 @@
-"""`inspect view`, in a browser, on a log that `widesearch score` wrote."""
+"""`inspect view`, in a browser. These also fail if Inspect's viewer changes what our logs rely on."""
 
+import re
 import shutil
 import socket
 import subprocess
+from dataclasses import replace
 
 import pytest
-from inspect_ai.log import read_eval_log_sample
 from playwright.sync_api import expect, sync_playwright
 
+from inspect_widesearch import deep_wide_search
+from inspect_widesearch.catalog.datasets import write_plain
+from inspect_widesearch.grading.problem import Column
+from support import models
 from support.commands import INSPECT, wait_until
-from support.reports import PROBLEMS, widesearch, write_answers, write_data
-from support.runs import score_of
+from support.own_tasks import write_deep
+from support.reports import widesearch, write_answers
+from support.runs import REWORDED, RIGHT, RIVERS, run, table
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = [pytest.mark.browser, pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")]
+
+AUTHORS = ", ".join(f"Author {n}" for n in range(40))
+RANKED = replace(
+    RIVERS,
+    id="ranked",
+    columns=(*RIVERS.columns[:2], Column("km", "Km", "exact_match", ("norm_str",))),
+    key=("river", "km"),
+    gold=(("Arle", "Port Verrin", "first"), ("Brenn", "Kelp Sound", "second")),
+)
+REPEATS = replace(
+    RIVERS,
+    id="repeats",
+    gold=(("Arle", f"{AUTHORS}, Ida Marr", "41"), RIVERS.gold[1], ("Brenn", "Oslo", "9")),
+)
+
+
+def team_run(folder):
+    """Four trials with sub-agents: one sound, one that meets the gold, one lost to the judge, one errored."""
+    names = ("sound", "leaky", "unjudged", "errored")
+    write_plain(folder / "team", [replace(RIVERS, id=name, question=f"{name}: list them.") for name in names])
+
+    def agent(messages, tools):
+        name = next(message.text for message in messages if message.role == "user").partition(":")[0]
+        step = sum(message.role == "assistant" for message in messages)
+        if name == "errored":
+            raise RuntimeError("The balance is empty.")
+        if name == "sub":
+            return models.call("submit", answer="Found the Arle.")
+        steps = [
+            models.call("create_sub_agents", sub_agents=[{"index": 0, "prompt": "sub: find the Arle."}]),
+            models.call("bash", command="echo widesearch_gold/" if name == "leaky" else "true"),
+            models.call("submit", answer=table("Arle | Oslo | 41") if name == "unjudged" else REWORDED),
+        ]
+        return steps[step]
+
+    judge = models.grader(lambda prompt: "Hm." if "oslo" in prompt else models.lenient_reply(prompt))
+    options, roles = {"agent": "multi", "judge_cache": False}, {"grader": judge}
+    return run(
+        folder / "team", models.model(agent), options=options, model_roles=roles, log_dir=str(folder / "logs")
+    )
+
+
+def imported_run(folder):
+    """Three of four tasks, as two runs, so that the second run's verdicts are stored ones."""
+    write_plain(folder / "data", [RIVERS, RANKED, REPEATS, replace(RIVERS, id="unanswered")])
+    replies = {
+        "rivers": table("Arle | Cold Harbour | 41"),
+        "ranked": table("Arle | Port Verrin | 1", "Brenn | Kelp Sound | 2"),
+        "repeats": table(f"Arle | {AUTHORS}, Tom Reid | 41", "Brenn | Kelp Sound | 17", "Brenn | Oslo | 9"),
+    }
+    file = write_answers(folder / "a.jsonl", *({"instance_id": t, "response": r} for t, r in replies.items()))
+    options = ("--data", folder / "data", "--grader", "judge/lenient", "--prompts", "builtin")
+    for name in ("first", "gpt-5.6-sol-parallel-25turn"):
+        assert (
+            widesearch("score", file, "--name", name, *options, "--log-dir", folder / "logs").exit_code == 0
+        )
 
 
 def listening(port):
@@ -21,47 +83,123 @@ def listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-@pytest.fixture
-def address(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    write_data(tmp_path / "data")
-    reply = "```markdown\n| Wrong Name | Other |\n|---|---|\n| a | b |\n```"
-    answers = write_answers(
-        tmp_path / "a.jsonl", *({"instance_id": p.id, "response": reply} for p in PROBLEMS)
-    )
-    options = ("--data", "data", "--grader", "judge/lenient", "--prompts", "builtin", "--log-dir", "logs")
-    name = "gpt-5.6-sol-parallel-25turn"
-    assert widesearch("score", answers, "--name", name, "--no-judge-cache", *options).exit_code == 0
+@pytest.fixture(scope="module")
+def viewer(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("viewed")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WIDESEARCH_CACHE_DIR", str(folder))
+        patch.setenv("INSPECT_DISPLAY", "none")
+        team_run(folder)
+        imported_run(folder)
+        # The longest of our titles.
+        roles, agent = {"grader": models.grader(lambda _: "No")}, models.script(RIGHT)
+        agent.api.model_name = "claude-sonnet-4-5-20250929"
+        deep = write_deep(folder / "deep"), agent, deep_wide_search, {"agent": "closed_book"}
+        run(*deep, model_roles=roles, log_dir=str(folder / "logs"))
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    with subprocess.Popen([INSPECT, "view", "--log-dir", "logs", "--port", str(port)]) as viewer:
+    command = [INSPECT, "view", "--log-dir", "logs", "--port", str(port)]
+    with subprocess.Popen(command, cwd=folder) as process, sync_playwright() as playwright:
         try:
             wait_until(lambda: listening(port), "the viewer listens")
-            yield f"http://127.0.0.1:{port}/#/logs/{next((tmp_path / 'logs').iterdir()).name}"
+            browser = playwright.chromium.launch(
+                executable_path=CHROMIUM, args=["--disable-background-networking"]
+            )
+            yield browser, f"http://127.0.0.1:{port}/"
         finally:
-            viewer.kill()
+            process.kill()
 
 
-def test_the_figures_leave_room_for_the_model_and_a_zero_leads_to_its_cause(address, tmp_path):
-    sample = read_eval_log_sample(next((tmp_path / "logs").iterdir()), PROBLEMS[0].id)
-    (request,) = score_of(sample).metadata["scanner_references"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=CHROMIUM, args=["--disable-background-networking"]
-        )
-        page = browser.new_page(viewport={"width": 1400, "height": 900})
+@pytest.fixture
+def open_run(viewer):
+    """Start at the list of logs, and select the run of this model."""
+    browser, address = viewer
+    expect.set_options(timeout=60_000)
+    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    page.set_default_timeout(60_000)
+
+    def select(model):
         page.goto(address)
-        figures = page.locator(".vertical-metric-label")
-        expect(figures).to_have_count(5, timeout=60_000)
-        assert figures.all_text_contents()[:2] == ["all/item_f1/avg", "all/trials/scored"]
-        model = page.locator("#task-model").bounding_box()
-        assert model["x"] + model["width"] <= figures.first.bounding_box()["x"]
-        expect(page.get_by_text("Item F1", exact=True).first).to_be_visible(timeout=60_000)
+        page.get_by_text(model).first.click()
+        expect(page.locator("#task-model")).to_contain_text(model)
+        return page
 
-        page.goto(f"{address}/samples/sample/{PROBLEMS[0].id}/1/scoring")
-        expect(page.get_by_text("Scored 0: the table's columns").first).to_be_visible(timeout=60_000)
-        expect(page.get_by_text("written:  Wrong Name | Other").first).to_be_visible()
+    yield select
+    page.close()
+    expect.set_options(timeout=None)
 
-        # The address that the report's page gives for a verdict.
-        page.goto(f"{address}/samples/sample/{sample.id}/1/transcript?event={request['id']}")
-        expect(page.get_by_text("A rule-based stand-in").first).to_be_visible(timeout=60_000)
+
+def row(page, task):
+    return page.get_by_role("row").filter(has=page.get_by_text(task, exact=True))
+
+
+def explanation(page, task):
+    row(page, task).get_by_text(task, exact=True).click()
+    page.get_by_role("tab", name="Scoring").click()
+    expect(page.get_by_role("tab", name="Scoring")).to_have_attribute("aria-selected", "true")
+    return page.locator("body")
+
+
+def test_the_list_marks_and_finds_a_leak_and_gives_no_tick_to_a_trial_that_the_judge_lost(open_run):
+    page = open_run("mockllm/scripted")
+    expect(row(page, "leaky").get_by_text("leak", exact=True)).to_be_visible()
+    expect(row(page, "unjudged").get_by_text("judge failed", exact=True)).to_be_visible()
+    expect(row(page, "errored")).to_contain_text("The balance is empty.")
+    expect(row(page, "unjudged").locator("[class*=check]")).to_have_count(0)
+    expect(row(page, "sound")).not_to_contain_text(re.compile("leak|failed"))
+    page.locator(".cm-content").click()
+    page.keyboard.type('flag == "leak"')
+    expect(row(page, "sound")).to_have_count(0)
+    expect(row(page, "leaky")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    "model", ["imported/gpt-5.6-sol-parallel-25turn", "mockllm/claude-sonnet-4-5-20250929"]
+)
+def test_the_titles_figures_leave_room_for_the_model_on_a_laptop(open_run, model):
+    page = open_run(model)
+    figures = page.locator(".vertical-metric-label")
+    expect(figures).to_have_count(5)
+    assert figures.all_text_contents()[:3] == ["all/item_f1/avg", "stderr", "scored"]
+    for width in (1280, 1366):
+        page.set_viewport_size({"width": width, "height": 800})
+        name = page.locator("#task-model")
+        assert name.bounding_box()["x"] + name.bounding_box()["width"] <= figures.first.bounding_box()["x"]
+        assert name.evaluate("name => name.scrollWidth <= name.clientWidth")
+
+
+def test_an_imported_run_counts_its_own_samples(open_run):
+    expect(open_run("imported/first").get_by_text("3 Samples", exact=True)).to_be_visible()
+
+
+def test_a_multi_agent_trial_opens_on_its_lead_with_the_headline_and_a_cite_leads_to_its_request(open_run):
+    page = open_run("mockllm/scripted")
+    row(page, "sound").get_by_text("sound", exact=True).click()
+    page.get_by_role("link", name="E1", exact=True).first.wait_for()
+    expect(page.locator("[id^=sample-heading]").get_by_text("item_f1").first).to_be_in_viewport()
+    expect(page.get_by_text("You compile tables of facts").first).to_be_in_viewport()
+    expect(page.get_by_text(re.compile("sub-agent: basic_agent", re.I))).to_have_count(0)
+    request = page.get_by_text("Each item below holds a cell").first
+    expect(request).not_to_be_in_viewport()
+    page.get_by_role("link", name="E1", exact=True).first.click()
+    expect(request).to_be_in_viewport()
+
+
+def test_a_stored_verdict_gives_its_question_and_criterion(open_run):
+    shown = explanation(open_run("imported/gpt-5.6-sol-parallel-25turn"), "rivers")
+    expect(shown).to_contain_text("Asked if “coldharbour” matches “portverrin”, it said no.")
+    expect(shown).to_contain_text("Mouth: The same place.")
+
+
+def test_a_zero_from_refused_keys_names_the_judge_and_the_column(open_run):
+    shown = explanation(open_run("imported/first"), "ranked")
+    expect(shown).to_contain_text("Scored 0: the judge matched none of the answer's keys")
+    expect(shown).to_contain_text("The key column that differs: Km")
+
+
+def test_dropped_rows_are_noted_and_long_values_show_where_they_differ(open_run):
+    shown = explanation(open_run("imported/first"), "repeats")
+    expect(shown).to_contain_text("Gold rows: 2.")
+    expect(shown).to_contain_text(re.compile(r"answer[^\n]*repeat[^\n]*Brenn"))
+    expect(shown).not_to_contain_text("3 × 3")
+    expect(shown).to_contain_text(re.compile(r"- …[^\n]*Ida Marr\s+\+ …[^\n]*Tom Reid"))
