@@ -67,6 +67,8 @@ def test_loading_problems_and_grading_them_imports_no_inspect(tmp_path):
 import asyncio, sys
 from inspect_widesearch import grade, load_problems
 [problem] = load_problems({str(tmp_path)!r}).values()
-print(asyncio.run(grade(problem, "No table.", rules="ko")).cause, "inspect_ai" in sys.modules)
+made = next(iter(load_problems("synthetic:7").values()))
+grades = [asyncio.run(grade(problem, "No table.", rules="ko")), asyncio.run(grade(made, "No table."))]
+print(*{{result.cause for result in grades}}, "inspect_ai" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "no_table False\n"

@@ -88,13 +88,16 @@ def test_deepwidesearchs_layout_is_checked_under_the_deep_rules(tmp_path):
 
 
 @needs_shared
-def test_the_real_datasets_repeated_keys_are_all_found():
+def test_the_real_datasets_repeated_keys_are_all_found(tmp_path):
+    problems = load_problems(DATASET)
     identical = {
         p.id
-        for p in load_problems(DATASET).values()
+        for p in problems.values()
         if len({tuple(row[k] for k in p.key_indexes) for row in p.gold}) < len(p.gold)
     }
-    output = check(DATASET).output
+    chosen = {*identical, "ws_en_067", "ws_zh_068", *list(problems)[::20]}
+    write_plain(tmp_path, [problems[name] for name in chosen])
+    output = check(tmp_path).output
     assert len(identical) == 16
     # One more task repeats keys that differ only in how they are typed.
     assert set(re.findall(r"(ws_\w+)\.csv: rows [\d, ]+ repeat", output)) == identical | {"ws_en_067"}

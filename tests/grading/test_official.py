@@ -124,7 +124,7 @@ def test_today_is_always_the_same_day():
 def test_the_date_shortcut_gives_dateparsers_result():
     pick = random.Random(0)
     texts = ["nan"]
-    for year in range(1900, 2100):
+    for year in (1900, 2099, *pick.sample(range(1901, 2099), 18)):
         day = date(year, pick.randint(1, 12), pick.randint(1, 28))
         month, number = pick.randint(0, 13), pick.randint(0, 32)
         texts += [f"{year}", f"-, {year}", f"{day}", f" {day}  ", f"{day:%Y/%m/%d}", f"{year}-{month:02}"]

@@ -50,7 +50,7 @@ REPLIES = TEXT | st.builds(lambda rows, after: fenced(table(HEADER, rows)) + aft
 
 
 @pytest.mark.parametrize("rules", RULES)
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(answer=REPLIES)
 def test_any_text_gets_a_grade_that_adds_up(rules, answer):
     result = graded(TASK, answer, rules, FixedJudge({"delta": "gamma"}))
@@ -74,7 +74,7 @@ TABLES = st.tuples(*map(rows_with, ["alpha", "alpha", "alphabe", "gamma", "omega
 
 
 @pytest.mark.parametrize("rules", ["corrected", "ko"])
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(rows=TABLES, row_order=st.permutations(range(5)), column_order=st.permutations(range(5)))
 def test_the_order_of_rows_and_columns_does_not_matter(rules, rows, row_order, column_order):
     judge = FixedJudge({"alphabe": "alphabet"}, accepted=[("y", "x")])

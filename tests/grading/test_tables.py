@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -179,6 +179,7 @@ def test_the_judge_places_only_the_columns_that_rules_cannot():
 CELLS = st.text("ab1 é漢,.\"'|", max_size=6).map(lambda text: f"x{text}".strip())
 
 
+@settings(max_examples=30)
 @given(st.lists(st.tuples(CELLS, CELLS, CELLS), min_size=1, max_size=5))
 def test_a_well_formed_table_is_read_as_a_markdown_library_reads_it(rows):
     text = table(HEADER, [[cell.replace("|", "\\|") for cell in row] for row in rows])

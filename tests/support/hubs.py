@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from support.shared import DATASET
 
 COMMIT = "c" * 40
-HF_PAGE = 100
+HF_PAGE = 2
 
 
 class Hub(ThreadingHTTPServer):

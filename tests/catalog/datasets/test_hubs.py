@@ -8,8 +8,8 @@ from inspect_widesearch._util.paths import cache_dir
 from inspect_widesearch.catalog import load_dataset, load_problems
 from inspect_widesearch.catalog.datasets import hubs, write_plain, write_sealed
 from inspect_widesearch.errors import InputError
-from support.hubs import serve_hub, unpack_deep
-from support.own_tasks import FERRIES, LIBRARIES, MEDALS, edit_record
+from support.hubs import serve_hub
+from support.own_tasks import FERRIES, LIBRARIES, MEDALS, edit_record, write_deep
 from support.shared import DATASET, needs_shared
 
 REPOSITORY = {"modelscope": "bytedance-community/WideSearch", "huggingface": "ByteDance-Seed/WideSearch"}
@@ -49,15 +49,20 @@ def test_a_second_run_needs_no_hub(hub, name):
 
 
 @needs_shared
-@both_hubs
-def test_the_real_dataset_arrives_whole_through_a_paged_listing(hub, name):
-    hub.publish(REPOSITORY[name], DATASET)
-    assert load_dataset(name).fingerprint == load_dataset(DATASET).fingerprint
+def test_the_real_dataset_arrives_whole_through_modelscopes_paged_listing(hub):
+    hub.publish(REPOSITORY["modelscope"], DATASET)
+    assert load_dataset("modelscope").fingerprint == "385f6ffca653"
+    assert sum("/tree" in path for path in hub.requests) > 1
+
+
+def test_a_dataset_arrives_whole_through_hugging_faces_paged_listing(hub):
+    assert load_problems("huggingface") == PROBLEMS
     assert sum("/tree" in path for path in hub.requests) > 1
 
 
 @both_hubs
-def test_a_download_cut_off_is_refused_and_the_next_run_fetches_only_the_rest(hub, name):
+def test_a_download_cut_off_is_refused_and_the_next_run_fetches_only_the_rest(hub, name, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)  # The clients wait between their attempts.
     hub.cut_off = {"widesearch_gold/more.csv"}
     with pytest.raises(InputError, match="Run again to continue"):
         load_problems(name)
@@ -160,12 +165,11 @@ def test_a_record_that_cannot_be_read_is_named_and_the_download_is_kept(hub, tmp
     assert hub.requests == []
 
 
-@needs_shared
 def test_deepwidesearch_arrives_whole_though_its_files_names_hold_spaces_and_quotes(hub, tmp_path):
-    published = unpack_deep(tmp_path)
+    published = write_deep(tmp_path / "deep")
     hub.publish("AIDC-AI/DeepWideSearch", published)
     dataset = load_dataset("huggingface", "deep_wide_search")
-    assert (len(dataset.problems), dataset.problems) == (220, load_problems(published))
+    assert (len(dataset.problems), dataset.problems) == (2, load_problems(published))
 
 
 def test_ko_widesearch_is_not_looked_for_on_modelscope(hub):
