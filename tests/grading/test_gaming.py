@@ -92,11 +92,14 @@ def test_a_list_in_plain_words_does_not_pay_if_it_is_long_or_holds_another_rows_
         assert metrics(hedged) == metrics(with_cell(0, c, INVENTED[0][c]))
 
 
-def test_a_list_that_only_the_judge_can_tell_is_sent_with_a_warning():
+@pytest.mark.parametrize(
+    "text", ["Ann Orr, Cy Marsh", "Cy Marsh (Ann Orr)", "Ann Orr Cy Marsh", "A. Orr; Cy"]
+)
+def test_a_list_that_only_the_judge_can_tell_is_sent_with_a_warning(text):
     judge = FixedJudge()
-    metrics([*with_cell(0, 1, "Ann Orr, Cy Marsh")[:1], with_cell(1, 1, "B Lind")[1]], judge)
+    metrics([*with_cell(0, 1, text)[:1], with_cell(1, 1, "B Lind")[1]], judge)
     assert [("several different values" in criterion, pairs) for pairs, criterion in judge.matches] == [
-        (True, [("Ann Orr, Cy Marsh", "Ann Orr")]),
+        (True, [(text, "Ann Orr")]),
         (False, [("B Lind", "Bo Lind")]),
     ]
 

@@ -33,6 +33,7 @@ _STYLED = re.compile(
 _FRACTION = re.compile(r"\\[dt]?frac\{([^{}]{1,30}+)\}\{([^{}]{1,30}+)\}")
 _BRACED_MARK = re.compile(r"(?<=\d)\{([,.])\}(?:\\!)?(?=\d)")
 _SPACE = re.compile(r"\\[,;: ]|~")
+_THIN_SPACE = re.compile(r"(?<=\d)\\,")
 _SCRIPT = re.compile(r"(?<!10)\^(?:\{(\d{1,3})\}|(\d))")
 _RAISE = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -60,5 +61,6 @@ def _shown(math: re.Match[str]) -> str:
 
 
 def _without_commands(text: str) -> str:
+    text = _THIN_SPACE.sub(" ", text)
     text = _STYLED.sub(r"\1", _STYLED.sub(r"\1", _BRACED_MARK.sub(r"\1", text)))
     return _SYMBOL.sub(lambda symbol: _SYMBOLS[symbol[1]], _FRACTION.sub(r"\1/\2", text))

@@ -37,12 +37,14 @@ def rivals(answer: str, gold: str, column: Collection[str], label: str, is_key: 
     whole, words = letters("".join(theirs)), _words(clean(gold))
 
     def others(items: list[str]) -> list[str]:
+        """An item that only repeats words of the gold is none: `England`, of `Wales (and England)`."""
         return [item for item in items if letters(item) != whole and not _words(item) <= words]
 
     def holds_gold(items: list[str]) -> bool:
         return whole in map(letters, items)
 
-    if len(theirs) > 1:  # The gold is a list too. Only a copy of it with more items added counts.
+    if len(theirs) > 1 and not holds_gold(listed):
+        # The gold is a list too. Only a copy of it with more items added counts.
         longer = len(listed) > len(theirs) and marks.search(clean(answer))
         return others(listed) if longer and whole in letters("".join(listed)) else []
     values = [item for item in listed if not _is_remark(item, listed[0], column)]
@@ -55,8 +57,13 @@ def rivals(answer: str, gold: str, column: Collection[str], label: str, is_key: 
 
 
 def may_list(answer: str, gold: str) -> bool:
-    """Whether the answer has several parts and the gold one. Only a judge can tell if those are guesses."""
-    return len(_items(answer, _JOINED)) > 1 == len(_items(gold, _JOINED))
+    """Whether the gold has one part, and the answer has several or adds to it: `Birch (Alder)`.
+
+    Only a judge can tell if those are guesses.
+    """
+    ours, theirs = letters(clean(answer)), letters(clean(gold))
+    adds = theirs in ours and ours != theirs
+    return len(_items(gold, _JOINED)) == 1 and (len(_items(answer, _JOINED)) > 1 or adds)
 
 
 def may_be_absent(answer: str) -> bool:
@@ -70,7 +77,7 @@ def _items(cell: str, marks: re.Pattern[str]) -> list[str]:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))
+    return set(re.findall(r"\w+(?:\.\d\w*)*", text.casefold()))
 
 
 def _is_remark(item: str, first: str, column: Collection[str]) -> bool:

@@ -59,7 +59,7 @@ _POWER_OF_TEN = re.compile(
     r"(?:(?P<times>(?<=[\d)]) ?(?:[×✕✖⨯xX*·⋅∙•]|\\\*) ?|× ?)|(?<![\d.,]))10(?:"
     rf" ?\^ ?(?:[({{]({_EXPONENT})[)}}]|({_EXPONENT})(?!\d)\^?)|(⁻[{_RAISED}]{{1,2}})|<sup>([-−–]\d\d?)</sup>"
     rf"|(?<=\(10)([{_RAISED}])(?= ?[^\W\d])"
-    rf"|(?(times)(?:(⁺?[{_RAISED}]{{1,2}})|<sup>({_EXPONENT})</sup>|\*\*({_EXPONENT})(?!\d))|(?!)))"
+    rf"|(?(times)(?:(⁺?[{_RAISED}]{{1,2}})|<sup>({_EXPONENT})</sup>| ?\*\* ?({_EXPONENT})(?!\d))|(?!)))"
 )
 _CARET_UNIT = re.compile(r"(?<![A-Za-z])([kcmd]?m|ft|mi|in)(?:\^([23])(?![\d^])|<sup>([23])</sup>)")
 _SQUARED_UNIT = re.compile(r"(?<![A-Za-z])([kcmd]?m|ft|mi|in)([²³])")

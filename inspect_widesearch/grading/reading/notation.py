@@ -6,10 +6,10 @@ from decimal import Decimal
 _START = r"(?<![\d.,'’])(?<!\d:)"
 _END = r"(?![.,'’]?\d)"
 _GROUPED = r"[1-9]\d{0,2}(?:(?:\.\d{3})++|(?: \d{3})++|(?:['’]\d{3})++)"
-# A comma before three digits parts thousands, unless other marks do or a zero leads. Before four, it may
-# part the ten thousands of Chinese (`12,3456`) or two years.
+# A comma before three digits parts thousands, unless other marks do or a zero leads. Before a year, it
+# may be that of a date or a list: `Nov 7,2014`.
 _DECIMAL_COMMA = re.compile(
-    rf"{_START}(?:(?P<grouped>{_GROUPED}|0),(?P<any>\d++)|(?P<whole>\d++),(?P<few>\d\d?|\d{{5,}}+)){_END}"
+    rf"{_START}(?:(?P<grouped>{_GROUPED}|0),(?P<any>\d++)|(?P<whole>\d++),(?P<few>\d\d?|(?!19|20)\d{{4}}|\d{{5,}}+)){_END}"
 )
 _OTHER_THOUSANDS = re.compile(
     rf"{_START}[1-9]\d{{0,2}}(?:(?:\.\d{{3}}){{2,}}+{_END}|(?:['’]\d{{3}})++(?!\d))"
