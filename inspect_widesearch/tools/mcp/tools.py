@@ -7,12 +7,13 @@ from inspect_ai.model import ContentText
 from inspect_ai.tool import ToolDef, ToolResult
 
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.tools.failures import NO_HITS, FailedCallError
+from inspect_widesearch.tools.failures import FailedCallError
 from inspect_widesearch.tools.mcp.connection import Connection
 from inspect_widesearch.tools.mcp.file import read_mcp_file
 from inspect_widesearch.tools.mcp.leaks import without_leaks
 from inspect_widesearch.tools.mcp.service import Service
 from inspect_widesearch.tools.output import clean
+from inspect_widesearch.web.hits import NO_HITS
 
 _BLOCKED = "names a known copy of the answer key, which this run blocks."
 
