@@ -23,7 +23,7 @@ from inspect_widesearch.web.fetcher import MAX_BYTES, Download
 from inspect_widesearch.web.interface import Hit, Web
 
 if TYPE_CHECKING:
-    from libzim.reader import Item
+    from libzim.reader import Entry, Item
 
 PHRASE_DEPTH = 20
 """The best pages, which are read to see whether they hold a quoted phrase."""
@@ -88,7 +88,7 @@ class FrozenWeb(Web):
 
         @cache
         def words(address: str) -> str:
-            item = best[address]
+            item = best[address].get_item()
             return words_of(bytes(item.content), item.mimetype) if item.size <= MAX_BYTES else ""
 
         def missing_phrases(address: str) -> int:
@@ -105,7 +105,7 @@ class FrozenWeb(Web):
                 for address in order[count * (page - 1) : count * page]
             ]
 
-    def _best_pages(self, readings: list[Wanted], most: int) -> tuple[dict[str, "Item"], dict[str, float]]:
+    def _best_pages(self, readings: list[Wanted], most: int) -> tuple[dict[str, "Entry"], dict[str, float]]:
         """By address, best first, and the weights of the query's terms."""
         wanted = readings[0]
         ruled_out = set().union(*(excluded(self.zims, reading) for reading in readings))
@@ -113,7 +113,7 @@ class FrozenWeb(Web):
         mixed = (wanted.sites or wanted.other_than_sites) and any(site.by_host for site in self.sites)
         for breadth in (10,) if mixed else (1, 10):
             ranking, weights = self._ranking(readings, breadth)
-            best: dict[str, Item] = {}
+            best: dict[str, Entry] = {}
             redirects = 0
             for ranked in ranking:
                 site = self.sites[ranked.archive]
@@ -124,7 +124,8 @@ class FrozenWeb(Web):
                     redirects += item is not listed
                     is_ruled_out = (self.sites.index(site), item.path) in ruled_out
                     if not is_ruled_out and _is_on_wanted_site(address := site.of(item), site, wanted):
-                        best.setdefault(address, item)
+                        # Not the item: once read, that holds its whole unpacked block in memory.
+                        best.setdefault(address, site.zim.archive.get_entry_by_path(item.path))
                 if len(best) == most:
                     return best, weights
             # One list may have hundreds of redirects to its rows, which crowd other pages out of the ranking.
