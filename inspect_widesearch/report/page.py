@@ -7,12 +7,13 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from inspect_widesearch.analysis import Results, read_results, stale
 from inspect_widesearch.analysis.caveats import FEW_TASKS
@@ -51,7 +52,23 @@ def save(text: str, path: Path) -> Path:
 
 
 def as_page(results: Results) -> str:
-    sections = boards(results)
+    ranked = boards(results)
+    script = "\n".join(['"use strict";', *map(_asset, SCRIPTS), "follow();"])
+    return _template().render(
+        results=results,
+        sections=[_section(board) for board in ranked],
+        series={name: number for number, name in enumerate(results.runs["run"])},
+        labels={name: board.label(name) for board in ranked for name in board.names},
+        remarks={run["run"]: board.remarks(run) for board in ranked for run in board.runs},
+        style=_asset("page.css") + _asset("viewer.css") + _asset("print.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        version=version("inspect-widesearch"),
+    )
+
+
+@cache
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader(__package__, "assets"),
         autoescape=True,
@@ -62,24 +79,13 @@ def as_page(results: Results) -> str:
     environment.globals.update(
         words=words,
         tables=tables,
-        series={name: i for i, name in enumerate(results.runs["run"])},
-        labels={name: board.label(name) for board in sections for name in board.names},
-        remarks={run["run"]: board.remarks(run) for board in sections for run in board.runs},
+        stale=stale,
+        few_tasks=FEW_TASKS,
         isnan=math.isnan,
         chart_style=_asset("charts.css"),
         svg_file=_svg_file,
     )
-    script = "\n".join(['"use strict";', *map(_asset, SCRIPTS), "follow();"])
-    return environment.get_template("page.html.jinja").render(
-        results=results,
-        sections=[_section(board) for board in sections],
-        few_tasks=FEW_TASKS,
-        stale=stale,
-        style=_asset("page.css") + _asset("viewer.css") + _asset("print.css"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        version=version("inspect-widesearch"),
-    )
+    return environment.get_template("page.html.jinja")
 
 
 def _asset(name: str) -> str:
