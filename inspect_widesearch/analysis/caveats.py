@@ -162,7 +162,7 @@ def _scopes(runs: Sequence[Run]) -> Iterator[str]:
 
 
 def _task_versions(runs: Sequence[Run]) -> Iterator[str]:
-    """The signature covers the grading. The task's version covers the agent and its tools."""
+    """Runs with one signature were graded alike, but their agents and tools may be of different versions."""
     versions = _grouped((r for r in runs if r.header.task_version), lambda r: r.header.task_version)
     if len(versions) > 1:
         listed = "; ".join(f"{version} for {_names(own)}" for version, own in versions.items())

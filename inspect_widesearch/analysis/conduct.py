@@ -33,7 +33,7 @@ def failed_calls(runs: Sequence[Run]) -> pd.DataFrame:
 
 
 def projections(scored: Scored) -> pd.DataFrame:
-    """Each task of a pilot stands for an equal share of the full run."""
+    """A pilot's tasks are drawn evenly, so their mean times the full run's trials estimates its total."""
     rows = []
     for run, trials in scored:
         for measure in PROJECTED:

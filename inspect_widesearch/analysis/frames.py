@@ -14,11 +14,11 @@ from inspect_widesearch.grading.tracing import CAUSES
 
 LOSSES = ("no_table", "missing_rows", "extra_rows", "blank_cells", "wrong_cells")
 RARE_LOSSES = ("wrong_entity", "edited")
-"""Shown only where a trial has one."""
+"""Kinds of loss that get a column only if some trial has one."""
 SECOND_PASS = ("rescued", *get_args(ErrorClass), "unclassified")
 
 TRIAL_COLUMNS = (
-    *("run", "task", "epoch", "status", "language", "tier", "category", "sourcing"),
+    *("run", "task", "epoch", "status", "language"),
     *("set_size", "table_width", "key_width", "stop", "leak", "steps", "tool_calls", "tokens", "seconds"),
     *("cost", "score", "membership", "judge_tokens", "edited"),
 )
@@ -78,7 +78,7 @@ def labels_of(runs: Sequence[Run]) -> list[str]:
 
 
 def trial_frame(runs: Sequence[Run]) -> pd.DataFrame:
-    """With the working columns, `DETAIL_COLUMNS`."""
+    """With `DETAIL_COLUMNS`, from which other frames are made and which `Results.trials` leaves out."""
     metrics = dict.fromkeys(name for run in runs for trial in run.trials for name in trial.metrics)
     frame = pd.DataFrame(
         [_trial_row(run, trial) for run in runs for trial in run.trials],
@@ -120,7 +120,7 @@ def _trial_row(run: Run, trial: Trial) -> dict[str, Any]:
     if grade := trial.grade():
         row |= {"membership": trial.metrics.get("membership_f1", _membership(grade)), **_cell_counts(grade)}
     if not math.isnan(row["score"]):
-        # The verdicts account for the score as it was graded, and not for one that was put in its place.
+        # After `edit_score` the verdicts no longer add up to the score, so its whole loss is `edited`.
         explained = grade and math.isclose(row["score"], grade.metrics.get(run.headline, math.nan))
         lost = (
             _losses(grade, run.headline == "row_f1") if grade and explained else {"edited": 1 - row["score"]}

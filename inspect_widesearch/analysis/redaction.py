@@ -135,7 +135,7 @@ class Redactor:
             record=trial.record and self._record(trial.record, trial.grade(), trial.trace()),
             edited=trial.edited,
             cost=trial.cost,
-            cause=_FAULTS.get(trial.record and trial.record.blame, ""),
+            cause=_FAULTS.get(trial.record.blame if trial.record else None, ""),
             redacted=True,
         )
 
@@ -144,12 +144,12 @@ class Redactor:
         signature = self._settings(record.signature.model_dump()) | {"judge": judge and self._model(judge)}
         return Record(
             format=record.format,
-            signature=Signature(**signature),
+            signature=Signature.model_validate(signature),
             stop=self._value("stop", record.stop),
             leaks=record.leaks and [Leak(sign="", where="", quote="")],
             effort=record.effort and self._effort(record.effort),
-            grade=grade and self._grade(grade).to_json(),
-            trace=trace and self._trace(trace).to_json(),
+            grade=self._grade(grade).to_json() if grade else None,
+            trace=self._trace(trace).to_json() if trace else None,
             traced=record.traced and self._figures(record.traced),
         )
 
@@ -165,13 +165,14 @@ class Redactor:
             metric=self._value("metric", traced.metric),
             not_shown=traced.not_shown,
             shown_only=traced.shown_only,
-            lost=self._keys("cause", traced.lost),
+            lost=traced.lost,
         )
 
     def _effort(self, effort: Effort) -> Effort:
         causes = {tool: self._keys("cause", own) for tool, own in effort.failed_calls.items()}
+        numbers: dict[str, Any] = {name: value for name, value in effort if isinstance(value, int | float)}
         return Effort(
-            **{name: value for name, value in effort if isinstance(value, int | float)},
+            **numbers,
             tool_calls=self._keys("tool", effort.tool_calls),
             empty_calls=self._keys("tool", effort.empty_calls),
             failed_calls=self._keys("tool", causes),

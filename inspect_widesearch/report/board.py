@@ -64,9 +64,9 @@ class Board:
         return self._figures.get((run, scope, metric, statistic), Figure())
 
     def scopes(self, run: str) -> dict[str, str]:
-        """The run's scopes, each with its label. One that has all the run's tasks would only repeat `all`."""
+        """The run's scopes, each with its label. An English run has no `en`, which would equal `all`."""
         parts, whole = self._parts(run), self._tasks(run).keys() - {"all"}
-        # Beside a run in both languages, the `all` of an English run is to be compared with `en`.
+        # Beside a run in both languages, an English run's row reads `all (en)`, to be compared with `en`.
         same = sorted(whole.intersection(s for other in self.names for s in self._parts(other)) - {*parts})
         return {"all": f"all ({', '.join(same)})" if same else "all"} | {scope: scope for scope in parts}
 

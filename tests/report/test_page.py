@@ -198,7 +198,8 @@ def test_on_a_phone_each_table_with_hidden_columns_says_so_and_leads_to_them(vis
         if losses.locator(".scroll").first.evaluate("b => b.scrollWidth - b.clientWidth - b.scrollLeft > 2"):
             more.click()
     expect(more).to_have_text("← First columns")
-    expect(losses.get_by_role("columnheader", name="Wrong cells")).to_be_in_viewport(ratio=0.9)
+    last = losses.get_by_role("columnheader", name="Wrong cells").bounding_box()
+    assert 155 < last["x"] < last["x"] + last["width"] <= 390
 
 
 def test_each_chart_is_saved_as_an_svg_with_its_title_and_legend(visit):

@@ -95,7 +95,7 @@ def test_the_selected_cell_stays_in_another_run_and_beside_one_and_the_panel_say
     grid.locator("td", has_text="Eli Gow").click()
     page.get_by_label("Run", exact=True).focus()
     page.keyboard.press("ArrowUp")
-    expect(grid.locator("td.selected")).to_have_text("✓Eli Gow")
+    expect(grid.locator("td.selected.right div")).to_have_text("Eli Gow")
     expect(page.get_by_label("Run", exact=True)).to_be_focused()
     page.get_by_label("Beside").select_option(index=2)
     expect(panel.locator("h4")).to_have_text("Dubh › Keeper")
@@ -103,7 +103,7 @@ def test_the_selected_cell_stays_in_another_run_and_beside_one_and_the_panel_say
     grid.locator("td.missing", has_text="Eli Gow").click()
     expect(panel.locator("dd").first).to_have_text(re.compile("^B: .*atlas"))
     page.get_by_label("Beside").select_option(label="One answer alone")
-    expect(grid.locator("td.selected")).to_have_text("✓Eli Gow")
+    expect(grid.locator("td.selected.right div")).to_have_text("Eli Gow")
 
 
 @pytest.mark.parametrize("width", [390, 1400])
@@ -122,11 +122,11 @@ def test_hide_and_show_all_keep_the_focus_in_the_grid(visit):
     open_trial(page, "posts").locator("td").first.click()
     page.get_by_role("button", name="Hide").press("Enter")
     expect(page.locator("#viewer-cell")).to_be_hidden()
-    expect(page.locator(":focus")).to_have_text("✓Post 0")
+    expect(page.locator("td:focus div")).to_have_text("Post 0")
     page.get_by_role("button", name="Show all").press("Enter")
-    expect(page.locator(":focus")).to_have_text("✓Post 150")
+    expect(page.locator("td:focus div")).to_have_text("Post 150")
     page.keyboard.press("ArrowDown")
-    expect(page.locator(":focus")).to_have_text("✓Post 151")
+    expect(page.locator("td:focus div")).to_have_text("Post 151")
 
 
 def test_the_grid_gives_each_cell_a_sign_and_a_reason_and_keeps_markup_as_text(visit):
@@ -205,7 +205,7 @@ def test_a_stale_entry_lists_every_answer_and_each_leads_to_its_cell(visit):
     expect(entry.locator("li a")).to_have_count(6)
     for key in ["ArrowDown"] * 6 + ["Enter"]:
         page.keyboard.press(key)
-    expect(page.locator("td.selected")).to_have_text("✓12")
+    expect(page.locator("td.selected.right div")).to_have_text("12")
     expect(page.locator("#viewer-run")).to_have_value(run_name(0.3))
     expect(page.locator("#viewer-trial")).to_have_value("2")
 
