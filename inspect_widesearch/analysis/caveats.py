@@ -145,7 +145,7 @@ def _signatures(runs: Sequence[Run]) -> Iterator[str]:
 
 
 def _frozen(runs: Sequence[Run]) -> Iterator[str]:
-    webs = _grouped(runs, lambda run: run.web)
+    webs = _grouped(runs, lambda run: run.web if run.on_frozen_web else None)
     live = webs.pop(None, None)
     for web, own in webs.items():
         others = f", or with those of {_names(live)} on the live web" if live else ""

@@ -165,6 +165,11 @@ class Run:
         return self.header.model.startswith("imported/")
 
     @property
+    def on_frozen_web(self) -> bool:
+        """A generated benchmark's web is no stand-in for the live one: it holds all of the gold."""
+        return self.web is not None and not self.benchmark.generators
+
+    @property
     def web(self) -> str | None:
         """The identity of its archives, if it ran on a frozen web."""
         return next(

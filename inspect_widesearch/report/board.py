@@ -90,8 +90,10 @@ class Board:
 
     @property
     def columns(self) -> list[tuple[str, str]]:
-        """The paper's metrics and statistics, and with several epochs the best success and headline."""
-        return self._in_order({"success_rate/pass", f"{self.headline}/max"} if self.epochs != "1" else set())
+        """The paper's figures, or else every mean. With several epochs, the best success and headline too."""
+        best = {"success_rate/pass", f"{self.headline}/max"} if self.epochs != "1" else set()
+        means = set() if self.benchmark.published else {f"{metric}/avg" for metric in self.benchmark.metrics}
+        return self._in_order(best | means)
 
     def _in_order(self, more: set[str]) -> list[tuple[str, str]]:
         wanted = more.union(*(row.figures for row in self.benchmark.published))
@@ -113,7 +115,7 @@ class Board:
             "partial": run["coverage"] < 1,
             "pilot": run["pilot"],
             "edited": run["edited_trials"],
-            "frozen web": pd.notna(run["web"]),
+            "frozen web": pd.notna(run["web"]) and not self.benchmark.generators,
             "other signature": self._signed_otherwise(run["run"]),
         }
         return [remark for remark, true in holds.items() if true]

@@ -113,7 +113,8 @@ def leaderboard(board: Board) -> Chart:
         for row in board.benchmark.published
         if (figure := row.figures.get(f"{board.headline}/avg")) is not None
     ]
-    caption = f"Avg@{board.epochs}, with its 95% interval. Published results have their own settings and N."
+    caption = f"Avg@{board.epochs}, with its 95% interval."
+    caption += " Published results have their own settings and N." if board.benchmark.published else ""
     return intervals(words.title(board.headline), caption, rows)
 
 

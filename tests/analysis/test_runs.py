@@ -10,6 +10,7 @@ from inspect_ai.log import read_eval_log, write_eval_log
 from inspect_widesearch import wide_search
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.errors import InputError
+from inspect_widesearch.report.page import as_page
 from inspect_widesearch.report.text import as_text
 from support import models
 from support.reports import PROBLEMS, SEALED, Agent, run, write_data
@@ -174,6 +175,19 @@ def test_a_trial_without_any_score_counts_as_unscored(whole, tmp_path):
     log.samples[0].scores = None
     write_eval_log(log, tmp_path / "scoreless.eval")
     assert read_results(tmp_path).runs[["scored_trials", "unscored_trials"]].to_numpy().tolist() == [[3, 1]]
+
+
+def test_a_generated_benchmark_has_its_scores_and_no_word_of_frozen_webs_or_published_results(
+    whole, tmp_path
+):
+    log = read_eval_log(whole.location)
+    for sample in log.samples:
+        sample.metadata["benchmark"] = "synthetic_wide_search"
+        sample.scores["table_scorer"].metadata["signature"]["web"] = "synthetic:0 v1"
+    write_eval_log(log, tmp_path / "synthetic.eval")
+    results = read_results(tmp_path)
+    assert f" {100 * results.losses['score'][0]:.1f} " in as_text(results)
+    assert "frozen web" not in as_text(results) and "published result" not in as_page(results).lower()
 
 
 def test_the_benchmark_is_the_recorded_one_whatever_the_rules(tmp_path):

@@ -29,7 +29,7 @@ function drawSelection(justOpened) {
   const decision = decisionOn(cell);
   const facts = [
     ["Whose", `${address.has("beside") ? `${drawn.dataset.cell.startsWith("beside.") ? "B" : "A"}: ` : ""}${cell.trial.run}, trial ${cell.trial.epoch}`],
-    ["The answer's key", !cell.trial.redacted && cell.row.written !== cell.name && cell.row.written],
+    ["The answer's key", !cell.trial.redacted && ![cell.name, cell.answer].includes(cell.row.written) && cell.row.written],
     ["Answer", cell.answer],
     ["Gold", cell.gold],
     ["Verdict", verdictOf(cell)],

@@ -51,7 +51,7 @@ function asLatex(rows, isText, notes) {
     parts.at(-1).push(column);
   }
   return [
-    `{\\footnotesize\\setlength{\\tabcolsep}{${PADDING}pt}`,
+    `{\\footnotesize\\setlength{\\tabcolsep}{${PADDING}pt}\\renewcommand{\\arraystretch}{1.2}`,
     ...parts.flatMap((part) => tabular(part, spare(part))),
     ...notes.map((note) => `\\noindent ${inLatex(note)}\\par`),
     "}",
@@ -63,7 +63,7 @@ function tabular(columns, spare) {
   const lacking = columns.reduce((sum, { full, least }) => sum + full - least, 0);
   const drawn = columns.map(({ text, heading, cells, full, least }) => {
     if (!text) {
-      const stacked = `\\shortstack[r]{${heading.split(" ").map(inLatex).join("\\\\")}}`;
+      const stacked = `\\shortstack[r]{\\strut ${heading.split(" ").map(inLatex).join("\\\\")}}`;
       return { format: "r", cells: [stacked, ...cells.map(inLatex)] };
     }
     const width = Math.floor(least + (full - least) * Math.min(1, spare / (lacking || 1)));
