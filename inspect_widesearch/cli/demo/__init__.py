@@ -24,7 +24,7 @@ from inspect_widesearch.report.text import as_text
 def demo(log_dir: Path) -> None:
     """Run two stand-in models on the synthetic web. Needs no key, no Docker and no internet."""
     click.echo(
-        "Running nine synthetic tasks twice, with the real tools and scorer.\n"
+        "Running six hard synthetic tasks twice, with the real tools and scorer.\n"
         "The models and the judge are rule-based stand-ins, so the scores say nothing about any real model.\n"
         "The careful one reads the official sources, and the hasty one trusts an outdated copy.\n"
     )

@@ -9,17 +9,15 @@ from inspect_widesearch.synthetic.tasks import tasks_of
 
 
 def run_demo(log_dir: str) -> list[EvalLog]:
-    """On the smallest task of each language and tier, with the second pass, so that a judge takes part."""
-    largest_first = sorted(tasks_of(0).values(), key=lambda task: -len(task.rows))
-    tasks = {(task.register.words.language, task.tier): task for task in largest_first}.values()
+    """With the second pass, so that a judge takes part."""
+    options = {"category": "wind-farms", "tier": "hard", "semantic": True, "judge_cache": False}
     return [
         log
         for careful in (True, False)
         for log in eval(
             "inspect_widesearch/synthetic_wide_search",
-            task_args={"semantic": True, "judge_cache": False},
-            sample_id=[task.id for task in tasks],
-            model=stand_in(tasks, careful),
+            task_args=options,
+            model=stand_in(tasks_of(0).values(), careful),
             model_roles={"grader": rule_based_judge()},
             log_dir=log_dir,
             display="none",
