@@ -1,15 +1,21 @@
 """The manual's examples, run as they are written."""
 
 import re
+import runpy
 
 import pytest
-from inspect_ai import eval
+from inspect_ai import Task, eval
+from inspect_ai.dataset import Sample
 from inspect_ai.solver import SolverSpec
 
-from inspect_widesearch.cli.demo.agent import rule_based_agent
-from inspect_widesearch.cli.demo.problems import write_datasets
-from support.models import grader, say, script
-from support.runs import HALF, figures, run
+from inspect_widesearch import synthetic_wide_search
+from inspect_widesearch.analysis import read_results
+from inspect_widesearch.cli.demo.model import stand_in
+from inspect_widesearch.synthetic.scripted import solve
+from inspect_widesearch.synthetic.tasks import tasks_of
+from support.models import call, grader, model, say, script
+from support.runs import HALF, OFFLINE, figures
+from support.search_services import services  # noqa: F401
 from support.shared import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -22,17 +28,17 @@ def example(name, folder):
     return str(folder / name)
 
 
-@pytest.mark.parametrize("solver", ["react", "my_agent.py"])
-def test_another_agent_fills_a_table_from_the_demo_site(tmp_path, site, solver):
-    spec = SolverSpec(example(solver, tmp_path) if solver.endswith(".py") else solver)
-    plain, _ = write_datasets(tmp_path, site)
-    log = run(
-        plain,
-        rule_based_agent(["is thorough"]),
-        options={"fetch": True},
-        solver=spec,
-        sample_id="demo_zh_tea",
+def small_task():
+    return min(
+        (task for task in tasks_of(0).values() if task.tier == "easy"), key=lambda task: len(task.rows)
     )
+
+
+@pytest.mark.parametrize("solver", ["react", "my_agent.py"])
+def test_another_agent_fills_a_table_from_the_synthetic_web(tmp_path, solver):
+    spec = SolverSpec(example(solver, tmp_path) if solver.endswith(".py") else solver)
+    task = small_task()
+    (log,) = eval(synthetic_wide_search(), stand_in([task], careful=True), solver=spec, sample_id=task.id)
     assert figures(log)["all/success_rate/avg"] == 1
     offered = next(event.tools for event in log.samples[0].events if event.event == "model")
     assert ("think" in [tool.name for tool in offered]) == (solver != "react")
@@ -43,6 +49,41 @@ def test_our_scorer_works_in_another_task(tmp_path, data, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (log,) = eval("my_task.py", script(say(HALF)), task_args={"data": data}, model_roles={"grader": grader()})
     assert (figures(log)["en/row_f1/max"], figures(log)["all/trials/scored"]) == (0.5, 2)
+
+
+@pytest.mark.anyio
+async def test_a_rollout_that_reads_the_web_earns_the_whole_reward(tmp_path):
+    task = small_task()
+
+    async def agent(question, search, fetch):
+        steps, tools, results = solve(task), {"web_search": search, "fetch": fetch}, None
+        try:
+            while True:
+                results = [await tools[name](**arguments) for name, arguments in steps.send(results)]
+        except StopIteration as end:
+            return end.value
+
+    rollout = runpy.run_path(example("my_rollout.py", tmp_path))["rollout"]
+    assert await rollout(agent, 0, list(tasks_of(0)).index(task.id)) == 1
+
+
+def test_one_eval_set_tries_two_providers_beside_another_eval(tmp_path, data, monkeypatch, services):  # noqa: F811
+    def respond(messages, tools):
+        return (
+            call("web_search", query="rivers")
+            if tools and messages[-1].role != "tool"
+            else call("submit", answer=HALF)
+            if tools
+            else "Paris"
+        )
+
+    monkeypatch.chdir(tmp_path)
+    run = runpy.run_path(example("my_set.py", tmp_path))["run"]
+    success, logs = run(model(respond), grader(), Task([Sample("The capital?")]), data=data, **OFFLINE)
+    assert success and len(logs) == 3
+    assert set(services.asked) == {("tavily", "rivers"), ("serper", "rivers")}
+    names = read_results(["logs/providers"]).runs["run"]
+    assert sorted("tavily" in name for name in names if "tavily" in name or "serper" in name) == [False, True]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

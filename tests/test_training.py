@@ -1,0 +1,104 @@
+"""The example for verifiers, run as docs/train.md says, in an environment that has both packages."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from inspect_widesearch.synthetic.questions import problem_of
+from inspect_widesearch.synthetic.scripted import solve
+from inspect_widesearch.synthetic.tasks import tasks_of
+from support.model_server import AGENT, Reply, model_server, question_of, text_of
+from support.shared import ROOT
+
+pytestmark = [pytest.mark.install, pytest.mark.timeout(1800)]
+
+UV = Path(sys.executable).with_name("uv")
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("env")
+    subprocess.run([UV, "venv", "--quiet", "--python", sys.executable, folder], check=True)
+    install = [UV, "pip", "install", "--quiet", "--python", folder / "bin/python"]
+    subprocess.run([*install, "verifiers==0.4.0", ROOT], check=True)
+    return folder / "bin"
+
+
+@contextmanager
+def served(programs, seed):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with subprocess.Popen(
+        [programs / "widesearch", "serve", "--web", f"synthetic:{seed}", "--port", str(port)]
+    ) as server:
+        try:
+            while server.poll() is None and not is_listening(port):
+                time.sleep(0.2)
+            yield f"http://127.0.0.1:{port}/mcp"
+        finally:
+            server.kill()
+
+
+def is_listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+def reading(task):
+    """A model that takes each value from the tools' text."""
+
+    def respond(request):
+        results = [text_of(message) for message in request["messages"] if message["role"] == "tool"]
+        steps = solve(task)
+        try:
+            calls = next(steps)
+            while results:
+                calls, results = steps.send(results[: len(calls)]), results[len(calls) :]
+        except StopIteration as end:
+            return Reply(end.value)
+        return Reply(calls=tuple(calls), finish="tool_calls")
+
+    return respond
+
+
+@pytest.mark.parametrize(("split", "seed"), [("train", 1), ("test", 0)])
+def test_a_rollout_that_reads_its_splits_web_earns_the_whole_reward(programs, tmp_path, split, seed):
+    index, task = next((n, t) for n, t in enumerate(tasks_of(seed).values()) if t.tier == "easy")
+    with served(programs, seed) as url, model_server(reading(task)) as server:
+        command = [
+            *(
+                programs / "vf-eval",
+                "widesearch-tables",
+                "--env.taskset.split",
+                split,
+                "--env.taskset.url",
+                url,
+            ),
+            *("--env.agent.harness.id", "null", "--env.agent.runtime.type", "subprocess", "--no-push"),
+            *("--model", AGENT, "--client.base-url", server.env["OPENAI_BASE_URL"]),
+            *(
+                "--client.api-key-var",
+                "OPENAI_API_KEY",
+                "--select.include.idx",
+                str(index),
+                "-r",
+                "2",
+                "--no-rich",
+            ),
+        ]
+        path = f"{programs}{os.pathsep}{UV.parent}{os.pathsep}{os.environ['PATH']}"
+        env = os.environ | server.env | {"PYTHONPATH": str(ROOT / "examples"), "PATH": path}
+        subprocess.run(command, env=env, cwd=tmp_path, check=True)
+    first = server.requests[AGENT][0]
+    assert question_of(first) == problem_of(task).question
+    assert {tool["function"]["name"] for tool in first["tools"]} == {"web_search", "fetch"}
+    (file,) = tmp_path.rglob("traces.jsonl")
+    traces = [trace for line in file.read_text().splitlines() for trace in json.loads(line)["traces"]]
+    assert [trace["rewards"]["item_f1"]["score"] for trace in traces] == [1, 1]
