@@ -3,7 +3,7 @@
 Each sub-agent fetches five real pages, runs a command and submits a row. The model's server takes a second
 for each reply. Only the process of `eval()` is counted, and not the servers of the model, the site or fetch.
 
-Usage: python benchmarks/team.py [AT_ONCE ...]
+Usage: python benchmarks/sub_agents.py [AT_ONCE ...]
 """
 
 import gzip
@@ -30,7 +30,7 @@ SUB_AGENTS, PAGES, LATENCY = 100, 5, 1.0
 ROWS = [(f"River {number}", f"Port {number}", str(number + 1)) for number in range(SUB_AGENTS)]
 
 
-class Team:
+class ScriptedAgents:
     """The model. The lead submits the rows that its sub-agents returned, so a lost one shows in the score."""
 
     def __init__(self, site: str) -> None:
@@ -84,13 +84,13 @@ def main(folder: Path, counts: list[str]) -> None:
     site.socket.listen(SUB_AGENTS)
     threading.Thread(target=site.serve_forever, daemon=True).start()
     for count in counts:
-        team = Team(f"http://127.0.0.1:{site.server_port}")
-        with model_server.model_server(team) as server:
+        agents = ScriptedAgents(f"http://127.0.0.1:{site.server_port}")
+        with model_server.model_server(agents) as server:
             server.requests = defaultdict(partial(deque, maxlen=0))
             env = {"WIDESEARCH_CACHE_DIR": str(folder), "WIDESEARCH_FETCH_PRIVATE_ADDRESSES": "1"}
             command = [sys.executable, __file__, "--run", str(folder), count]
             subprocess.run(command, env=os.environ | server.env | env, check=True)
-        print(f"  most requests open at the model's server: {team.most_open}")
+        print(f"  most requests open at the model's server: {agents.most_open}")
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ from inspect_widesearch.tools.output import clip
 
 SUBMIT_DESCRIPTION = "End the task. `answer` is your whole final answer, in the format that was asked for."
 CONTINUE = (
-    "Your reply was cut off at the output limit. Go on with it as plain text, with no introduction and "
+    "Your reply was cut off. Go on with it as plain text, with no introduction and "
     "without repeating what you wrote. If it stopped inside a row, begin with that row again."
 )
 MOST_PARTS = 100

@@ -1,7 +1,10 @@
 import pytest
 from inspect_ai import Task, eval
 from inspect_ai.dataset import Sample
+from inspect_ai.model import get_model
 from inspect_ai.scorer import match
+from inspect_ai.solver import use_tools
+from inspect_ai.tool import ToolDef
 from inspect_ai.util import message_limit, token_limit, turn_limit
 
 from inspect_widesearch import multi_agent, single_agent
@@ -119,6 +122,18 @@ def test_a_hosted_agent_is_asked_once_and_offered_no_tool(trial, provider):
 def test_a_call_that_fits_no_schema_counts_as_failed_unless_there_is_no_such_tool(trial):
     effort = trial(script(call("read"), call("no_such_tool"), WORK, submit(RIGHT))).effort
     assert (effort.tool_calls["read"], effort.failed_calls) == (2, {"read": {"bad_arguments": 1}})
+
+
+def test_a_tools_own_request_to_the_model_is_no_step_of_the_agents(trial):
+    async def sift():
+        return (await get_model().generate("Sift this.")).completion
+
+    def respond(messages, tools):
+        return "Sifted." if messages[-1].text == "Sift this." else call("sift") if tools else RIGHT
+
+    steps = [use_tools(ToolDef(sift, "sift", "Sifts.").as_tool()), single_agent(max_steps=1)]
+    ended = trial(model(respond), solver=steps)
+    assert (ended.results, outcome(ended)) == (["Sifted."], (1, "max_steps", 2))
 
 
 def test_our_agent_leaves_the_states_tools_as_it_found_them(trial):
