@@ -44,10 +44,16 @@ class AgentOptions(Delegation, Policy, _Choice):
             fault_rules(self.on_overflow, self.answer_file),
         ]
 
-    def solver(self, prompts: str, native_search: bool = False) -> Solver:
+    def solver(
+        self,
+        prompts: str,
+        native_search: bool = False,
+        search_locale: str | None = None,
+        block_leaks: bool = True,
+    ) -> Solver:
         policy = vars(Policy.among(vars(self)))
         if self.agent == "multi":
             return multi_agent(prompts=prompts, **policy, **vars(Delegation.among(vars(self))))
         if self.agent == "hosted":
-            return hosted(native_search)
+            return hosted(native_search, search_locale, block_leaks)
         return single_agent(**policy) if self.has_tools else closed_book()

@@ -17,7 +17,7 @@ from inspect_widesearch.agents.replies import last_table, said
 from inspect_widesearch.agents.settling import settling
 from inspect_widesearch.agents.sub_agents import Delegation, sub_agents_tool
 from inspect_widesearch.catalog.prompts import load_prompts
-from inspect_widesearch.tools.search import native_search_tool
+from inspect_widesearch.tools import native_search_tool
 
 
 @solver
@@ -91,11 +91,13 @@ def closed_book() -> Solver:
 
 
 @solver
-def hosted(native_search: bool = False) -> Solver:
+def hosted(native_search: bool = False, search_locale: str | None = None, block_leaks: bool = True) -> Solver:
     """One reply from a service that does its own research. Some want their own search named as a tool."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        return await _lead(state, _one_reply(state, [native_search_tool()] if native_search else []))
+        locale = search_locale or state.metadata.get("language")
+        tools = [native_search_tool(locale, block_leaks)] if native_search else []
+        return await _lead(state, _one_reply(state, tools))
 
     return solve
 

@@ -82,7 +82,9 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
         ours = any(scorer.name.endswith("table_scorer") for scorer in run.scorers or ())
         checks: list[Callable[[], None]] = [scoring.require_grader] if judged and ours else []
         if toolset.search == "native":
-            checks += [partial(tools.require_native_search, name) for name in _searchers(run, agent)]
+            checks += [
+                partial(tools.require_native_search, name, has_tools) for name in _searchers(run, agent)
+            ]
         if has_tools:
             checks += [partial(require_same_sandbox, run.sandbox, toolset.sandbox_spec())]
             checks += [partial(agents.equip_agent, run)]
@@ -91,7 +93,9 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
     return Task(
         dataset=dataset,
         setup=agent.setup(grading.prompts, toolset.setup() if has_tools else None),
-        solver=agent.solver(grading.prompts, native_search=toolset.search == "native"),
+        solver=agent.solver(
+            grading.prompts, toolset.search == "native", toolset.search_locale, toolset.block_leaks
+        ),
         sandbox=toolset.sandbox_spec() if has_tools else None,
         scorer=[scoring.table_scorer(**vars(grading)), scoring.flag()],
         epochs=Epochs(benchmark.epochs, scoring.over_trials()),

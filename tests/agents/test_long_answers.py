@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import inspect_ai.agent
 import pytest
+from inspect_ai.model import get_model
 from inspect_ai.solver import generate
 from inspect_ai.util import token_limit
 
@@ -88,6 +89,14 @@ def test_another_solvers_parts_are_joined(trial, solver):
 def test_the_part_that_crosses_a_token_limit_is_joined(trial):
     ended = trial(script(say(HEAD, "max_tokens"), say(LAST_ROW)), limit=token_limit(15))
     assert outcome(ended) == (1, "token_limit", 1)
+
+
+def test_a_streamed_reply_that_breaks_off_is_continued(trial, trials):
+    address = trials.server.env["LOOPBACK_BASE_URL"]
+    streaming = get_model(COMPATIBLE, base_url=address, api_key="key", stream=True)
+    ended = trial(streaming, in_turn(Reply(HEAD, finish="error"), TAIL), agent="closed_book")
+    assert ended.outcome == (1, "plain_text") and ended.requests[0]["stream"]
+    assert trial(streaming, in_turn(Reply(HEAD, finish="error")), agent="closed_book").outcome == "provider"
 
 
 def test_a_model_that_gets_no_further_is_not_asked_forever(trial):

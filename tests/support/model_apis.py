@@ -46,6 +46,17 @@ def completion(request, reply):
     }
 
 
+def chat_stream(completion):
+    """As chunks: the message, then why it ended, with the usage."""
+    (choice,) = completion["choices"]
+    calls = [call | {"index": n} for n, call in enumerate(choice["message"].get("tool_calls") or [])]
+    first = {"index": 0, "delta": choice["message"] | {"tool_calls": calls or None}, "finish_reason": None}
+    last = {"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}
+    chunk = completion | {"object": "chat.completion.chunk"}
+    chunks = [chunk | {"choices": [first], "usage": None}, chunk | {"choices": [last]}]
+    return "".join(f"data: {data}\n\n" for data in [*map(dumps, chunks), "[DONE]"])
+
+
 def response(request, reply):
     """The same reply from the Responses API, after some reasoning."""
     thought = {"type": "summary_text", "text": "| a | b |\n|---|---|\n| not | the answer |"}

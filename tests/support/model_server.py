@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
-from support.model_apis import WRITERS, anthropic_stream, dumps, error_body, objection
+from support.model_apis import WRITERS, anthropic_stream, chat_stream, dumps, error_body, objection
 from support.models import lenient_reply
 
 # Names that Inspect sends to the chat completions API.
@@ -154,7 +154,8 @@ class Handler(BaseHTTPRequestHandler):
         if isinstance(reply, Failure):
             return self.send(reply.status, error_body(api, reply))
         body = WRITERS[api](request, Reply(reply) if isinstance(reply, str) else reply)
-        return self.send(200, anthropic_stream(body) if request.get("stream") else body)
+        stream = chat_stream if api == "chat" else anthropic_stream
+        return self.send(200, stream(body) if request.get("stream") else body)
 
     def send(self, status, body):
         stream = isinstance(body, str)
