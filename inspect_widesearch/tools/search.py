@@ -3,7 +3,6 @@
 from inspect_ai.tool import ToolDef
 
 from inspect_widesearch.tools.failures import as_failed_call
-from inspect_widesearch.tools.native_search import native_search_tool as native_search_tool
 from inspect_widesearch.web import Session
 from inspect_widesearch.web.descriptions import SEARCH, SEARCH_ARGUMENTS
 from inspect_widesearch.web.hits import USUAL_COUNT
