@@ -33,6 +33,7 @@ function drawSelection(justOpened) {
     ["Answer", cell.answer],
     ["Gold", cell.gold],
     ["Verdict", verdictOf(cell)],
+    ["Copy an erratum", ...errataFor(cell)],
     ["Cause", cell.cause],
     ["The answer's source", ...seenAs(cell.answerSeen, cell.answer)],
     ["The gold's source", ...(cell.verdict === "right" ? [] : seenAs(cell.goldSeen, cell.gold))],
@@ -40,7 +41,6 @@ function drawSelection(justOpened) {
     ["Criterion", decision?.criterion],
     ["The judge", decision ? questionOf(decision) : cell.by === "judge" && !cell.trial.redacted && "This log does not record its question."],
     ["Asked", ...(decision ? whereAsked(decision) : [])],
-    ["Copy an erratum", ...errataFor(cell)],
   ].filter(([, value]) => value);
   part("cell").replaceChildren(
     element("button", { className: "link", onclick: hide }, "Hide"),
