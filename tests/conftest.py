@@ -15,16 +15,21 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def no_display():
+    """Inspect would still lay out its results and highlight tracebacks: most of a small run's time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("INSPECT_DISPLAY", "none")
+        patch.setattr(Live, "refresh", lambda self: None)
+        patch.setattr("inspect_ai._util.rich.rich_traceback", lambda *args, **kwargs: "")
+        yield
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch):
     """No test reads the user's cache or writes to the user's logs."""
     monkeypatch.setenv("WIDESEARCH_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("INSPECT_LOG_DIR", str(tmp_path_factory.mktemp("logs")))
-    monkeypatch.setenv("INSPECT_DISPLAY", "none")
-    # With no display, Inspect still lays out its table of results, which is most of a small run's time.
-    monkeypatch.setattr(Live, "refresh", lambda self: None)
-    # It also highlights the traceback of each error that it logs, at a tenth of a second each.
-    monkeypatch.setattr("inspect_ai._util.rich.rich_traceback", lambda *args, **kwargs: "")
     # Inspect remembers a model, with the address of an earlier test's server, under its name.
     _models.clear()
 

@@ -1,16 +1,18 @@
 """Looks for each value of a grade in what the agent was shown."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from inspect_widesearch.grading.reading.markup import clean
 from inspect_widesearch.grading.result import Grade
-from inspect_widesearch.grading.tracing.index import Index
+from inspect_widesearch.grading.tracing.index import Index, digits_of
 from inspect_widesearch.grading.tracing.keys import RANK_WORDS, name_of, spellings_of
 from inspect_widesearch.grading.tracing.passages import passages_of
 from inspect_widesearch.grading.tracing.result import Sighting, Trace, Where
 from inspect_widesearch.grading.tracing.subjects import Subjects, cells_with_headers
 from inspect_widesearch.grading.tracing.values import Value, readings, words_in
+from inspect_widesearch.grading.tracing.words import spaced
 
 PASSAGE_CHARACTERS = 240
 _ADDRESS_CHARACTERS = 500
@@ -107,8 +109,18 @@ class _Tracer:
     def _sighting(self, where: Where, position: int, cell: str) -> Sighting:
         address, text = self.index.passages[position].address, " ".join(self.index.texts[position].split())
         if len(text) > PASSAGE_CHARACTERS:
-            found = text.casefold().find(max(clean(cell).casefold().split(), key=len, default=""))
+            found = _place_of(cell, text)
             start = max(0, min(found - PASSAGE_CHARACTERS // 2, len(text) - PASSAGE_CHARACTERS))
             end = start + PASSAGE_CHARACTERS
             text = f"{'…' * bool(start)}{text[start:end]}{'…' * (end < len(text))}"
         return Sighting(where, address[:_ADDRESS_CHARACTERS], text)
+
+
+def _place_of(cell: str, text: str) -> int:
+    """Where the cell's longest word stands, or else its first digits, which rounding and separators leave."""
+    word = max(spaced(clean(cell)).split(), key=len, default="")
+    digits = digits_of(re.sub(r"\D", "", word))
+    for pattern in ("[,. ]?".join(map(re.escape, part)) for part in (word, digits, digits[:-1]) if part):
+        if found := re.search(pattern, text, re.IGNORECASE):
+            return found.start()
+    return 0

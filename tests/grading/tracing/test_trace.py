@@ -133,11 +133,12 @@ def test_a_heading_gives_a_value_to_the_list_under_it():
     assert [traced(text, land)[1].where for land in ("Verrin", "Norland")] == ["with_row", "elsewhere"]
 
 
-def test_a_sighting_has_its_hits_address_and_a_short_passage():
-    text = f"1. Arle\nhttps://a.example/arle\n{'very ' * 200}long, at 41 km, {'and ' * 200}wide"
-    sighting = traced(text, "41", NUMBER)[1]
+@pytest.mark.parametrize(("value", "shown"), [("41", "41"), ("4100", "4,100"), ("4.13", "4.128")])
+def test_a_sighting_has_its_hits_address_and_a_short_passage(value, shown):
+    text = f"1. Arle\nhttps://a.example/arle\n{'very ' * 200}long, at {shown} km, {'and ' * 200}wide"
+    sighting = traced(text, value, NUMBER)[1]
     assert sighting.address == "https://a.example/arle"
-    assert "long, at 41 km" in sighting.passage and len(sighting.passage) < 250
+    assert f"long, at {shown} km" in sighting.passage and len(sighting.passage) < 250
 
 
 def test_what_may_have_stood_in_hidden_text_is_unknown_and_a_trace_can_be_stored():
