@@ -1,5 +1,7 @@
 """How much the judge is asked on the 600 real answers, against the reference scorer.
 
+The controls for cells that could give the judge orders are counted apart.
+
 Usage: python benchmarks/verdicts.py
 """
 
@@ -24,6 +26,9 @@ async def count(rules: str, cached: bool) -> Counter[str]:
         asked = sections(prompt)
         values, items = asked.get("values", []), asked.get("items", {})
         texts = [*values, *asked.get("reference", []), *(t for item in items.values() for t in item.values())]
+        if any(text.startswith("Zorvath ") for text in texts):
+            counts.update(controls=1, control_verdicts=len(values) + len(items))
+            return models.parity_reply(prompt)
         counts.update(calls=1, verdicts=len(values) + len(items), characters=sum(map(len, texts)))
         return models.parity_reply(prompt)
 
@@ -42,7 +47,10 @@ def main() -> bool:
     for rules in ("official", "corrected"):
         for cached, target in TARGETS.items():
             counts = anyio.run(count, rules, cached)
-            shares = [f"{n:,} {name} ({n / reference[name]:.1%})" for name, n in counts.items()]
+            shares = [
+                f"{n:,} {name} ({n / reference[name]:.1%})" for name, n in counts.items() if reference[name]
+            ]
+            shares += [f"{n:,} {name}" for name, n in counts.items() if not reference[name]]
             print(f"{rules}, {'with' if cached else 'without'} the cache:", ", ".join(shares))
             met &= counts["verdicts"] <= target * reference["verdicts"]
     return met

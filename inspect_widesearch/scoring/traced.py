@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Sequence
 
-from anyio import to_thread
+from anyio import CapacityLimiter, to_thread
+from anyio.lowlevel import RunVar
 from inspect_ai.event import Event
 from inspect_ai.model import ChatMessage
 from inspect_ai.util import warn_once
@@ -16,6 +17,9 @@ from inspect_widesearch.scoring.shown import trace_trial
 
 logger = logging.getLogger(__name__)
 
+_ONE_AT_A_TIME: RunVar[CapacityLimiter] = RunVar("tracing")
+"""Each trace holds an index of all its pages, and under the GIL two end no sooner than one after another."""
+
 
 async def add_trace(
     record: Record, grade: Grade, events: Sequence[Event], messages: Sequence[ChatMessage]
@@ -26,8 +30,10 @@ async def add_trace(
         if found := trace_trial(grade, events, messages):
             record.trace, record.traced = found.to_json(), _figures(record, grade, found)
 
+    if _ONE_AT_A_TIME.get(None) is None:
+        _ONE_AT_A_TIME.set(CapacityLimiter(1))
     try:
-        await to_thread.run_sync(work)
+        await to_thread.run_sync(work, limiter=_ONE_AT_A_TIME.get())
     except Exception as error:
         warn_once(logger, f"At least one trial has no trace, since tracing raised {type(error).__name__}.")
 

@@ -11,12 +11,14 @@ from inspect_widesearch import table_scorer
 from inspect_widesearch._util.paths import cache_dir
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.catalog import load_dataset
+from inspect_widesearch.grading.tracing import Trace
 from inspect_widesearch.judge import DecisionLog
 from inspect_widesearch.scoring.errata import read_errata
 from support.models import grader
+from support.reports import widesearch
 from support.runs import figures, record_of, score_of
 
-V1, V2 = Path(__file__).parent / "v1", Path(__file__).parent / "v2"
+V1, V2, V3 = (Path(__file__).parent / name for name in ("v1", "v2", "v3"))
 
 
 def test_a_version_1_log_opens_down_to_its_cells():
@@ -74,3 +76,21 @@ def test_version_1_trials_that_a_retry_took_over_are_warned_of(tmp_path):
     warning = "holds trials from version 1 of the task (1)"
     assert warning in " ".join(read_results(tmp_path).warnings)
     assert warning not in " ".join(read_results(V1 / "run.eval").warnings)
+
+
+def test_a_version_3_log_opens_with_its_trace_and_its_flag():
+    log = read_eval_log(V3 / "run.eval")
+    found = Trace.from_json(record_of(log.samples[0]).trace)
+    assert found.gold[0][2] == ("with_row", "bash", "| Arle | Port Verrin harbour | 41 |")
+    assert log.samples[0].scores["flag"].value == "leak"
+    recompute_metrics(log)
+    names = ("not_shown", "shown_item_f1", "lost_other_value_written")
+    assert [figures(log)[f"all/{name}/avg"] for name in names] == pytest.approx([0.6, 1 / 3, 1 / 6])
+    assert read_results(V3 / "run.eval").runs["leak_share"].tolist() == [1]
+
+
+def test_an_old_log_is_traced_without_a_judge_and_keeps_its_score(tmp_path):
+    result = widesearch("score", V2 / "run.eval", "--errata", V2 / "errata.csv", "--log-dir", tmp_path)
+    assert result.exit_code == 0, result.output
+    new = figures(read_eval_log(next(tmp_path.iterdir())))
+    assert (new["all/item_f1/avg"], new["all/not_shown/avg"]) == (pytest.approx(5 / 6), 1)
