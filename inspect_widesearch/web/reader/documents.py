@@ -27,13 +27,24 @@ KINDS = (
 """The first that matches reads the file. It imports its library only then, so trials start quickly."""
 
 
-def read_page(body: bytes, content_type: str, url: str, *, raw: bool = False, brief: bool = True) -> str:
+def read_page(
+    body: bytes,
+    content_type: str,
+    url: str,
+    *,
+    raw: bool = False,
+    brief: bool = True,
+    abridged: dict[str, str] | None = None,
+) -> str:
     """The document as Markdown. With `raw`, HTML and other text stay as they are.
 
     Without `brief` the text is for `find`: it has the data in the page's scripts, and every link has its
     whole address, so that a line can be quoted alone.
+
+    Given `abridged`, a very long address is cut and ends in a key, such as `…1f0c9a2e`. The whole address is
+    put in `abridged` under that key.
     """
-    source = Source(body, content_type, url, raw, brief)
+    source = Source(body, content_type, url, raw, brief, abridged)
     kind = next((kind for kind in KINDS if kind.matches(source)), None)
     if kind is None:
         what = f"{source.media_type[:80] or 'no declared type'}, {len(body):,} bytes"

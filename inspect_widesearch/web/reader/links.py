@@ -1,6 +1,7 @@
 """A page's links: where they lead, and how to write them briefly."""
 
 import re
+import zlib
 from contextlib import suppress
 from itertools import zip_longest
 from urllib.parse import quote, unquote, urljoin, urlsplit
@@ -18,6 +19,8 @@ _FEW = 40
 _CARD = 400
 """Characters within which two links are taken to belong to one item."""
 _MAX_BASE = 500
+_LONG_QUERY, _LONG_PATH, _KEPT_PATH = 80, 250, 60
+"""What is longer is nearly always a share button's text, or a token that tracks the click."""
 _ESCAPED_LETTERS = re.compile(r"(?:%E[3-9A-D](?:%[89AB][0-9A-F]){2})+")
 _BREAKS_A_LINK = re.compile(r'[\s|<>"]')
 
@@ -42,7 +45,8 @@ def words_in(text: str) -> set[str]:
 class Links:
     """The links of the page at `url`."""
 
-    def __init__(self, url: str, encoding: str) -> None:
+    def __init__(self, url: str, encoding: str, abridged: dict[str, str] | None = None) -> None:
+        self._abridged = abridged
         self.page, self.encoding = url.partition("#")[0], encoding
         self.origin = "{}://{}/".format(*urlsplit(url)[:2])
         self.base, self._folder = self.page, urljoin(self.page, ".")
@@ -83,7 +87,7 @@ class Links:
         """
         links = list(_LINK.finditer(text))
         if len(links) <= _FEW:
-            return text
+            return ADDRESS.sub(lambda link: f"]({self._abridge(link[1], link[1])})", text)
         pieces, end = [], 0
         address_of: dict[str, str] = {}
         given: dict[str, re.Match[str]] = {}
@@ -107,11 +111,27 @@ class Links:
                 before, after = text[link.start() - 1 : link.start()], text[link.end() : link.end() + 1]
                 pieces.append(" " * (link.start() == end or before.isdigit()) + words + " " * after.isdigit())
             else:
-                pieces.append(f"[{words}]({self._relative(url)})")
+                pieces.append(f"[{words}]({self._abridge(self._relative(url), url)})")
                 given[url] = link
                 address_of.update({words: url} if words else {})
             end = link.end()
         return "".join(pieces) + text[end:]
+
+    def _abridge(self, address: str, url: str) -> str:
+        """One link of an advertisement can take 2,000 characters. `address` is how `url` would be written."""
+        if self._abridged is None or len(address) <= _LONG_QUERY:
+            return address
+        path, mark, query = address.partition("?")
+        # Escaped, a short Chinese title would count as long.
+        if len(unquote(path)) > _LONG_PATH:
+            start = path[:_KEPT_PATH].partition("(")[0]
+        elif len(unquote(query)) > _LONG_QUERY:
+            start = path.partition("(")[0] if ")" in query else path + mark
+        else:
+            return address
+        key = f"…{zlib.crc32(url.encode()):08x}"
+        self._abridged[key] = url
+        return start + key
 
     def _relative(self, url: str) -> str:
         if not url.startswith(self.origin) or url.startswith(f"{self.origin}/"):

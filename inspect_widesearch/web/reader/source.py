@@ -19,6 +19,7 @@ class Source:
     url: str
     raw: bool
     brief: bool
+    abridged: dict[str, str] | None
 
     @property
     def media_type(self) -> str:

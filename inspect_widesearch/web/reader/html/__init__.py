@@ -24,7 +24,7 @@ def matches(source: Source) -> bool:
 
 def read(source: Source) -> str:
     encoding, html = source.decoded
-    links = Links(source.url, encoding)
+    links = Links(source.url, encoding, source.abridged)
     page = walk(html, links)
     data, notes = data_in(page.scripts), [page.pager.note()]
     text = page.lines.text(page.title)
