@@ -129,6 +129,12 @@ def test_a_score_or_a_season_is_no_list(gold, answer):
     assert cell_of(column("V", "number_near", 0), gold, answer, "corrected").verdict == "right"
 
 
+def test_a_comma_beside_a_gold_of_several_parts_is_left_to_the_judge():
+    task = problem(["Film", column("Genre", "llm_judge")], [["a", "Crime / Comedy"], ["b", "Drama"]])
+    judge = FixedJudge(accepted=[("Crime comedy, drama", "Crime / Comedy")])
+    assert metrics([["a", "Crime comedy, drama"], ["b", "Drama"]], judge, task)["success_rate"] == 1
+
+
 def test_a_gold_list_may_be_given_in_any_order_but_not_padded():
     value, answers = column("V", "llm_judge"), ["Bo; Ann", "Ann; Bo; Cy"]
     judge = FixedJudge(accepted=[(answer, "Ann; Bo") for answer in answers])

@@ -51,7 +51,7 @@ def rivals(answer: str, gold: str, column: Collection[str], label: str, is_key: 
     # The judge of a cell is told to refuse guesses that reword the gold. The judge of a key cannot be.
     if len(values) > 1 and (holds_gold(values) or (is_key and len(_items(answer, _LIST_OR_SPACED)) > 1)):
         return others(values)
-    if not holds_gold(joined):
+    if not holds_gold(joined) or len(_items(gold, _JOINED)) > 1:
         return []
     return [item for item in others(joined) if len(joined) > _MAX_PARTS or letters(item) in column]
 
