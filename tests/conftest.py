@@ -1,11 +1,12 @@
 import signal
+import tempfile
 
 import pytest
 from hypothesis import settings
 from inspect_ai.model._model import _models
 from rich.live import Live
 
-from inspect_widesearch.cli.demo.site import serve
+from support.almanac import serve
 from support.runs import rivers
 
 # A shell starts a background job with Ctrl-C ignored, and the programs that we interrupt would inherit that.
@@ -28,8 +29,9 @@ def no_display():
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch):
     """No test reads the user's cache or writes to the user's logs."""
-    monkeypatch.setenv("WIDESEARCH_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
-    monkeypatch.setenv("INSPECT_LOG_DIR", str(tmp_path_factory.mktemp("logs")))
+    # `mktemp` lists every earlier test's folder to number the next.
+    for name in ("WIDESEARCH_CACHE_DIR", "INSPECT_LOG_DIR"):
+        monkeypatch.setenv(name, tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))
     # Inspect remembers a model, with the address of an earlier test's server, under its name.
     _models.clear()
 

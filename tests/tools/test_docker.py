@@ -13,12 +13,10 @@ from inspect_ai.log import read_eval_log
 
 from inspect_widesearch import ko_wide_search, wide_search
 from inspect_widesearch.cli import main
-from inspect_widesearch.cli.demo.agent import rule_based_agent
-from inspect_widesearch.cli.demo.problems import write_datasets
-from inspect_widesearch.cli.demo.site import serve
 from inspect_widesearch.tools import ToolOptions
 from inspect_widesearch.tools.sandbox import COMPOSE_FILE
 from inspect_widesearch.web.guard import ALLOW_PRIVATE
+from support.almanac import serve
 from support.builders import Rules, edition, researcher
 from support.commands import eval_command, fetch_servers, start, wait_until
 from support.engine import host_address, running_engine, sandbox_image
@@ -44,7 +42,7 @@ def in_docker(engine):
 
 @pytest.fixture
 def site(engine):
-    """The demo site, at the host's end of Docker's bridge."""
+    """The almanac, at the host's end of Docker's bridge."""
     with serve({"/a.pdf": ("application/pdf", pdf([(20, 300, "Alder 3")]))}, host_address()) as address:
         # The site allows every address, which would leave the fence down.
         os.environ[ALLOW_PRIVATE] = host_address()
@@ -55,17 +53,14 @@ def containers(engine, in_docker):
     return engine.containers.list(all=True, filters={"ancestor": in_docker["image"]}, ignore_removed=True)
 
 
-@pytest.mark.parametrize(
-    ("task", "agent", "sample"),
-    [(wide_search, "single", "demo_zh_tea"), (ko_wide_search, "multi", "demo_ko_libraries")],
-)
-def test_bash_and_fetch_fill_a_table_from_inside_the_container(
-    tmp_path, engine, in_docker, site, task, agent, sample
-):
-    folder = write_datasets(tmp_path, site)[task is ko_wide_search]
-    log = run(folder, rule_based_agent(["is thorough"]), task, in_docker | {"agent": agent}, sample_id=sample)
+@pytest.mark.parametrize("agent", ["single", "multi"])
+def test_bash_and_fetch_read_the_site_from_inside_the_container(data, engine, in_docker, site, agent):
+    korean = call("bash", command=f"curl -s {site}/libraries/ | iconv -f euc-kr")
+    model = script(call("fetch", url=f"{site}/tea/member/0"), korean, SUBMIT)
+    log = run(data, model, options=in_docker | {"agent": agent})
+    fetched, printed, _ = tool_results(log.samples[0])
+    assert "| 茶类 | 绿茶 |" in fetched.text and "가람 도서관" in printed.text
     assert figures(log)["all/success_rate/avg"] == 1
-    assert {"bash", "fetch"} <= record_of(log.samples[0]).effort.tool_calls.keys()
     assert containers(engine, in_docker) == fetch_servers() == []
 
 

@@ -15,8 +15,8 @@ from inspect_ai.model import get_model
 from inspect_ai.util import sandbox
 
 from inspect_widesearch import task_tools
-from inspect_widesearch.cli.demo.site import serve
 from inspect_widesearch.web.guard import ALLOW_PRIVATE
+from support.almanac import serve
 from support.engine import host_address, running_engine, sandbox_image
 from support.models import call, model, say
 from support.runs import RIGHT, figures, record_of, run, score_of
