@@ -1,4 +1,4 @@
-"""A made-up almanac on loopback: paged lists in three languages and encodings, and a search like SearXNG's."""
+"""A made-up almanac on loopback: paged lists in three encodings, and a search that answers as SearXNG."""
 
 import json
 import os
