@@ -13,7 +13,7 @@ from inspect_widesearch import ko_wide_search
 from inspect_widesearch.catalog import load_dataset, load_problems
 from inspect_widesearch.catalog.datasets import write_plain, write_sealed
 from inspect_widesearch.cli import main
-from inspect_widesearch.cli.demo.site import serve
+from support.almanac import resources, serve
 from support.builders import Rules
 from support.models import call, say
 from support.own_tasks import LIBRARIES, write_deep
@@ -23,7 +23,9 @@ FERRIES, TEA = "Ferries at {site}/ferries/,5,2,en", "Tea at {site}/tea/,3,1,zh"
 
 @pytest.fixture(scope="module")
 def site():
-    with serve() as address:
+    # A second long list, which a verifier can stop reading early while it reads the lighthouses to the end.
+    islands = {path.replace("/lighthouses/", "/islands/"): page for path, page in resources().items()}
+    with serve(islands) as address:
         yield address
 
 
@@ -76,8 +78,8 @@ def test_each_gate_passes_and_stops_a_task_and_an_agent_is_scored_on_the_sealed_
         "Lighthouses": "accepted: 9 rows, 3 columns, easy, cross_source; "
         "dropped for agreement on only 0% of `Height (m)`",
         "Tea": "rejected by the memory gate: a closed-book answer had 100% of the cells",
-        "Islands": "rejected by the complete gate: membership F1 is 0.67: the verifier missed 4 of the "
-        "builder's 8 rows and found 0 others",
+        "Islands": "rejected by the complete gate: membership F1 is 0.62: the verifier missed 5 of the "
+        "builder's 9 rows and found 0 others",
         "Libraries": "rejected by the confirmed gate: only the key is left; "
         "the verifier agreed on 0% of `개관일`",
         "Dragons": "declined by the builder: The site has no such list.",
@@ -91,7 +93,7 @@ def test_each_gate_passes_and_stops_a_task_and_an_agent_is_scored_on_the_sealed_
     lighthouses, ferries = load_problems("set").values()
     assert ferries.key == ("from", "to")
     assert ferries.gold[2] == ("Port Verrin", "Ravenholm", "Fulmar", "140", "no")
-    assert lighthouses.gold[4] == ("Tern Bank", "Isle of Sandholm", "1902-05-30")
+    assert lighthouses.gold[4] == ("Tern Bank", "Sandholm", "1902-05-30")
     assert "Height" not in lighthouses.question
     assert lighthouses.canary == ferries.canary
     record = Path("set/easy.jsonl").read_text("utf-8")

@@ -1,4 +1,4 @@
-"""Rule-based builders and verifiers. They know the demo site's layout, and read its facts through bash."""
+"""Rule-based builders and verifiers. They know the almanac's layout, and read its facts through bash."""
 
 import json
 import re
@@ -7,7 +7,7 @@ import sys
 
 from inspect_ai.model import ModelAPI, ModelUsage, modelapi
 
-from inspect_widesearch.cli.demo.world import COLLECTIONS
+from support.almanac import COLLECTIONS
 from support.archives import write_zim
 from support.models import call, say
 
@@ -21,9 +21,6 @@ while sys.argv[2] == "all" and (onward := re.findall(r'href="(\?page=\d+)', page
     pages.append(get(onward[0]))
 members = re.findall(r'href="(member/\d+)', "".join(pages))
 rows = {m: dict(re.findall("<th>(.*?)</th><td>(.*?)</td>", get(m))) for m in members}
-for line in get("corrections.txt").splitlines():
-    member, label, value = line.split("\t")
-    rows.get(member, {})[label] = value
 print(json.dumps({"title": re.findall("<h1>(.*?)</h1>", pages[0])[0], "rows": list(rows.values())}))
 """
 

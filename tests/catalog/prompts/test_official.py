@@ -6,7 +6,7 @@ from inspect_widesearch import InputError
 from inspect_widesearch.catalog import BENCHMARKS, reference
 from inspect_widesearch.catalog.prompts import BUILTIN, load_prompts
 from inspect_widesearch.catalog.wide_search import AGENT_FILE
-from inspect_widesearch.cli.demo.site import serve
+from support.almanac import serve
 
 FILES = [AGENT_FILE, *(BENCHMARKS[name].judge_prompts.file for name in ("wide_search", "deep_wide_search"))]
 AGENT, JUDGE, DEEP_JUDGE = (file.path for file in FILES)
