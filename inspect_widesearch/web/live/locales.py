@@ -15,7 +15,10 @@ class Locale(NamedTuple):
     language: str
     """As Google's `hl` has it."""
     brave_language: str
+    searxng_language: str
+    """Without the usual country: given one, SearXNG has Google leave out every page from elsewhere."""
     ddgs_region: str
+    """ddgs picks its Wikipedia by the second half, so DuckDuckGo's own `kr-kr` would search in Kanuri."""
 
     @property
     def country(self) -> str:
@@ -25,17 +28,17 @@ class Locale(NamedTuple):
 # Brave refuses a code that it does not list, so this is a table and not a rule. A language's first row is
 # where its tasks are searched.
 LOCALES = (
-    Locale("en-US", "united states", "en", "en", "us-en"),
-    Locale("en-GB", "united kingdom", "en", "en-gb", "uk-en"),
-    Locale("zh-CN", "china", "zh-cn", "zh-hans", "cn-zh"),
-    Locale("zh-TW", "taiwan", "zh-tw", "zh-hant", "tw-tzh"),
-    Locale("ko-KR", "south korea", "ko", "ko", "kr-kr"),
-    Locale("ja-JP", "japan", "ja", "jp", "jp-jp"),
-    Locale("de-DE", "germany", "de", "de", "de-de"),
-    Locale("es-ES", "spain", "es", "es", "es-es"),
-    Locale("fr-FR", "france", "fr", "fr", "fr-fr"),
-    Locale("it-IT", "italy", "it", "it", "it-it"),
-    Locale("ru-RU", "russia", "ru", "ru", "ru-ru"),
+    Locale("en-US", "united states", "en", "en", "en", "us-en"),
+    Locale("en-GB", "united kingdom", "en", "en-gb", "en-GB", "uk-en"),
+    Locale("zh-CN", "china", "zh-cn", "zh-hans", "zh", "cn-zh"),
+    Locale("zh-TW", "taiwan", "zh-tw", "zh-hant", "zh-TW", "tw-zh"),
+    Locale("ko-KR", "south korea", "ko", "ko", "ko", "kr-ko"),
+    Locale("ja-JP", "japan", "ja", "jp", "ja", "jp-ja"),
+    Locale("de-DE", "germany", "de", "de", "de", "de-de"),
+    Locale("es-ES", "spain", "es", "es", "es", "es-es"),
+    Locale("fr-FR", "france", "fr", "fr", "fr", "fr-fr"),
+    Locale("it-IT", "italy", "it", "it", "it", "it-it"),
+    Locale("ru-RU", "russia", "ru", "ru", "ru", "ru-ru"),
 )
 
 

@@ -30,7 +30,7 @@ class Provider:
     """What NAME_BASE_URL replaces. A service that users host themselves has none."""
     path: str = "/search"
     paging: Literal["by_count", "none", "own"] = "by_count"
-    """Whether it takes our count and page, has only one page, or has pages of its own size."""
+    """`by_count` takes a count and a page, `none` has only one page, and `own` sets its pages' size."""
     most: int = MOST_HITS
     """Hits in one reply."""
     depth: int = 100
@@ -136,7 +136,7 @@ PROVIDERS = {
     "searxng": Provider(
         method="GET",
         request=lambda query, count, page: {"q": query, "format": "json", "pageno": page},
-        locale=lambda locale: {"language": locale.tag},
+        locale=lambda locale: {"language": locale.searxng_language},
         hits=lambda reply: _hits(reply["results"], "title", "url", "content", "publishedDate"),
         paging="own",
         depth=10,
