@@ -40,10 +40,19 @@ def known_copies() -> re.Pattern[str]:
     return re.compile("|".join(dict.fromkeys(b.known_copies.pattern for b in BENCHMARKS.values())), re.I)
 
 
+def known_copies_on(web: WebName | None) -> re.Pattern[str] | None:
+    """None for the synthetic web. It has no copy, and looking through its hits would slow every rollout."""
+    return None if _synthetic_name(web) else known_copies()
+
+
+def _synthetic_name(name: WebName | None) -> str | None:
+    only = name[0] if isinstance(name, list | tuple) and len(name) == 1 else name
+    return only if isinstance(only, str) and only.partition(":")[0] == "synthetic" else None
+
+
 def frozen_web(name: WebName) -> Web:
     """`synthetic:SEED`, or one or more ZIM files. It is shared by the whole process, and needs no closing."""
-    only = name[0] if isinstance(name, list | tuple) and len(name) == 1 else name
-    if not (isinstance(only, str) and only.partition(":")[0] == "synthetic"):
+    if not (only := _synthetic_name(name)):
         return open_archives(name)
     if not (seed := re.fullmatch(r"synthetic:([0-9]{1,18})", only)):
         raise InputError(f"{only!r} names no seed. Give a whole number from 0, as in synthetic:7.")
@@ -77,7 +86,7 @@ async def open_web(
         raise InputError("`web` brings its own search, so it cannot be combined with `search`.")
     if search_locale is not None:
         require_locale("search_locale", search_locale)
-    blocked = known_copies() if block_leaks else None
+    blocked = known_copies_on(web) if block_leaks else None
     if web is None:
         load_dotenv(find_dotenv(usecwd=True))
         opened: Web = LiveWeb(

@@ -11,7 +11,7 @@ from mcp.server import MCPServer
 from mcp.types import CallToolResult, TextContent
 from pydantic import Field
 
-from inspect_widesearch.catalog.webs import PAGE_SECONDS, known_copies, open_web
+from inspect_widesearch.catalog.webs import PAGE_SECONDS, known_copies_on, open_web
 from inspect_widesearch.errors import ToolServiceError
 from inspect_widesearch.web import Session, WebError
 from inspect_widesearch.web.descriptions import FETCH, FETCH_ARGUMENTS, SEARCH, SEARCH_ARGUMENTS
@@ -55,7 +55,7 @@ def serve(
         async with open_web(
             web or None, search=search, search_locale=search_locale, timeout=timeout
         ) as opened:
-            session = Session(opened.web, known_copies(), shared=over_http)
+            session = Session(opened.web, known_copies_on(web), shared=over_http)
             server = mcp_server(session, with_search=bool(web or search))
             for warning in session.web.warnings():
                 click.echo(warning, err=True)

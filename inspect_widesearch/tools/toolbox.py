@@ -9,7 +9,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolDef
 from inspect_ai.util import background
 
-from inspect_widesearch.catalog.webs import frozen_web, known_copies
+from inspect_widesearch.catalog.webs import frozen_web, known_copies_on
 from inspect_widesearch.tools.failures import counted
 from inspect_widesearch.tools.fetch import fetch_tool, stock_fetch_tool
 from inspect_widesearch.tools.fetch_server import start_own
@@ -44,7 +44,7 @@ def workspace_tools(
     frozen = frozen_web(web) if web else None
     native = search == NATIVE
     provider = None if native else search
-    blocked = known_copies() if block_leaks else None
+    blocked = known_copies_on(web) if block_leaks else None
     pattern = blocked.pattern if blocked else None
     warned: set[str] = set()
 
