@@ -18,7 +18,9 @@ from inspect_widesearch.web.reader.parts import part_of
 PAGE_CHARACTERS = 20_000
 MAX_BYTES = 20_000_000
 
-_KEPT_PAGES, _KEPT_SHARED_PAGES, _KEPT_LINKS = 6, 128, 200_000
+_KEPT_PAGES, _KEPT_SHARED_PAGES = 6, 128
+"""How many pages stay in memory for their later parts: for one trial, and for a server's many clients."""
+_KEPT_LINKS = 200_000
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d)", re.I)
 _HOST = re.compile(r"(?://)?(?:[\w-]+\.)+[\w-]+(?::\d+)?(?:[/?#]|$)")
 
@@ -135,7 +137,7 @@ class Fetcher:
         return url
 
     async def _page(self, url: str, again: bool) -> Download:
-        """Later parts come from the copy that gave the first, or a changing page would lose rows."""
+        """`again` takes the kept copy. A page that changed between two of its parts would lose rows."""
         refuse_if_blocked(url, self._blocked)
         page = self._recent[url] if again and url in self._recent else await self._download_once(url)
         refuse_if_blocked(page.url, self._blocked)

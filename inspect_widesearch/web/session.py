@@ -13,7 +13,7 @@ class Session:
     """Remembers the pages that were fetched, for their later parts and their relative links.
 
     A call that fails raises WebError, whose message is what the tool would tell the model. A hit or an
-    address in which `blocked` is found is withheld. `shared` is for a server whose clients all use this one.
+    address in which `blocked` is found is withheld. `shared` means that several agents use this session.
     """
 
     def __init__(self, web: Web, blocked: re.Pattern[str] | None = None, shared: bool = False) -> None:

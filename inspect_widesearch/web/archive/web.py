@@ -124,7 +124,7 @@ class FrozenWeb(Web):
                     redirects += item is not listed
                     is_ruled_out = (self.sites.index(site), item.path) in ruled_out
                     if not is_ruled_out and _is_on_wanted_site(address := site.of(item), site, wanted):
-                        # Not the item: once read, that holds its whole unpacked block in memory.
+                        # An entry is kept, since an item that was read holds its unpacked block in memory.
                         best.setdefault(address, site.zim.archive.get_entry_by_path(item.path))
                 if len(best) == most:
                     return best, weights

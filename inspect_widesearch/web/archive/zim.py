@@ -77,7 +77,7 @@ class Zim:
         return "_pictures:no" in self.metadata("Tags") or self.metadata("Flavour") in ("nopic", "mini")
 
     def entry(self, name: str) -> "Entry | None":
-        """The entry of this `name_of`. libzim alone would take the name `I/O` for the entry `O`."""
+        """The entry whose `name_of` is just this. libzim alone would give the entry `O` for `I/O`."""
         for path in (name, f"A/{name}", f"I/{name}"):
             with suppress(KeyError):
                 if self.name_of(entry := self.archive.get_entry_by_path(path)) == name:

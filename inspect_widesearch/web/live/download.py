@@ -120,7 +120,7 @@ async def _read(response: httpx.Response) -> Download:
         body += chunk
         if len(body) > MAX_BYTES:
             raise PageError(f"It is over {MAX_BYTES:,} bytes. Download it with curl instead.", "too_large")
-    # Amazon's firewall answers so, as on IMDb. To a browser it also sends a script, and names it in a header.
+    # Amazon's firewall, as on IMDb, answers 202: with no body, or with a script and this header.
     if response.status_code == 202 and (not body.strip() or "x-amzn-waf-action" in response.headers):
         raise PageError(
             "The site answered with status code 202 and no page. That is a bot wall, which wants a browser "

@@ -43,6 +43,7 @@ class Pacer:
         self._gap = self._next_start = 0.0
         self._slowdowns = self._refusals_in_a_row = 0
         self._outages: list[str] = []
+        """The last refusal of each time that all PAUSES ran out. A new one fails every waiting request."""
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
@@ -60,7 +61,7 @@ class Pacer:
             try:
                 yield
             except RateLimitError as refusal:
-                # Ten requests that were sent together and refused together are one sign, not ten.
+                # Requests that were under way together slow the pace once, however many are refused.
                 if slowdowns == self._slowdowns:
                     self._slow_down(refusal)
                 if len(self._outages) > outages:

@@ -95,7 +95,7 @@ class SearchService:
             await self._client.aclose()
 
     async def search(self, query: str, count: int, page: int) -> list[Hit]:
-        """Our page of `count` hits, out of whatever pages the provider has."""
+        """The model's page of `count` hits, cut from the provider's pages, which may be of another size."""
         paging, most, depth = self.provider.paging, self.provider.most, self.provider.depth
         first, hits = (page - 1) * count, []
         if paging == "by_count":
@@ -128,31 +128,33 @@ class SearchService:
             reraise=True,
         )
         try:
-            return await retrying(self._blaming_query_or_account, query, count, page)
+            return await retrying(self._ask_and_explain_refusal, query, count, page)
         except _PassingError as fault:
-            raise self._down(f"{fault}, in {TRIES} tries.") from None
+            raise self._service_error(f"{fault}, in {TRIES} tries.") from None
         except (RateLimitError, NoRateLeftError) as fault:
-            raise self._down(str(fault)) from None
+            raise self._service_error(str(fault)) from None
 
-    async def _blaming_query_or_account(self, query: str, count: int, page: int) -> list[Hit]:
+    async def _ask_and_explain_refusal(self, query: str, count: int, page: int) -> list[Hit]:
         try:
-            return await self._unless_engines_failed(query, count, page)
+            return await self._ask_and_confirm_no_hits(query, count, page)
         except _RefusedError as refusal:
-            # The status does not tell which: Serper gives 400 for a used-up account, too.
+            # The status does not tell a bad query from a used-up account: Serper gives 400 for both.
             try:
                 await self._ask(CONTROL_QUERY, USUAL_COUNT, 1)
             except _RefusedError as again:
-                raise self._shut_out(str(again)) from None
+                raise self._account_error(str(again)) from None
             raise WebError(
                 f"The search service rejected this query. Try a shorter, plainer one. It said: {refusal}",
                 "rejected_query",
             ) from None
 
-    async def _unless_engines_failed(self, query: str, count: int, page: int) -> list[Hit]:
+    async def _ask_and_confirm_no_hits(self, query: str, count: int, page: int) -> list[Hit]:
         hits, failed = await self._ask(query, count, page)
         if hits or not failed:
             return hits
-        # No hits, and some engines failed. An engine that is always out of order should not cost the trial.
+        # No hits, and some of the engines behind the service failed. That still means "no hits" if those
+        # engines fail for the control query too, while the others answer it. A library does not say which
+        # engines failed, so there it is enough that the control query has hits.
         found, always_failing = await self._ask(CONTROL_QUERY, USUAL_COUNT, 1)
         if found:
             hits, failed = await self._ask(query, count, page)
@@ -198,16 +200,16 @@ class SearchService:
         status, said = response.status_code, " ".join(hide_secrets(response.text).split())
         fault = f"HTTP {status} {said[:300]}".strip()
         if status not in (408, 429) and status < 500:
-            return self._shut_out(fault) if status in (401, 402) else _RefusedError(fault)
+            return self._account_error(fault) if status in (401, 402) else _RefusedError(fault)
         # A reply may repeat the query, and one about "visitors per day" says nothing of the account.
         if _USED_UP.search(said) and not _USED_UP.search(query):
-            return self._shut_out(fault)
+            return self._account_error(fault)
         wait = retry_after(response)
         return RateLimitError(fault, wait) if status == 429 or wait is not None else _PassingError(fault)
 
-    def _shut_out(self, fault: str) -> ToolServiceError:
+    def _account_error(self, fault: str) -> ToolServiceError:
         usual = f"Check {self.provider.key}, the account and any {_address_variable(self.name)}."
-        return self._down(f"{fault}. {self.provider.hint or usual}")
+        return self._service_error(f"{fault}. {self.provider.hint or usual}")
 
-    def _down(self, why: str) -> ToolServiceError:
+    def _service_error(self, why: str) -> ToolServiceError:
         return ToolServiceError(f"The {self.name} search failed: {why}")
