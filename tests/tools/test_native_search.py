@@ -3,9 +3,9 @@ from inspect_ai.model import ModelInfo, get_model, set_model_info
 
 from inspect_widesearch import InputError
 from inspect_widesearch.tools import native_search_tool, require_native_search
-from support.model_server import CLAUDE, model_server
+from support.model_server import AGENT, CLAUDE, model_server
 from support.models import grader, script
-from support.runs import run
+from support.runs import RIGHT, run, score_of
 
 pytestmark = pytest.mark.anyio
 
@@ -37,6 +37,16 @@ def test_a_run_is_refused_if_a_model_that_would_search_cannot(data, server):
     roles = {"grader": grader(), "sub_agent": script()}
     log = run(data, CLAUDE, options={"search": "native", "agent": "multi"}, model_roles=roles)
     assert "mockllm/scripted has no search of its own" in log.error.message and not log.samples
+
+
+def test_perplexity_answers_as_a_hosted_agent_and_is_told_the_country(data, server, monkeypatch):
+    monkeypatch.setenv("PERPLEXITY_BASE_URL", server.env["OPENAI_BASE_URL"])
+    monkeypatch.setenv("PERPLEXITY_API_KEY", "loopback-key")
+    server.agent = lambda request: RIGHT
+    log = run(data, "perplexity/sonar", options={"search": "native", "agent": "hosted", "fetch": True})
+    (request,) = server.requests[AGENT]
+    assert request["tools"] == [{"type": "web_search", "user_location": {"country": "US"}}]
+    assert score_of(log.samples[0]).value["success_rate"] == 1
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from inspect_widesearch.web.archive import open_archives
 from support.archives import write_zim
 from support.models import call, model, script
 from support.own_tasks import write_deep
-from support.runs import OFFLINE, RIGHT, record_of, run, tool_results
+from support.runs import OFFLINE, RIGHT, record_of, rivers, run, tool_results
 
 WIKI = "https://en.wikipedia.org/wiki/"
 PAGES = {
@@ -34,13 +34,27 @@ def zim(tmp_path_factory):
     return write_zim(tmp_path_factory.mktemp("web") / "verrin.zim", PAGES)
 
 
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("run")
+
+
+@pytest.fixture(scope="module")
+def log(zim, folder):
+    """Two trials of STEPS, and then of two searches that find nothing."""
+    nothing = call("web_search", query="zeppelin")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WIDESEARCH_CACHE_DIR", str(folder / "cache"))
+        agent, options = script(*STEPS, nothing, nothing, SUBMIT), {"web": zim, "fetch": True}
+        return run(rivers(folder / "data"), agent, options=options, epochs=2, log_dir=str(folder))
+
+
 def results(sample):
     return [m.error.message if m.error else m.text for m in tool_results(sample) if m.function != "submit"]
 
 
-def test_an_agent_searches_and_fetches_the_archive_and_its_score_names_it(data, zim):
-    log = run(data, script(*STEPS, SUBMIT), options={"web": zim, "fetch": True}, epochs=2)
-    hits, table, found, missing = results(log.samples[0])
+def test_an_agent_searches_and_fetches_the_archive_and_its_score_names_it(log, zim):
+    hits, table, found, missing, *_ = results(log.samples[0])
     assert hits.startswith(f"1. Rivers of Verrin\n{WIKI}Rivers_of_Verrin\nRiver Km Arle 41")
     assert table.startswith(f"Contents of {WIKI}Rivers_of_Verrin:") and f"[Arle]({WIKI}Arle)" in table
     assert "Port Verrin" in found and "not in the archive" in missing
@@ -72,20 +86,17 @@ def test_deep_wide_search_runs_on_an_archive(zim, tmp_path):
     assert (signature.rules, signature.web) == ("deep", open_archives(zim).identity)
 
 
-def test_the_report_warns_of_a_search_that_mostly_found_nothing(data, zim):
-    nothing = call("web_search", query="zeppelin")
-    log = run(data, script(STEPS[0], nothing, nothing, SUBMIT), options={"web": zim})
+def test_the_report_warns_of_a_search_that_mostly_found_nothing(log):
     assert record_of(log.samples[0]).effort.empty_calls == {"web_search": 2}
-    assert "67% of the 3 calls to web_search found nothing" in " ".join(read_results(log).warnings)
+    assert "67% of the 6 calls to web_search found nothing" in " ".join(read_results(log).warnings)
 
 
-def test_a_log_graded_again_still_names_its_archive(data, zim, tmp_path):
-    log = run(data, script(SUBMIT), options={"web": zim})
-    for number, gold in enumerate([[], ["--data", data]]):
-        folder = tmp_path / str(number)
-        command = ["score", log.location, "--rules", "ko", "--log-dir", str(folder), *gold]
+def test_a_log_graded_again_still_names_its_archive(log, zim, folder, tmp_path):
+    for number, gold in enumerate([[], ["--data", str(folder / "data")]]):
+        graded = tmp_path / str(number)
+        command = ["score", log.location, "--rules", "ko", "--log-dir", str(graded), *gold]
         assert CliRunner().invoke(main, command, catch_exceptions=False).exit_code == 0
-        (again,) = read_eval_log(next(folder.glob("*.eval"))).samples
+        again, _ = read_eval_log(next(graded.glob("*.eval"))).samples
         assert (record_of(again).signature.rules, record_of(again).signature.web) == (
             "ko",
             open_archives(zim).identity,
