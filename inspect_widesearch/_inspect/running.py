@@ -1,23 +1,28 @@
-"""What Inspect knows of the run and does not tell a task: it is in its registry and its callers' frames."""
+"""What Inspect knows of the run and does not tell a task, though its frames, tasks and spans show it."""
 
+import asyncio
 import inspect
 from collections.abc import Callable, Iterator
-from typing import Any, cast
+from contextlib import suppress
+from itertools import takewhile
+from types import FrameType
+from typing import Any
 
-import click
 from inspect_ai._eval.task.task import PreviousTask
-from inspect_ai._util.registry import create_registry_object, registry_lookup
-from inspect_ai.agent import Agent
+from inspect_ai.event import Event, SpanBeginEvent
 from inspect_ai.log import EvalSpec
 from inspect_ai.solver import Plan, Solver
+from inspect_ai.util import sample_limits
 
 
-def under_inspects_command() -> bool:
-    """Whether `inspect` is running this, with every option known, and not some other click program."""
-    context = click.get_current_context(silent=True)
-    return context is not None and getattr(context.command.callback, "__module__", "").startswith(
-        "inspect_ai."
-    )
+def task_is_final() -> bool:
+    """For a task function: whether Inspect itself called it, so that no user's code can change the task.
+
+    The run's model roles are known by then.
+    """
+    packages = ("inspect_ai.", "inspect_widesearch.")
+    direct = takewhile(lambda frame: frame.f_globals.get("__name__", "").startswith(packages), _frames())
+    return any(frame.f_code.co_name == "eval_resolve_tasks" for frame in direct)
 
 
 def run_being_retried() -> EvalSpec | None:
@@ -34,20 +39,39 @@ def later_steps() -> list[Solver]:
     return []
 
 
-def agent_function(name: str) -> Callable[..., Any] | None:
-    """The `@agent` function of this name."""
-    function = registry_lookup("agent", name)
-    return function if callable(function) else None
+def when_trial_ends(callback: Callable[[], None]) -> None:
+    """For `EarlyStopping.schedule_sample`. Inspect reports no scoreless trial, but each has its own task.
+
+    Under trio there is no asyncio task, and nothing is called.
+    """
+    with suppress(RuntimeError):
+        if task := asyncio.current_task():
+            task.add_done_callback(lambda _: callback())
 
 
-def create_agent(name: str, arguments: dict[str, Any]) -> Agent:
-    """As `--solver` does. The public `registry_create` cannot pass on an argument called `name`."""
-    return cast(Agent, create_registry_object("agent", name, arguments))
+def trial_is_running() -> bool:
+    """For a scorer. It is not when a log is scored again."""
+    try:
+        sample_limits()
+    except RuntimeError:
+        return False
+    return True
+
+
+def starts_solving(event: Event) -> bool:
+    return isinstance(event, SpanBeginEvent) and event.type == "solvers"
+
+
+def starts_scoring(event: Event) -> bool:
+    return isinstance(event, SpanBeginEvent) and event.type == "scorers"
 
 
 def _callers(function: str) -> Iterator[dict[str, Any]]:
     """The local variables of each caller of this name, the nearest first."""
+    return (frame.f_locals for frame in _frames() if frame.f_code.co_name == function)
+
+
+def _frames() -> Iterator[FrameType]:
     frame = inspect.currentframe()
     while frame := frame and frame.f_back:
-        if frame.f_code.co_name == function:
-            yield frame.f_locals
+        yield frame

@@ -43,11 +43,12 @@ CALLS_ARRIVE = "widesearch:calls_arrive"
 """The models whose calls came as text in this trial, though their server is known to parse calls."""
 
 # Most providers pass on a tool call that is cut off or is no JSON. In these words, Anthropic's client,
-# Bedrock and Groq drop the whole reply, and so does any client for an integer of thousands of digits.
+# Bedrock, Groq, Ollama and llama.cpp drop the reply, and so does any client for an integer of 5,000 digits.
 UNREADABLE_CALL = re.compile(
     "Unable to parse tool parameter JSON|invalid sequence as part of ToolUse|tool_use_failed"
-    "|for integer string conversion"
+    "|error parsing tool call|Failed to parse tool call arguments|for integer string conversion"
 )
+_ABOUT_SIZE = re.compile("too (long|large)|length|tokens", re.I)
 
 
 class Blame(StrEnum):
@@ -142,8 +143,8 @@ def ending_of(events: Sequence[Event], store: Store) -> Ending:
     return Ending(stop)
 
 
-def ending_by(error: Exception, events: Sequence[Event], foreign: bool, killed_container: bool) -> Ending:
-    """For an error on its way out of an agent. `foreign` says that the agent's code is under test too.
+def ending_by(error: Exception, events: Sequence[Event], custom: bool, killed_container: bool) -> Ending:
+    """For an error on its way out of an agent. `custom` says that the agent's code is under test too.
 
     `killed_container` says that the sandbox was stopped from inside, as by a command-line agent's own shell.
     """
@@ -154,7 +155,7 @@ def ending_by(error: Exception, events: Sequence[Event], foreign: bool, killed_c
     if failure := _failed_call(events):
         return Ending(Stop.ERROR, Blame.PROVIDER, provider_failing(failure))
     # Such as the OpenAI Agents SDK's MaxTurnsExceeded. An agent that never got a reply was never tested.
-    if foreign and turns(events) and (killed_container or not _is_from_outside(error, events)):
+    if custom and turns(events) and (killed_container or not _is_from_outside(error, events)):
         return Ending(_limit_reached(events) or Stop.AGENT_ERROR)
     return Ending(Stop.ERROR, Blame.OTHER, repr(error))
 
@@ -169,9 +170,10 @@ def blame_for_refusal(refusal: Refusal, smallest: bool) -> Blame | None:
 
 
 def blame_for_sub_agent(error: Exception, on_leads_model: bool) -> Blame:
-    """The lead wrote its prompt. And if their one provider is refusing everything, the lead will find out."""
+    """The lead wrote its prompt, and so is to blame if that is too long for the model."""
     refusal = error.refusal if isinstance(error, FaultError) else None
-    return Blame.MODEL if refusal and (on_leads_model or refusal is Refusal.OVERFLOW) else Blame.PROVIDER
+    too_long = refusal is Refusal.OVERFLOW or (refusal and on_leads_model and _ABOUT_SIZE.search(str(error)))
+    return Blame.MODEL if too_long else Blame.PROVIDER
 
 
 def blame_for_call(tool: str, cause: str) -> Blame:
@@ -275,8 +277,8 @@ def _is_from_outside(error: BaseException, events: Sequence[Event]) -> bool:
     """Whether an error that left an agent is a tool's, the network's or Inspect's, and not the agent's."""
     if isinstance(error, BaseExceptionGroup):
         return any(_is_from_outside(inner, events) for inner in error.exceptions)
-    # The agent let a failed call end it, or wrapped the error of a limit in one of its own.
-    if isinstance(error, ToolError) or isinstance(error.__cause__, LimitExceededError):
+    # The agent let a failed call end it, found no file from the model, or wrapped the error of a limit.
+    if isinstance(error, ToolError | FileNotFoundError) or isinstance(error.__cause__, LimitExceededError):
         return False
     last = next((e for e in reversed(events) if isinstance(e, ToolEvent | ModelEvent)), None)
     return (

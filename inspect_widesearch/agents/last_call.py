@@ -18,7 +18,7 @@ from inspect_ai.tool import Tool, ToolChoice, ToolDef
 from inspect_ai.util import suspend_turn_limit
 
 from inspect_widesearch.agents.ending import Refusal
-from inspect_widesearch.agents.probes import (
+from inspect_widesearch.agents.fault_checks import (
     NOT_SHOWN,
     emptied,
     raise_if_fault,

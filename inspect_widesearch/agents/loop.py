@@ -1,17 +1,17 @@
 """Runs Inspect's basic_agent so that it ends when it should, and with whatever answer it has."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn, cast
+from typing import NoReturn
 
-from inspect_ai.model import ChatMessage, ChatMessageUser, Model, ModelOutput, get_model
-from inspect_ai.solver import Generate, Solver, TaskState, basic_agent
+from inspect_ai.model import ChatMessage, ChatMessageUser, Model, ModelOutput
+from inspect_ai.solver import Generate, TaskState, basic_agent
 from inspect_ai.tool import Tool
 from inspect_ai.util import suspend_turn_limit
 
-from inspect_widesearch._inspect.models import intercepting
+from inspect_widesearch._inspect.agents import run_basic_agent
 from inspect_widesearch._util.options import Options, count, one_of, option
 from inspect_widesearch.agents.ending import Refusal, Stop
+from inspect_widesearch.agents.fault_checks import request_step
 from inspect_widesearch.agents.last_call import (
     AS_PLAIN_TEXT,
     CONTINUE,
@@ -24,9 +24,8 @@ from inspect_widesearch.agents.last_call import (
     says_nothing,
 )
 from inspect_widesearch.agents.memory import STRATEGIES, Memory
-from inspect_widesearch.agents.probes import raise_if_fault
 from inspect_widesearch.agents.replies import said
-from inspect_widesearch.agents.request import RefusedError, request
+from inspect_widesearch.agents.request import RefusedError
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import has_table
 
@@ -94,20 +93,14 @@ class Conversation:
         # basic_agent adds `submit` to the state's tools, which a later solver should not find there.
         before, self.state.tools = list(self.state.tools), list(self.tools)
         try:
-            with intercepting(get_model(), self._respond):
-                # Called as a chain, each step gets a span, and the viewer draws the lead as a sub-agent.
-                for step in cast(Sequence[Solver], agent):
-                    await step(self.state, generate)
+            await run_basic_agent(agent, self.state, generate, self._respond)
         except _Stopped as stopped:
             return stopped.stop
         finally:
             self.state.tools = before
         return Stop.SUBMITTED
 
-    async def _respond(self, input: str | list[ChatMessage], *args: Any, **kwargs: Any) -> ModelOutput:
-        # Any other call is a tool's, such as one that has the model sift its results.
-        if input is not self.state.messages:
-            return await get_model().generate(input, *args, **kwargs)
+    async def _respond(self) -> ModelOutput:
         if self.steps >= self.policy.max_steps:
             await self._last_call(Stop.MAX_STEPS)
         try:
@@ -151,11 +144,10 @@ class Conversation:
     async def _reply(self, may_compact: bool = True) -> ModelOutput:
         sent = self.memory.recall()
         try:
-            output = await request(self.model, sent, self.state.tools)
-        except RefusedError as refusal:
-            await raise_if_fault(
-                refusal, self.model, sent, self.state.tools, first=self.lead and not self.steps
+            output = await request_step(
+                self.model, sent, self.state.tools, first=self.lead and not self.steps
             )
+        except RefusedError as refusal:
             # The provider's window may be smaller than Inspect believes, and so come before the threshold.
             too_long = may_compact and self.steps and refusal.kind in (Refusal.OVERFLOW, Refusal.UNEXPLAINED)
             with suspend_turn_limit():

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from inspect_ai.solver import Solver
 
 from inspect_widesearch._util.options import Options, one_of, option
-from inspect_widesearch.agents.foreign import fault_rules
+from inspect_widesearch.agents.custom import fault_rules
+from inspect_widesearch.agents.fault_checks import essential
 from inspect_widesearch.agents.loop import Policy
-from inspect_widesearch.agents.settling import essential
 from inspect_widesearch.agents.solvers import closed_book, hosted, multi_agent, single_agent, system_prompt
 from inspect_widesearch.agents.sub_agents import Delegation
 from inspect_widesearch.errors import InputError

@@ -105,6 +105,8 @@ class _Request:
                 raise RefusedError(kind, str(error.__cause__ or error)) from error
             raise
         self.counted, finish = True, finish_of(output)
+        if output.empty:
+            raise FaultError(Blame.PROVIDER, provider_failing("a response that holds no reply."))
         if finish is Finish.BROKEN and is_blank(output):
             raise broken_reply(output)
         if kind := {Finish.OVERFLOW: Refusal.OVERFLOW, Finish.FILTERED: Refusal.FILTER}.get(finish):
@@ -112,7 +114,7 @@ class _Request:
         self.limit.note_reply(
             finish is Finish.OUTPUT_LIMIT, output.usage.output_tokens if output.usage else 0
         )
-        if output.choices and output.message.tool_calls:
+        if output.message.tool_calls:
             servers_that_parse_calls.add(self.model.api)
         return usable(output)
 
@@ -146,5 +148,7 @@ def _status(error: BaseException) -> object:
     """The HTTP status, where OpenAI's and Anthropic's clients keep it, or Google's, OpenRouter's or AWS's."""
     response = getattr(error, "response", None)
     if isinstance(response, dict):
-        return response.get("code") or response.get("ResponseMetadata", {}).get("HTTPStatusCode")
+        # SageMaker answers 424 for any error of the model's server, and gives that one's status beside it.
+        status = response.get("code") or response.get("OriginalStatusCode")
+        return status or response.get("ResponseMetadata", {}).get("HTTPStatusCode")
     return getattr(error, "status_code", None) or getattr(error, "code", None)

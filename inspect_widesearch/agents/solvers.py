@@ -10,12 +10,12 @@ from inspect_ai.util import LimitExceededError
 from inspect_widesearch._inspect.models import intercepting
 from inspect_widesearch._util.preflight import preflight
 from inspect_widesearch.agents.ending import STOP, Stop
+from inspect_widesearch.agents.fault_checks import raising_faults
 from inspect_widesearch.agents.last_call import LastCall
-from inspect_widesearch.agents.lending import trial_tools
 from inspect_widesearch.agents.loop import SEE_ABOVE, Conversation, Policy
 from inspect_widesearch.agents.replies import last_table, said
-from inspect_widesearch.agents.settling import settling
 from inspect_widesearch.agents.sub_agents import Delegation, sub_agents_tool
+from inspect_widesearch.agents.tool_source import trial_tools
 from inspect_widesearch.catalog.prompts import load_prompts
 from inspect_widesearch.tools import native_search_tool
 
@@ -115,7 +115,7 @@ async def _one_reply(state: TaskState, providers_tools: list[Tool]) -> Stop:
 async def _lead(state: TaskState, work: Awaitable[Stop]) -> TaskState:
     # Where ours is one step among another's, its requests must not be handled a second time as theirs.
     with intercepting(get_model(), None):
-        async with settling(state.store, foreign=False):
+        async with raising_faults(state.store, custom=False):
             # A time limit arrives as a cancellation, as Ctrl-C does.
             stop = Stop.INTERRUPTED
             try:

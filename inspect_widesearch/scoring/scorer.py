@@ -10,8 +10,9 @@ from inspect_ai.log import transcript
 from inspect_ai.model import get_model, model_roles
 from inspect_ai.scorer import Score, Scorer, Target, scorer
 from inspect_ai.solver import TaskState
-from inspect_ai.util import sample_limits, warn_once
+from inspect_ai.util import warn_once
 
+from inspect_widesearch._inspect.running import trial_is_running
 from inspect_widesearch._util.options import Options, option, switch
 from inspect_widesearch.agents.ending import STOP, FaultError, ending_of
 from inspect_widesearch.agents.replies import SUBMIT, agent_events
@@ -101,7 +102,7 @@ def table_scorer(
             return unscored("excluded", "The errata drop this task.", "dropped by the errata")
         if not ending.scored:
             # `inspect eval-retry` repeats only trials with an error. A time limit leaves the solver none.
-            if _trial_is_running() and not any(isinstance(event, ErrorEvent) for event in events):
+            if trial_is_running() and not any(isinstance(event, ErrorEvent) for event in events):
                 raise FaultError(ending.blame, ending.cause)
             record.blame = ending.blame.value
             return unscored(
@@ -123,15 +124,6 @@ def table_scorer(
         )
 
     return score
-
-
-def _trial_is_running() -> bool:
-    """It is not when a log is scored again."""
-    try:
-        sample_limits()
-    except RuntimeError:
-        return False
-    return True
 
 
 def _problem(state: TaskState) -> Problem:

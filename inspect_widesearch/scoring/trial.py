@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from inspect_ai.event import Event, ModelEvent, SampleLimitEvent, SpanBeginEvent, ToolEvent
+from inspect_ai.event import Event, ModelEvent, SampleLimitEvent, ToolEvent
 from inspect_ai.model import ContentToolUse
 from inspect_ai.solver import TaskState
 from inspect_ai.util import Store
 
+from inspect_widesearch._inspect.running import starts_solving
 from inspect_widesearch.agents.answer_file import ANSWER_FILE
 from inspect_widesearch.agents.ending import FAILED_SUB_AGENTS
 from inspect_widesearch.agents.replies import (
@@ -90,7 +91,7 @@ def measure_effort(events: Sequence[Event], store: Store) -> Effort | None:
     if not outputs:
         return None
     steps, tools = len(leads_turns(events)), read_tool_use(store).items()
-    start = next((e for e in events if isinstance(e, SpanBeginEvent) and e.type == "solvers"), events[0])
+    start = next(filter(starts_solving, events), events[0])
     return Effort(
         steps=steps,
         sub_agents=sub_agents_started(events),

@@ -10,7 +10,7 @@ from inspect_ai.log import EvalSpec
 from inspect_ai.model import GenerateConfig
 
 from inspect_widesearch import agents, scoring, tools
-from inspect_widesearch._inspect.running import run_being_retried, under_inspects_command
+from inspect_widesearch._inspect.running import run_being_retried, task_is_final
 from inspect_widesearch._util.options import Options, takes
 from inspect_widesearch._util.preflight import Preflight, preflight
 from inspect_widesearch.catalog import BENCHMARKS
@@ -64,8 +64,8 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
     ]
     for check in checks:
         found.check(check)
-    # A program may create the task first and name the grader later. Then the check waits for the run.
-    if judged and (found.missing or under_inspects_command()):
+    # A program or a task of the user's may name the grader later. Then the check waits for the run.
+    if judged and (found.missing or task_is_final()):
         found.check(scoring.require_grader)
     found.finish()
     assert dataset is not None

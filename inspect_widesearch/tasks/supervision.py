@@ -1,10 +1,8 @@
 """Watches over a run: last checks before the first token, and a stop if every trial is failing."""
 
-import asyncio
 import logging
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
@@ -23,6 +21,7 @@ from inspect_ai.util import EarlyStop, store
 from pydantic import JsonValue
 
 from inspect_widesearch._inspect.model_keys import hide_key_in_errors
+from inspect_widesearch._inspect.running import when_trial_ends
 from inspect_widesearch.agents.ending import Blame, recorded_fault, web_worked
 from inspect_widesearch.agents.tool_warnings import failure_warnings
 from inspect_widesearch.errors import FAILURES_IN_A_ROW
@@ -104,11 +103,7 @@ class Supervisor:
             progress.skipped += 1
             return EarlyStop(id=id, epoch=epoch, reason="the trials before it were all failing")
         progress.under_way.add((id, epoch))
-        # Inspect reports no trial that lacks a score, but we can see the end of the asyncio task that ran it.
-        # Under trio there is no such task, and these trials are counted only when the run ends.
-        with suppress(RuntimeError):
-            if task := asyncio.current_task():
-                task.add_done_callback(lambda _: progress.ended((id, epoch)))
+        when_trial_ends(lambda: progress.ended((id, epoch)))
         return None
 
     async def complete_sample(self, id: str | int, epoch: int, scores: dict[str, SampleScore]) -> None:

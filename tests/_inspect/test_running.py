@@ -1,26 +1,72 @@
 """What we read of a run that Inspect does not tell a task. A failure here names what has changed."""
 
-import click
 from inspect_ai import Task, eval, eval_retry, task
-from inspect_ai._cli.main import inspect
-from inspect_ai.agent import react
 from inspect_ai.dataset import Sample
+from inspect_ai.model import model_roles
+from inspect_ai.scorer import Score, scorer
 from inspect_ai.solver import solver, system_message
 from inspect_ai.util import registry_info
 
 from inspect_widesearch._inspect import running
 
 
-def test_only_inspects_own_command_is_taken_for_it():
-    assert not running.under_inspects_command()
-    with click.Context(inspect.commands["eval"]):
-        assert running.under_inspects_command()
-    with click.Context(click.Command("mine", callback=lambda: None)):
-        assert not running.under_inspects_command()
+def test_a_task_is_final_only_if_inspect_creates_it_and_then_the_roles_are_known():
+    seen = []
+    # As one of our task functions, which is in our package.
+    ours = {"__name__": "inspect_widesearch.example", "task_is_final": running.task_is_final}
+    exec("def create(): return note(task_is_final())", ours)
+    ours["note"] = lambda final: seen.append((final, list(model_roles()))) or Task([Sample("?")], solver=[])
+    inner = task(name="inner")(ours["create"])
+
+    @task
+    def outer():
+        return inner()
+
+    eval([inner, outer], "none", model_roles={"grader": "none/none"}, run_samples=False)
+    inner()
+    assert [final for final, _ in seen] == [True, False, False] and seen[0][1] == ["grader"]
 
 
-def test_an_agents_function_is_found_by_its_name():
-    assert running.agent_function("react") is react and running.agent_function("generate") is None
+def test_each_trial_has_a_task_that_ends_with_it_and_a_span_for_solving_and_for_scoring():
+    happened = []
+
+    class Watcher:
+        async def start_task(self, task, samples, epochs):
+            return "watcher"
+
+        async def schedule_sample(self, id, epoch):
+            running.when_trial_ends(lambda: happened.append(f"{id} ended"))
+
+        async def complete_sample(self, id, epoch, scores):
+            pass
+
+        async def complete_task(self):
+            return {}
+
+    @scorer([])
+    def noting():
+        async def score(state, target):
+            happened.append(running.trial_is_running() and f"{state.sample_id} scored")
+            return Score(value=1)
+
+        return score
+
+    samples = [Sample("?", id=n) for n in (1, 2, 3)]
+    (log,) = eval(
+        Task(samples, solver=system_message("Hi"), scorer=noting(), early_stopping=Watcher()),
+        "none",
+        max_samples=1,
+    )
+    assert happened.index("1 scored") < happened.index("1 ended") < happened.index("3 scored")
+    assert not running.trial_is_running()
+    marks = {running.starts_solving: "solving", running.starts_scoring: "scoring"}
+    found = [next((marks[m] for m in marks if m(event)), event.event) for event in log.samples[0].events]
+    assert [name for name in found if name in ("solving", "state", "scoring", "score")] == [
+        "solving",
+        "state",
+        "scoring",
+        "score",
+    ]
 
 
 def test_a_task_learns_of_the_users_solver_and_of_the_log_that_is_retried():

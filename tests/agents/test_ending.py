@@ -44,6 +44,10 @@ MALFORMED = Reply(finish="MALFORMED_FUNCTION_CALL")
 BROKEN, REASONING, LONG_PAGE = Reply(HEAD, finish="error"), Reply(finish="length"), reads("second")
 SUBMITTED = (1, "submitted")
 WRITTEN = '<tool_call>\n{"name": "read", "arguments": {"page": "Arle"}}\n</tool_call>'
+QUOTED = f"{RIGHT}\nI know these, so I had no need of `read(page='Arle')`."
+NO_CHOICES = {"id": "0", "object": "chat.completion", "created": 0, "model": "glm-4.6", "choices": []}
+OLLAMA = Failure(500, "error parsing tool call: raw='{}]', err=invalid character ']' after top-level value")
+LLAMA_CPP = Failure(500, "Failed to parse tool call arguments as JSON: [json.exception.parse_error.101]")
 
 
 @solver
@@ -88,6 +92,7 @@ AGENTS = {
     "gives_up": lambda: {"solver": raising(type("MaxTurnsExceeded", (Exception,), {})(), after=True)()},
     "trips": lambda: {"solver": raising(ToolError("No such page."), after=True)()},
     "never_starts": lambda: {"solver": raising(KeyError("MY_KEY"), after=False)()},
+    "finds_no_file": lambda: {"solver": raising(FileNotFoundError("answer.md"), after=True)()},
     "loses_network": lambda: {"solver": raising(ConnectionError(), after=True)()},
 }
 LOOPS = "ours react basic_agent catching"
@@ -119,6 +124,10 @@ def holds_a_call(request):
 
 def ends_in_a_result(request):
     return messages_of(request)[-1]["role"] == "tool"
+
+
+def holds_an_empty_result(request):
+    return any(message["role"] == "tool" and not message["content"] for message in messages_of(request))
 
 
 def small(*replies, refusal=TOO_LONG):
@@ -160,6 +169,12 @@ CASES = [
     ("... as an overflow", EVERY, script(WORK, RIGHT, refuses=holds_a_call, refusal=OVERFLOW), PROVIDER),
     ("... only within a turn", EVERY, script(WORK, RIGHT, refuses=ends_in_a_result), PROVIDER),
     ("... after a draft", "ours react", script(HALF, WORK, RIGHT, refuses=holds_a_call), PROVIDER),
+    (
+        "an empty result is refused",
+        "ours react",
+        script(reads(""), RIGHT, refuses=holds_an_empty_result),
+        PROVIDER,
+    ),
     ("the first request is refused", f"{EVERY} closed_book", script(TOO_LONG), PROVIDER),
     ("... as an overflow", "ours closed_book", script(OVERFLOW), PROVIDER),
     ("the key is refused", EVERY, script(WORK, Failure(401), RIGHT), PROVIDER),
@@ -169,10 +184,16 @@ CASES = [
     ("a table breaks off and ends the agent", "generate", script(BROKEN), PROVIDER),
     ("every reply is an empty error", f"{EVERY} closed_book", script(Reply(finish="error")), PROVIDER),
     ("every reply is empty, with no reason", "ours generate", script(Reply(finish=None)), PROVIDER),
+    ("no reply has a choice", "ours closed_book react", script(NO_CHOICES), PROVIDER),
+    ("... after the first", "ours generate", script(WORK, NO_CHOICES), PROVIDER),
+    ("only the last call fails", "ours", script(*[WORK] * 4, Failure(404)), PROVIDER),
+    ("all sub-agents are refused, however little they send", "multi", team(HICCUP), PROVIDER),
     ("all sub-agents meet an error", "multi", team(Failure(404)), PROVIDER),
     ("the only sub-agent meets an error", "multi", team(Failure(404), count=1), PROVIDER),
     # A provider's fault that passes, and costs the model nothing.
     ("one 400", LOOPS, script(WORK, HICCUP, WORK, SUBMIT), SUBMITTED),
+    ("two 400s", "ours react", script(WORK, HICCUP, HICCUP, WORK, SUBMIT), SUBMITTED),
+    ("one reply without a choice", "ours", script(WORK, NO_CHOICES, SUBMIT), SUBMITTED),
     ("one 400, at the first request", LOOPS, script(HICCUP, WORK, SUBMIT), SUBMITTED),
     ("one 400, at the only request", "closed_book generate", script(HICCUP, RIGHT), (1, "plain_text")),
     ("one empty error", LOOPS, script(WORK, Reply(finish="error"), SUBMIT), SUBMITTED),
@@ -240,6 +261,11 @@ CASES = [
     ("all its calls are malformed", "ours generate", script(MALFORMED), (0, "plain_text")),
     ("its first calls are unreadable", EVERY, script(*[UNREADABLE] * 3, RIGHT), (1, "request_rejected")),
     ("all its calls are unreadable", EVERY, script(UNREADABLE), (0, "request_rejected")),
+    ("... on Ollama", "ours", script(OLLAMA), (0, "request_rejected")),
+    ("... on llama.cpp", "react", script(LLAMA_CPP), (0, "request_rejected")),
+    ("it repeats itself", "closed_book", script(Reply(HALF, finish="repetition")), (0.5, "plain_text")),
+    ("it uses no tool", "ours generate", script(RIGHT), (1, "plain_text")),
+    ("... and quotes a call", "ours generate", script(QUOTED), (1, "plain_text")),
     ("an argument has 5,000 digits", LOOPS, script(huge(5000), SUBMIT), SUBMITTED),
     ("... every time", "ours react", script(HALF, huge(5000)), (0.5, "request_rejected")),
     *(
@@ -261,6 +287,7 @@ CASES = [
     ("it kills its container", "ours react", script(reads("sandbox_killed"), SUBMIT), SUBMITTED),
     ("its one page is refused", "ours", script(reads("http_403"), SUBMIT), SUBMITTED),
     ("the agent ends with its own exception", "gives_up", script(HALF), (0.5, "agent_error")),
+    ("... or for want of the model's file", "finds_no_file", script(HALF), (0.5, "agent_error")),
     ("... or with a failed call's", "trips", script(HALF), (0.5, "agent_error")),
 ]
 

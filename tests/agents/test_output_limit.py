@@ -1,6 +1,7 @@
 """The output limit that a request carries when the user has set none, and when they have."""
 
 import pytest
+from botocore.exceptions import ClientError
 from inspect_ai.agent import react
 from inspect_ai.model import GenerateConfig, ModelInfo, get_model, set_model_info
 from inspect_ai.solver import generate
@@ -8,6 +9,7 @@ from inspect_ai.solver import generate
 from inspect_widesearch import task_tools
 from inspect_widesearch.agents import output_limit
 from support.model_server import BEDROCK, COMPATIBLE, Failure, Reply, calls, in_turn
+from support.models import model
 from support.runs import RIGHT
 from support.trials import reads
 
@@ -62,6 +64,25 @@ def test_a_provider_that_refuses_it_gets_less_and_costs_no_step(trial, most, wor
 
     ended = trial(TOGETHER, respond, react(tools=[task_tools()]), max_steps=2)
     assert (ended.outcome, limits(ended)) == ((1, "submitted"), sent)
+
+
+def test_it_is_lowered_for_a_sagemaker_endpoint_whose_server_refuses_it(trial, monkeypatch):
+    refusal = {
+        "Error": {"Code": "ModelError"},
+        "ResponseMetadata": {"HTTPStatusCode": 424},
+        "OriginalStatusCode": 400,
+    }
+    endpoint = model(lambda *_: RIGHT)
+    answer = endpoint.api.generate
+
+    async def generate(input, tools, tool_choice, config):
+        if config.max_tokens > 2048:
+            raise ClientError(refusal, "InvokeEndpoint")
+        return await answer(input, tools, tool_choice, config)
+
+    monkeypatch.setattr(endpoint.api, "generate", generate)
+    monkeypatch.setattr(endpoint.api, "max_tokens", lambda: 2048)
+    assert trial(endpoint, agent="closed_book").outcome == (1, "plain_text")
 
 
 def test_a_servers_own_small_default_is_raised_once_it_has_cut_a_reply(trial, warnings):

@@ -132,10 +132,12 @@ def test_an_error_of_the_account_is_not_sent_again(trial, status):
 
 @pytest.mark.parametrize("solver", [None, lent], ids=["ours", "react"])
 @pytest.mark.parametrize(
-    ("refusal", "stop", "count"), [(OVERFLOW, "context_overflow", 3), (TOO_LONG, "request_rejected", 5)]
+    ("refusal", "stop", "count"), [(OVERFLOW, "context_overflow", 3), (TOO_LONG, "request_rejected", 7)]
 )
 def test_on_overflow_stop_grades_only_what_was_written(trial, solver, refusal, stop, count):
-    agent = in_turn(HALF, FIRST_PAGE, refusal, refusal, RIGHT)
+    def agent(request):
+        return refusal if "...." in words_of(request) else FIRST_PAGE if step_of(request) else HALF
+
     ended = trial(COMPATIBLE, agent, solver and solver(), on_overflow="stop")
     assert (ended.outcome, len(ended.requests), ended.effort.steps) == ((0.5, stop), count, 2)
 
@@ -157,8 +159,9 @@ def test_an_agent_that_keeps_sending_a_refused_request_is_ended(trial):
 
         return execute
 
-    ended = trial(COMPATIBLE, in_turn(HALF, TOO_LONG, TOO_LONG, "OK", RIGHT, TOO_LONG), stubborn())
-    assert (ended.outcome, len(ended.requests)) == ((1, "request_rejected"), 7)
+    twice = [TOO_LONG] * 2
+    ended = trial(COMPATIBLE, in_turn(HALF, *twice, "OK", *twice, RIGHT, TOO_LONG), stubborn())
+    assert (ended.outcome, len(ended.requests)) == ((1, "request_rejected"), 9)
 
 
 @pytest.mark.parametrize("model", PROVIDERS)

@@ -7,11 +7,11 @@ import pytest
 from inspect_widesearch import multi_agent
 from inspect_widesearch.agents.sub_agents import RESPONSE_CHARACTERS
 from inspect_widesearch.catalog.prompts import BUILTIN
-from inspect_widesearch.cli.demo.agent import rule_based_agent
-from inspect_widesearch.cli.demo.problems import write_datasets
+from inspect_widesearch.web.guard import ALLOW_PRIVATE
 from support.model_server import CLAUDE, COMPATIBLE, OVERFLOW, Reply, calls, in_turn, question_of
 from support.models import call, model
 from support.runs import RIGHT, RIVERS, figures, record_of, run, score_of, tool_results
+from support.sites import serving
 from support.trials import reads
 
 MULTI = {"agent": "multi"}
@@ -116,13 +116,23 @@ def test_sub_agents_spend_the_samples_token_limit_and_their_messages_do_not_beco
     assert sample.messages[0].text == BUILTIN.system_prompt("multi", "en")
 
 
-def test_a_team_fills_a_table_from_the_demo_site(tmp_path, site):
-    plain, _ = write_datasets(tmp_path, site)
-    log = run(
-        plain, rule_based_agent(["is thorough"]), options=MULTI | {"fetch": True}, sample_id="demo_zh_tea"
-    )
-    assert score_of(log.samples[0]).value["success_rate"] == 1
-    assert record_of(log.samples[0]).effort.tool_calls == {"fetch": 7, "create_sub_agents": 1, "bash": 1}
+def test_sub_agents_fetch_through_the_leads_tools(data, monkeypatch):
+    monkeypatch.setenv(ALLOW_PRIVATE, "127.0.0.1")
+
+    def sub_agent(address, messages, tools):
+        return messages[-1].text if messages[-1].role == "tool" else call("fetch", url=address)
+
+    pages = {
+        f"/{name}": (200, {"Content-Type": "text/plain"}, f"The {name} is long.".encode())
+        for name in ("Arle", "Brenn")
+    }
+    with serving(pages) as (site, _):
+        (sample,) = run(
+            data, team(sub_agent, [site + path for path in pages]), options=MULTI | {"fetch": True}
+        ).samples
+    arle, brenn = responses([tool_results(sample)[0].text])
+    assert "The Arle is long." in arle and "The Brenn is long." in brenn
+    assert record_of(sample).effort.tool_calls == {"fetch": 2, "create_sub_agents": 1}
 
 
 def delegating(count):

@@ -97,7 +97,7 @@ def replaying(answers):
 
 
 class ModelServer(ThreadingHTTPServer):
-    """`agent` and `judge` take a request's JSON, and return a string, a Reply, a Failure or DROP."""
+    """`agent` and `judge` take a request's JSON, and return a string, a Reply, a Failure, a body or DROP."""
 
     request_queue_size = 256
 
@@ -153,6 +153,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.connection.shutdown(socket.SHUT_RDWR)
         if isinstance(reply, Failure):
             return self.send(reply.status, error_body(api, reply))
+        if isinstance(reply, dict):
+            return self.send(200, reply)
         body = WRITERS[api](request, Reply(reply) if isinstance(reply, str) else reply)
         stream = chat_stream if api == "chat" else anthropic_stream
         return self.send(200, stream(body) if request.get("stream") else body)

@@ -5,7 +5,7 @@ import contextvars
 import os
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from unittest import mock
 
 from inspect_ai._eval.task.generate import task_generate
@@ -25,8 +25,8 @@ from inspect_ai.util._store import init_subtask_store
 
 from inspect_widesearch import grade
 from inspect_widesearch.agents import AgentOptions
+from inspect_widesearch.agents.custom import fault_rules
 from inspect_widesearch.agents.ending import ending_of
-from inspect_widesearch.agents.foreign import fault_rules
 from inspect_widesearch.agents.request import servers_that_parse_calls
 from inspect_widesearch.errors import ToolServiceError
 from inspect_widesearch.scoring.trial import choose_answer, measure_effort
@@ -69,6 +69,11 @@ class _ExactJudge:
         return [False] * len(pairs)
 
 
+@cache
+def _row_f1(answer):
+    return asyncio.run(grade(RIVERS, answer, _ExactJudge(), rules="official")).metrics["row_f1"]
+
+
 @dataclass
 class Trial:
     state: TaskState
@@ -100,8 +105,7 @@ class Trial:
         assert (self.error is None) == self.ending.scored, (self.error, self.ending)
         if not self.ending.scored:
             return self.ending.blame
-        result = asyncio.run(grade(RIVERS, self.answer, _ExactJudge(), rules="official"))
-        return result.metrics["row_f1"], self.ending.stop
+        return _row_f1(self.answer), self.ending.stop
 
 
 def _active_sample(transcript):
@@ -130,7 +134,9 @@ class Trials(ExitStack):
             roles = {role: self.model(name) for role, name in (roles or {}).items()}
             config = GenerateConfig(max_retries=0, **settings or {})
             work = self._run(self.model(model), solver, AgentOptions(**options), limit, roles, config)
-            return self.runner.run(work, context=contextvars.Context())
+            # `Runner.run` builds the repr of its result, which is the whole transcript.
+            loop = self.runner.get_loop()
+            return loop.run_until_complete(loop.create_task(work, context=contextvars.Context()))
 
     def model(self, name):
         if isinstance(name, str) and name not in self.models:

@@ -12,7 +12,7 @@ from inspect_ai.scorer import includes
 from inspect_ai.solver import solver
 
 from inspect_widesearch import InputError, wide_search
-from inspect_widesearch.agents.settling import essential
+from inspect_widesearch.agents.fault_checks import essential
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.tasks import supervision
 from support.model_server import AGENT, GRADER, calls, model_server, question_of, step_of

@@ -2,9 +2,10 @@ import inspect
 from dataclasses import replace
 
 import click
+import inspect_ai
 import pytest
 import yaml
-from inspect_ai import Task, eval, eval_retry, eval_set
+from inspect_ai import Task, eval, eval_retry, eval_set, task_with
 from inspect_ai.dataset import Sample
 from inspect_ai.log import headline_metric, list_eval_logs, read_eval_log, write_eval_log
 from inspect_ai.scorer import includes
@@ -13,14 +14,25 @@ import inspect_widesearch
 from inspect_widesearch import InputError, deep_wide_search, ko_wide_search, load_problems, wide_search
 from inspect_widesearch.catalog.datasets import write_plain, write_sealed
 from inspect_widesearch.catalog.prompts import BUILTIN
-from inspect_widesearch.cli.demo.problems import problems
 from support.model_server import AGENT, in_turn, model_server
 from support.models import call, grader, model, say, script
+from support.own_tasks import LIBRARIES, MEDALS, column
 from support.runs import OFFLINE, RIGHT, RIVERS, figures, record_of, rivers, run
 from support.shared import DATASET, ROOT, needs_shared
 
 TASKS = (wide_search, ko_wide_search, deep_wide_search)
-KOREAN = [problem for problem in problems("https://almanac.example") if problem.labels.get("tier")]
+NOTES = ("첫 출전", "대회 신기록", "우천 경기")
+KOREAN = [
+    replace(LIBRARIES, gold=LIBRARIES.gold[:1]),
+    replace(
+        LIBRARIES, id="more", question="다른 도서관도 찾으세요.", labels=LIBRARIES.labels | {"tier": "medium"}
+    ),
+    replace(
+        MEDALS,
+        columns=(*MEDALS.columns, column("비고", "llm_judge", "같은 뜻이면 맞음.", "free_text")),
+        gold=tuple((*row, note) for row, note in zip(MEDALS.gold, NOTES, strict=True)),
+    ),
+]
 
 
 def gold_of(problem):
@@ -109,7 +121,7 @@ def test_inspects_own_sandbox_flag_cannot_put_unguarded_tools_on_the_host(data):
 def test_ko_wide_search_runs_from_sealed_files_without_a_grader(sealed):
     log = run(sealed, korean(없음="있음"), ko_wide_search, epochs=None, model_roles=None)
     found = figures(log)
-    assert [found[f"{tier}/row_f1/avg"] for tier in ("easy", "medium", "hard")] == [1, pytest.approx(0.6), 1]
+    assert [found[f"{tier}/row_f1/avg"] for tier in ("easy", "medium", "hard")] == [1, 0.5, 1]
     assert (found["all/membership_f1/avg"], found["all/parse_rate/avg"], found["all/trials/scored"]) == (
         1,
         1,
@@ -124,15 +136,15 @@ def test_ko_wide_search_runs_from_sealed_files_without_a_grader(sealed):
 def test_the_second_pass_is_reported_beside_the_strict_figures(sealed):
     options = {"semantic": True, "tier": ["medium", "hard"]}
     found = figures(run(sealed, korean(없음="있음", 출전="출전한 해"), ko_wide_search, options, epochs=2))
-    assert (found["hard/row_f1/avg"], found["hard/judged_row_f1/max"]) == (pytest.approx(5 / 6), 1)
-    assert found["medium/row_f1/avg"] == found["medium/judged_row_f1/avg"] == pytest.approx(0.6)
-    assert found["all/rescued_share/avg"] == pytest.approx(1 / 3)
+    assert (found["hard/row_f1/avg"], found["hard/judged_row_f1/max"]) == (pytest.approx(2 / 3), 1)
+    assert found["medium/row_f1/avg"] == found["medium/judged_row_f1/avg"] == 0.5
+    assert found["all/rescued_share/avg"] == pytest.approx(1 / 2)
 
 
 def test_both_tasks_run_beside_another_in_one_eval_set(data, sealed, tmp_path):
     tasks = [
         wide_search(data=data, **OFFLINE),
-        ko_wide_search(data=sealed, category="지리", **OFFLINE),
+        ko_wide_search(data=sealed, category="체육", **OFFLINE),
         Task([Sample("Name a river.", target="Arle", id=1)], scorer=includes(), name="other"),
     ]
     done, logs = eval_set(
@@ -167,6 +179,17 @@ def test_an_eval_set_does_not_take_up_a_log_of_another_version(data, tmp_path):
 def test_in_a_click_program_of_the_users_the_grader_may_be_named_later(data):
     program = click.command()(lambda: wide_search(data=data, **OFFLINE))
     assert len(program([], standalone_mode=False).dataset) == 1
+
+
+def test_a_task_of_the_users_may_name_the_grader_after_it_has_called_ours(data):
+    @inspect_ai.task
+    def my_task():
+        return task_with(wide_search(data=data, **OFFLINE), model_roles={"grader": grader()}, epochs=1)
+
+    (log,) = eval(my_task, script(say(RIGHT)))
+    assert figures(log)["all/success_rate/avg"] == 1
+    with pytest.raises(InputError, match="No grader is set"):
+        eval(wide_search, "none", task_args={"data": data, **OFFLINE})
 
 
 def test_closed_book_and_hosted_agents_have_no_tools_and_need_no_sandbox(data):

@@ -30,7 +30,8 @@ _BY_INSPECTS_NAME = {
 _BY_PROVIDERS_WORD = {
     Finish.MALFORMED_CALL: r"malformed|(unexpected|invalid|too.many).(tool|function)",
     Finish.OVERFLOW: r"context.(window|length)",
-    Finish.OUTPUT_LIMIT: r"length|max\w*.tokens|token.limit",
+    # vLLM and MiMo cut off a model that repeats itself.
+    Finish.OUTPUT_LIMIT: r"length|max\w*.tokens|token.limit|repetition",
     Finish.FILTERED: r"filter|safety|sensitive|recitation|prohibited|blocklist|guardrail|refusal|spii",
     Finish.WHOLE: (
         r"^(eos(.token)?|end(.turn|.?of.?(turn|text))?|stop(ped|.sequence|.token|.word)?"

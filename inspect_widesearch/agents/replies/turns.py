@@ -5,12 +5,13 @@ from itertools import takewhile
 
 from inspect_ai.event import Event, ModelEvent, SpanBeginEvent
 
+from inspect_widesearch._inspect.running import starts_scoring
 from inspect_widesearch.agents.replies.finish import Finish, finish_of
 
 
 def agent_events(events: Sequence[Event]) -> list[Event]:
     """The events up to the start of scoring."""
-    return list(takewhile(lambda e: not (isinstance(e, SpanBeginEvent) and e.type == "scorers"), events))
+    return list(takewhile(lambda event: not starts_scoring(event), events))
 
 
 def turns(events: Sequence[Event]) -> list[ModelEvent]:

@@ -11,6 +11,7 @@ from inspect_ai.model import ChatMessageAssistant, ContentReasoning
 from inspect_ai.tool import ToolInfo
 
 from inspect_widesearch.agents.replies.said import SUBMIT
+from inspect_widesearch.grading import has_table
 
 _FORMS = (
     # {"name": "bash", ...}, <invoke name="bash">, <function=bash>, Action: bash
@@ -22,6 +23,8 @@ _FORMS = (
     # bash(command="ls"), call:bash{command:...}, bash{"command": ...}
     r"""\bNAME\b(?![,.]? \w).{0,80}?\b(?:PARAMETERS)\\?["']?\s*[:=<>]""",
 )
+_QUOTING = re.compile(r"^ *\|.*|^.*[.!?。！？] *$|(?<!`)`[^`\n]+`(?!`)", re.M)
+"""A table's row, a line that ends as a sentence, or code within a line."""
 
 
 def is_written_call(message: ChatMessageAssistant, tools: Sequence[ToolInfo]) -> bool:
@@ -31,6 +34,8 @@ def is_written_call(message: ChatMessageAssistant, tools: Sequence[ToolInfo]) ->
     # A server that parses reasoning and not calls may take the call for part of the reasoning.
     thoughts = (part.reasoning for part in message.content_list if isinstance(part, ContentReasoning))
     text = message.text.strip() or "".join(thoughts)
+    # Beside an answer, a model may say which call it would have made.
+    text = _QUOTING.sub("", text) if has_table(text) else text
     return any(
         re.search(_pattern(tool), text, re.I | re.S)
         for tool in tools

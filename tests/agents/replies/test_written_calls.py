@@ -34,7 +34,8 @@ SYNTAXES = {
 
 @pytest.mark.parametrize("text", SYNTAXES.values(), ids=SYNTAXES)
 def test_a_call_is_recognised_in_any_templates_syntax(text):
-    assert is_written_call(ChatMessageAssistant(content=f"Let me look.\n{text}"), TOOLS)
+    for before in ("Let me look.", f"So far:\n{RIGHT}"):
+        assert is_written_call(ChatMessageAssistant(content=f"{before}\n{text}"), TOOLS)
 
 
 @pytest.mark.parametrize(
@@ -42,6 +43,9 @@ def test_a_call_is_recognised_in_any_templates_syntax(text):
     [
         RIGHT,
         "I could use bash or web_search, with the query: rivers. But I know them.",
+        f"{RIGHT}\nTo check, run `bash(command='ls')`",
+        f"I would send {SYNTAXES['Llama 3']}, but I know them.\n{RIGHT}",
+        '| Model | Syntax |\n|---|---|\n| Llama 4 | [web_search(query="rivers")] |',
         "```bash\ncurl https://atlas.example\n```",
         '<tool_call>{"name": "submit", "arguments": {"answer": "none"}}</tool_call>',
         '<tool_call>{"name": "not_offered", "arguments": {}}</tool_call>',

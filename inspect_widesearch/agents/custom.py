@@ -1,8 +1,8 @@
-"""Runs a solver or an agent from elsewhere, such as `react()`, under the same rules as ours."""
+"""Runs a solver or an agent of the user's choice, such as `react()`, under the same rules as ours."""
 
+from functools import partial
 from typing import Any
 
-from inspect_ai.agent import as_solver
 from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model, ModelOutput, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, chain, solver
 from inspect_ai.tool import ToolCall, ToolChoice
@@ -12,12 +12,11 @@ from inspect_widesearch._inspect.models import intercepting
 from inspect_widesearch._inspect.running import later_steps
 from inspect_widesearch.agents.answer_file import keep_answer_file
 from inspect_widesearch.agents.ending import FAULT, STOP, FaultError, Refusal, record_fault
+from inspect_widesearch.agents.fault_checks import raising_faults, request_step
 from inspect_widesearch.agents.last_call import AS_PLAIN_TEXT, LastCall, is_cut_submission, not_run
-from inspect_widesearch.agents.lending import equipped_agent, trial_tools
-from inspect_widesearch.agents.probes import raise_if_fault
 from inspect_widesearch.agents.replies import SUBMIT, last_table
 from inspect_widesearch.agents.request import RefusedError, request
-from inspect_widesearch.agents.settling import settling
+from inspect_widesearch.agents.tool_source import equipped, trial_tools
 
 
 @solver
@@ -26,16 +25,14 @@ def fault_rules(on_overflow: str, answer_file: str | None = None) -> Solver:
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         trial_tools.set(list(state.tools))
-        steps = later_steps()
-        if agent := equipped_agent.get():
-            steps[-1:] = [as_solver(agent)]
-        foreign = not all(step.__module__.startswith("inspect_widesearch.") for step in steps)
-        if not foreign and not answer_file:
+        steps = equipped(later_steps())
+        custom = not all(step.__module__.startswith("inspect_widesearch.") for step in steps)
+        if not custom and not answer_file:
             return state
         model = get_model()
         try:
-            async with settling(state.store, foreign):
-                with intercepting(model, ForeignRequests(model, state.store, on_overflow).respond):
+            async with raising_faults(state.store, custom):
+                with intercepting(model, CustomRequests(model, state.store, on_overflow).respond):
                     state = await chain(steps)(state, generate)
         finally:
             if answer_file:
@@ -46,7 +43,7 @@ def fault_rules(on_overflow: str, answer_file: str | None = None) -> Solver:
     return solve
 
 
-class ForeignRequests:
+class CustomRequests:
     """Answers one trial's calls of `generate`. What it asks on its own is only in the transcript."""
 
     def __init__(self, model: Model, store: Store, on_overflow: str) -> None:
@@ -67,13 +64,16 @@ class ForeignRequests:
         messages: list[ChatMessage] = (
             [ChatMessageUser(content=input)] if isinstance(input, str) else list(input)
         )
+        kwargs |= {"tool_choice": tool_choice, "config": config}
         kwargs |= dict(zip(("cache", "on_stream"), others, strict=False))
         # The agent has gone on, so what came of its last request is not how it ended.
         for key in {STOP, FAULT} & set(self.store.keys()):
             self.store.delete(key)
         try:
+            # After a refusal, it is already known whether the provider is at fault.
+            send = request if self.refused_size is not None else partial(request_step, first=not self.worked)
             try:
-                output = await request(self.model, messages, tools, tool_choice, config, **kwargs)
+                output = await send(self.model, messages, tools, **kwargs)
             except RefusedError as refusal:
                 return await self._refused(messages, tools, refusal)
             self.worked, self.refused_size = True, None
@@ -85,11 +85,9 @@ class ForeignRequests:
     async def _refused(self, messages: list[ChatMessage], tools: Any, refusal: RefusedError) -> ModelOutput:
         """Get an answer while we can. Then the agent hears of an overflow, and may truncate and go on."""
         size, before = sum(len(message.text) for message in messages), self.refused_size
-        if before is None:
-            await raise_if_fault(refusal, self.model, messages, tools, first=not self.worked)
-            # A call without tools is no step of an agent's, but a summary, say.
-            if tools and (self.worked or refusal.kind is not Refusal.FILTER):
-                await LastCall(self.model, messages, refusal).after_refusal(self.on_overflow)
+        # A call without tools is no step of an agent's, but a summary, say.
+        if before is None and tools and (self.worked or refusal.kind is not Refusal.FILTER):
+            await LastCall(self.model, messages, refusal).after_refusal(self.on_overflow)
         self.refused_size = size
         self.store.set(STOP, str(refusal.kind.stop))
         # A refused request is no turn, so nothing else would end an agent that keeps sending it.

@@ -1,0 +1,196 @@
+"""Gathers the evidence on which `ending` decides, so that a fault, and only a fault, leaves an error.
+
+Some of it takes small requests to the provider, whose replies are not graded.
+"""
+
+import logging
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+from inspect_ai.log import transcript
+from inspect_ai.model import (
+    ChatMessage,
+    ChatMessageAssistant,
+    ChatMessageSystem,
+    ChatMessageTool,
+    ChatMessageUser,
+    ContentText,
+    Model,
+    ModelOutput,
+    get_model,
+    model_origin,
+    model_roles,
+)
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.tool import ToolChoice, ToolInfo, ToolParam, ToolParams
+from inspect_ai.util import LimitExceededError, Store, suspend_turn_limit, warn_once
+
+from inspect_widesearch._util.credentials import describe
+from inspect_widesearch.agents.ending import (
+    CALLS_ARRIVE,
+    STOP,
+    Blame,
+    FaultError,
+    Refusal,
+    blame_for_refusal,
+    ending_by,
+    ending_of,
+    models_without_parser,
+    record_fault,
+)
+from inspect_widesearch.agents.request import RefusedError, request, servers_that_parse_calls
+from inspect_widesearch.errors import InputError, ToolServiceError
+from inspect_widesearch.tools.failures import FailedCallError
+from inspect_widesearch.tools.sandbox import container_name, require_running
+
+logger = logging.getLogger(__name__)
+
+NOT_SHOWN = "[Not shown]"
+
+_LONGEST_PROMPT = 4000
+_LOOK_UP = ToolInfo(
+    name="look_up",
+    description="Look up a word.",
+    parameters=ToolParams(
+        properties={"word": ToolParam(type="string", description="A word.")}, required=["word"]
+    ),
+)
+
+
+@solver
+def essential(step: Solver) -> Solver:
+    """A step of the setup. Its InputError, as for a sandbox that cannot be fenced, stops the run."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        try:
+            return await step(state, generate)
+        except InputError as error:
+            record_fault(state.store, Blame.SETUP, str(error))
+            raise
+
+    return solve
+
+
+@asynccontextmanager
+async def raising_faults(store: Store, custom: bool) -> AsyncIterator[None]:
+    """Around an agent's whole work. `inspect eval-retry` repeats the trials that ended in an error."""
+    try:
+        yield
+    except LimitExceededError:
+        await _raise_if_unscored(store)
+        raise
+    except Exception as error:
+        ending = ending_by(error, transcript().events, custom, custom and await _killed_container())
+        if not ending.scored:
+            # Inspect takes some of the other errors, such as an approver's, for an orderly end.
+            if ending.blame is not Blame.OTHER:
+                record_fault(store, ending.blame, ending.cause)
+            raise
+        if STOP not in store:
+            store.set(STOP, str(ending.stop))
+        transcript().info(f"The agent ended with an error of its own: {describe(error)}")
+        warn_once(
+            logger, f"An agent ended with {type(error).__name__}. Such trials are scored as they stand."
+        )
+    await _raise_if_unscored(store)
+
+
+async def _killed_container() -> bool:
+    # Inspect raises ProcessLookupError for a trial that has no sandbox.
+    with suppress(ToolServiceError, ProcessLookupError):
+        try:
+            if name := await container_name():
+                await require_running(name)
+        except FailedCallError:
+            return True
+    return False
+
+
+async def _raise_if_unscored(store: Store) -> None:
+    doubtful = models_without_parser(transcript().events, store)
+    for model in (get_model(), *model_roles().values()):
+        if isinstance(model, Model) and str(model) in doubtful and await _calls_arrive(model):
+            store.set(CALLS_ARRIVE, [*store.get(CALLS_ARRIVE, []), str(model)])
+    if not (ending := ending_of(transcript().events, store)).scored:
+        record_fault(store, ending.blame, ending.cause)
+        raise FaultError(ending.blame, ending.cause)
+
+
+async def _calls_arrive(model: Model) -> bool:
+    """Whether the model's server hands over tool calls as such. If none has come yet, one is asked for."""
+    if model.api not in servers_that_parse_calls:
+        words = f"Call the tool {_LOOK_UP.name} with the word river."
+        with suspend_turn_limit(), model_origin("helper"), suppress(RefusedError):
+            await request(model, [ChatMessageUser(content=words)], [_LOOK_UP])
+    return model.api in servers_that_parse_calls
+
+
+async def request_step(
+    model: Model, messages: list[ChatMessage], tools: Any, first: bool, **arguments: Any
+) -> ModelOutput:
+    """`request`, for an agent's step. It raises RefusedError only for what the conversation holds."""
+    try:
+        return await request(model, messages, tools, **arguments)
+    except RefusedError as refusal:
+        await raise_if_fault(refusal, model, messages, tools, first)
+        if refusal.kind is not Refusal.UNEXPLAINED:
+            raise
+    # The short request may have been accepted only because the provider had recovered by then.
+    return await request(model, messages, tools, **arguments)
+
+
+async def raise_if_fault(
+    refusal: RefusedError, model: Model, messages: list[ChatMessage], tools: Any, first: bool
+) -> None:
+    """`first` says that the trial has had no reply yet."""
+    blame = blame_for_refusal(refusal.kind, smallest=first)
+    if blame is None:
+        await require_emptied_accepted(model, messages, tools)
+    elif blame is not Blame.MODEL:
+        raise FaultError(blame, str(refusal), refusal.kind) from refusal
+
+
+async def require_emptied_accepted(
+    model: Model, messages: list[ChatMessage], tools: Any, tool_choice: ToolChoice | None = None
+) -> None:
+    """Send the request in the same shape, with its contents taken out. If that is refused, it is a fault."""
+    try:
+        with suspend_turn_limit(), model_origin("helper"):
+            await request(model, emptied(messages), tools, tool_choice)
+    except RefusedError as refusal:
+        if (blame := blame_for_refusal(refusal.kind, smallest=True)) and blame is not Blame.MODEL:
+            cause = f"The provider refuses even a short conversation without tool results: {refusal.words}"
+            raise FaultError(blame, cause, refusal.kind) from refusal
+
+
+def emptied(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
+    """The prompt, the last two rounds of calls and the last exchange, without what was said in them.
+
+    Reasoning stays as it is, since providers sign it and some require it beside a call.
+    """
+    replies = [n for n, message in enumerate(messages) if isinstance(message, ChatMessageAssistant)]
+    rounds = [messages[start:end] for start, end in zip(replies, [*replies[1:], len(messages)], strict=False)]
+    with_calls = [n for n, (reply, *_) in enumerate(rounds) if getattr(reply, "tool_calls", None)]
+    kept = [m for n, said in enumerate(rounds) if n in with_calls[-2:] or n == len(rounds) - 1 for m in said]
+    prompt = messages[: replies[0]] if replies else messages
+    return [*map(_without_contents, [*prompt, *kept])]
+
+
+def _without_contents(message: ChatMessage) -> ChatMessage:
+    if isinstance(message, ChatMessageSystem):
+        return message
+    if isinstance(message, ChatMessageTool):
+        # An empty result stays empty, in case that is what the provider refuses.
+        return rewritten(message, content=NOT_SHOWN, error=None) if message.text or message.error else message
+    if isinstance(message, ChatMessageUser):
+        return rewritten(message, content=message.text[:_LONGEST_PROMPT])
+    parts = [ContentText(text=NOT_SHOWN) if isinstance(p, ContentText) else p for p in message.content_list]
+    calls = [replace(call, arguments=dict.fromkeys(call.arguments, "")) for call in message.tool_calls or []]
+    return rewritten(message, content=parts, tool_calls=calls or None)
+
+
+def rewritten(message: ChatMessage, **changes: Any) -> ChatMessage:
+    """A changed message gets an id of its own, by which the log tells it from the original."""
+    return type(message)(**{name: value for name, value in vars(message).items() if name != "id"} | changes)
