@@ -1,3 +1,5 @@
+import ssl
+
 import pytest
 import tiktoken
 
@@ -5,9 +7,9 @@ from support.trials import Trials
 
 
 @pytest.fixture(autouse=True)
-def plain_tracebacks(monkeypatch):
-    """Inspect draws a panel of source lines for each refused request, which takes longer than the trial."""
-    monkeypatch.setattr("inspect_ai._util.rich.rich_traceback", lambda *args, **kwargs: "")
+def no_certificates(monkeypatch):
+    """No server here has TLS, and each new client would spend 50 ms on reading certificates."""
+    monkeypatch.setattr(ssl.SSLContext, "load_verify_locations", lambda *args, **kwargs: None)
 
 
 @pytest.fixture(scope="session")
