@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 from inspect_ai.model import ChatMessageAssistant, ChatMessageTool, ContentText, ContentToolUse, UrlCitation
 
-from inspect_widesearch.cli.demo.site import serve
 from inspect_widesearch.scoring.leaks import find_leaks
+from support.almanac import serve
 from support.models import call, model
 from support.runs import RIGHT, RIVERS, figures, record_of, rivers, run, score_of
 
