@@ -11,7 +11,9 @@ from inspect_widesearch.synthetic import synthetic_problems
 from inspect_widesearch.synthetic.questions import problem_of
 from inspect_widesearch.synthetic.tasks import tasks_of
 from inspect_widesearch.tasks import synthetic_wide_search
-from support.runs import figures, record_of
+from support.engine import running_engine, sandbox_image
+from support.models import call, script
+from support.runs import figures, record_of, tool_results
 from support.synthetic import Memory, best_copied_score, item_f1, scripted_trial
 
 
@@ -73,3 +75,16 @@ def test_the_task_needs_only_a_model_and_offers_nothing_but_the_web():
     text = " ".join(message.text for message in log.samples[0].messages)
     assert {tool.name for tool in last.tools} - {"submit"} == {"web_search", "fetch"}
     assert not any(word in text for word in (task.id, "synthetic", "seed"))
+
+
+@pytest.mark.docker
+def test_in_docker_bash_has_no_network_and_nothing_of_the_generator():
+    running_engine()
+    look = "ls /sys/class/net; env; find / -xdev -path '*inspect_widesearch/synthetic*' 2>/dev/null"
+    model = script(call("bash", command=look), call("web_search", query="lighthouses"), "No table.")
+    task = synthetic_wide_search(sandbox="docker", image=sandbox_image(), max_steps=3)
+    (log,) = eval(task, model=model, limit=1)
+    bash, search = tool_results(log.samples[0])[:2]
+    assert bash.text.startswith("lo\n") and "eth" not in bash.text.split("=")[0]
+    assert "synthetic/" not in bash.text and "synthetic:0" not in bash.text
+    assert ".example/" in search.text
