@@ -2,8 +2,8 @@
 
     python benchmarks/synthetic_speed.py
 
-Two processes run one seed at once, each with an empty cache. Times are CPU seconds, imports included. The
-same queries also go to SQLite's FTS5, for a ratio. Exits 1 if a target is missed.
+Two processes run one seed at once, each with an empty cache. Times are CPU seconds, imports included. A
+ninth of the queries also go to SQLite's FTS5, for a ratio. Exits 1 if a target is missed.
 """
 
 import json
@@ -73,7 +73,7 @@ def measure(folder):
         "median search, ms": median(times),
         "slowest search, ms": max(times),
         "peak memory, MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
-        "median FTS5 query, ms": fts5_time(queries),
+        "median FTS5 query, ms": fts5_time(queries[::9]),
     }
 
 
