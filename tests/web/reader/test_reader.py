@@ -270,3 +270,15 @@ TAG = st.builds("<{}{}>".format, st.sampled_from(SHOWN), st.sampled_from(EXTRAS)
 def test_no_jumble_of_tags_loses_a_word(tags):
     text = read("".join(f"{tag} w{number} " for number, tag in enumerate(tags)))
     assert set(map(int, re.findall(r"w(\d+)", text))) == set(range(len(tags)))
+
+
+def test_a_long_passage_is_given_once_but_a_short_one_and_shared_rows_stay():
+    article = "<h2>Ferries</h2>" + "".join(f"<p>Ferry {n} sails at dawn." for n in range(60))
+    text = read(f"{article}<p>Free<p>Alder{article}<p>Birch<p>Free<p>End")
+    assert text.count("Ferry 30 ") == 1 and "repeats its passage from “## Ferries" in text
+    assert text.endswith("Ferry 59 sails at dawn.”.)\n\nBirch\nFree\nEnd")
+    same = "".join(f"<tr><td>Ferry {n}<td>sails at dawn" for n in range(60))
+    assert (
+        read(f"<table>{same}<tr><td>a<td>1</table><table>{same}<tr><td>a<td>2</table>").count("Ferry 30 ")
+        == 2
+    )

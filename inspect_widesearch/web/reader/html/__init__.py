@@ -5,6 +5,7 @@ import re
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.html.data import HEADING, data_in
 from inspect_widesearch.web.reader.html.lines import REST
+from inspect_widesearch.web.reader.html.repeats import without_repeats
 from inspect_widesearch.web.reader.html.walker import walk
 from inspect_widesearch.web.reader.links import Links
 from inspect_widesearch.web.reader.source import Source
@@ -29,6 +30,7 @@ def read(source: Source) -> str:
     data, notes = data_in(page.scripts), [page.pager.note()]
     text = page.lines.text(page.title)
     if source.brief:
+        text = without_repeats(text)
         text = links.shorten(text, len(text.partition(REST)[0]))
     if data.lines and (not source.brief or page.lines.prose_characters < _LITTLE):
         text = "\n".join((text, "", HEADING, *data.lines))
