@@ -6,6 +6,8 @@ from pathlib import Path
 import docx
 import openpyxl
 import pytest
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
+from PIL import Image
 
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.documents import read_page
@@ -105,6 +107,56 @@ def test_a_word_file_gives_its_headings_superscripts_and_merged_cells():
     assert read(saved(document), "text/plain") == (
         "## 渡船\n120^3\n\n| Town | Boats |\n|---|---|\n| Alder | 41 |\n| Alder | 17 |"
     )
+
+
+@pytest.mark.parametrize(
+    ("heights", "text"), [((0, 8), "120^3"), ((0, -4), "120_3"), ((6, 6), "1203"), ((0, 1), "1203")]
+)
+def test_a_run_that_is_shifted_from_its_line_does_not_join_its_number(heights, text):
+    paragraph = (document := docx.Document()).add_paragraph()
+    for words, height in zip(("120", "3"), heights, strict=True):
+        position = docx.oxml.OxmlElement("w:position", {docx.oxml.ns.qn("w:val"): str(height)})
+        paragraph.add_run(words).element.get_or_add_rPr().append(position)
+    assert read(saved(document)) == text
+
+
+def test_a_typed_footnote_mark_does_not_join_its_number_and_a_picture_is_not_needed():
+    document = docx.Document()
+    style = document.styles.add_style("footnote reference", docx.enum.style.WD_STYLE_TYPE.CHARACTER)
+    document.add_paragraph("120").add_run("3", style)
+    Image.new("L", (8, 8)).save(picture := io.BytesIO(), "png")
+    document.add_picture(picture)
+    assert read(saved(document)) == "120^3"
+
+
+def formatted(value, number_format, epoch=WINDOWS_EPOCH):
+    book = openpyxl.Workbook()
+    book.epoch = epoch
+    book.active.append(["Alder", value, "end"])
+    book.active["B1"].number_format = number_format
+    return rows(read(saved(book)))[0].split(" | ")[1]
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "text"),
+    [
+        ("#DIV/0!", "General", "#DIV/0!"),
+        (0.07, "0.0%;(0.0%)", "7%"),
+        (12.5, '0.0"%"', "12.5%"),
+        (1234567, "#,##0,_);(#,##0,)", "1234.567"),
+        (1234567, '0.0,,"M"', "1234567"),
+        (2020.1, "0.00", "2020.10"),
+        (2.999, "0.00", "2.999"),
+        (-0.0625, "h:mm", "-1:30:00"),
+    ],
+)
+def test_a_cell_means_what_its_format_shows(value, number_format, text):
+    assert formatted(value, number_format) == text
+
+
+@pytest.mark.parametrize("day", [datetime.date(2020, 3, 1), datetime.date(1850, 9, 18)])
+def test_a_workbook_that_counts_from_1904_gives_the_same_dates(day):
+    assert formatted(day, "yyyy-mm-dd", MAC_EPOCH) == str(day)
 
 
 def refusal(body):

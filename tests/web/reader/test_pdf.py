@@ -12,6 +12,8 @@ from reportlab.platypus import Table
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.documents import read_page
 from inspect_widesearch.web.reader.pdf.document import RECOGNISED, SCANNED
+from inspect_widesearch.web.reader.pdf.pages import Glyph, Space
+from inspect_widesearch.web.reader.pdf.words import words_by_turn
 from support.pages import URL, pdf, rows
 
 MEDALS = [["Town", "Gold", "Silver"], ["Alder", "3", ""], ["Birch", "", "12"], ["Cedar", "4", "96"]]
@@ -251,3 +253,11 @@ def test_tables_that_chromium_printed_are_read():
         "Cedar | 11 | 2 | Cy",
     } <= set(rows(text))
     assert "TOTAL 2019 and 1200" in text and "各地区统计局的年度调查，调查对象为常住人口" in text
+
+
+@pytest.mark.parametrize(
+    ("drawn", "text"), [("\x030.5", "\ufffd0.5"), ("4\x015", "4\ufffd5"), ("\uf02d7", "−7")]
+)
+def test_a_sign_that_its_font_does_not_name_is_not_dropped_from_a_number(drawn, text):
+    glyphs = [Glyph(letter, 5 * n, 5 * n + 5, 0, 10, 0, Space.NONE) for n, letter in enumerate(drawn)]
+    assert [word.text for word in words_by_turn(glyphs)[0]] == [text]

@@ -68,8 +68,12 @@ def _span(element: etree._Element, start: int, attribute: str) -> range:
 def _value(cell: etree._Element) -> tuple[object, str]:
     """A cell holds its value, and the text that was shown, which is rounded and in the author's locale."""
     kind, shown = cell.get(f"{_OFFICE}value-type"), "\n".join(map(_words, cell.iterfind(f"{_TEXT}p")))
-    if kind in ("float", "currency", "percentage") and not re.fullmatch(r"0\d+", shown):
-        return float(cell.get(f"{_OFFICE}value")), "0%" if kind == "percentage" else ""
+    # An error, such as #DIV/0!, may be stored with the value 0.
+    if kind in ("float", "currency", "percentage") and not re.fullmatch(r"0\d+|#\w.*|Err:\d+", shown):
+        number = float(cell.get(f"{_OFFICE}value"))
+        if kind == "percentage" or "%" in shown:
+            return number, "0%" if kind == "percentage" else '0"%"'
+        return number, "0.00" if shown == f"{number:.2f}" else ""
     if kind == "date":
         return datetime.datetime.fromisoformat(cell.get(f"{_OFFICE}date-value")), ""
     return shown, ""

@@ -6,6 +6,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
 
 from inspect_widesearch.web.reader import markdown
 from inspect_widesearch.web.reader.office.limits import Budget, check_characters
@@ -30,24 +32,51 @@ class Sheet:
             check_characters(self.characters)
 
 
-def changes_meaning(number_format: str) -> bool:
-    """Whether the stored number would mislead: 0.125 for 12.5%, or 501 for the code 00501."""
-    return "%" in _LITERALS.sub("", number_format) or re.fullmatch("00+", number_format) is not None
+class Style(NamedTuple):
+    """The parts of a number format without which the stored number would mislead."""
+
+    factor: float = 1
+    """100 for a percentage, and 0.001 for a table that is shown, and headed, in thousands."""
+    suffix: str = ""
+    digits: int = 0
+    """The least, as in the code 00501."""
+    decimals: int = 0
+    """The least, as in 2020.10 for October."""
 
 
-def before_1900(days: float) -> datetime.datetime:
-    """Excel has no such dates. LibreOffice and openpyxl store them as negative numbers."""
-    return datetime.datetime(1899, 12, 30) + datetime.timedelta(days=days)
+@lru_cache(maxsize=1024)
+def style_of(number_format: str) -> Style:
+    positive = number_format.partition(";")[0]
+    bare = _LITERALS.sub("", positive).strip()
+    if "%" in positive:
+        return Style(100 if "%" in bare else 1, "%")
+    # With its unit in the cell, as in 1.2M, the number stays whole, since no heading gives the unit.
+    if (commas := re.search("[0#](,+)$", bare)) and not re.search(r'"[^"]*\w[^"]*"|\\\w', positive):
+        return Style(1000 ** -len(commas[1]))
+    if re.fullmatch("00+", bare):
+        return Style(digits=len(bare))
+    return Style(decimals=2 if bare == "0.00" else 0)
+
+
+def negative_date(days: float, from_1904: bool) -> datetime.datetime | datetime.timedelta:
+    """LibreOffice and openpyxl store a date before the first as a negative number. So is -1:30 stored."""
+    first = datetime.datetime(1904, 1, 1) if from_1904 else datetime.datetime(1899, 12, 30)
+    span = datetime.timedelta(days=days)
+    return span if days > -1 else first + span
+
+
+def _number(value: float, style: Style) -> str:
+    # A spreadsheet keeps 15 digits, and so shows 0.1 + 0.2 as 0.3.
+    text = f"{value * style.factor:.15g}".zfill(style.digits)
+    padded = f"{value:.{style.decimals}f}" if style.decimals else text
+    return (padded if padded.startswith(text) else text) + style.suffix
 
 
 def _text(value: object, number_format: str) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
-        # A spreadsheet keeps 15 digits, and so shows 0.1 + 0.2 as 0.3.
-        if not number_format or not changes_meaning(number_format):
-            return f"{value:.15g}"
-        return f"{value * 100:.15g}%" if "%" in number_format else f"{value:.15g}".zfill(len(number_format))
+        return _number(value, style_of(number_format))
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
     if isinstance(value, datetime.timedelta):

@@ -7,7 +7,7 @@ from typing import Any
 
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.office.limits import Budget, check_cells
-from inspect_widesearch.web.reader.office.sheets import Sheet, before_1900, written
+from inspect_widesearch.web.reader.office.sheets import Sheet, negative_date, written
 from inspect_widesearch.web.reader.source import Source
 
 # Old Word files are such containers too, and so is any Office file that has a password.
@@ -63,7 +63,7 @@ def _value(cell: Any, number_format: str, datemode: int) -> object:
         if "[h" in number_format.lower():
             return datetime.timedelta(days=cell.value)
         if cell.value < 0:
-            return before_1900(cell.value)
+            return negative_date(cell.value, bool(datemode))
         moment = xlrd.xldate_as_datetime(cell.value, datemode)
         return moment.time() if cell.value < 1 else moment
     if cell.ctype == xlrd.XL_CELL_ERROR:

@@ -18,19 +18,22 @@ from inspect_widesearch.web.reader.office.limits import (
     check_cells,
     check_characters,
 )
-from inspect_widesearch.web.reader.office.sheets import Sheet, before_1900, changes_meaning, written
+from inspect_widesearch.web.reader.office.sheets import Sheet, Style, negative_date, style_of, written
 from inspect_widesearch.web.reader.source import Source
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
-_PERCENT_FORMATS = {"9": "0%", "10": "0.00%"}
+_BUILT_IN_FORMATS = {"2": "0.00", "9": "0%", "10": "0.00%"}
 """Those that Excel knows by number, and does not write out."""
 _CELL = rb"<(?:\w+:)?c(?=\s)"
 _PLACE = rb"""[^>]*?\sr=["'](?P<column>[A-Z]{1,3})(?P<row>\d+)["']"""
 _FILLED = re.compile(_CELL + _PLACE + rb"[^>]*+(?<!/)>(?!</)")
 _SHARED = re.compile(rb"""t=["']s["'][^>]*+><(?:\w+:)?v>(\d+)""")
 _NEGATIVE = re.compile(_CELL + _PLACE + rb"[^>]*+><(?:\w+:)?v>(?P<days>-\d{1,6}(?:\.\d+)?)<")
+_ERROR = re.compile(
+    _CELL + rb"""(?=[^>]*?\st=["']e["'])""" + _PLACE + rb"[^>]*+(?<!/)>.*?(?:v>(?P<name>#[^<]+)|c>)"
+)
 
 
 def matches(source: Source) -> bool:
@@ -51,15 +54,18 @@ def _sheets(source: Source, archive: zipfile.ZipFile) -> Iterator[Sheet]:
     cells = 0
     for path in paths.values():
         cells += _checked_area(archive.read(path), cells)
+    settings = _elements(archive, "xl/workbook.xml", "{*}workbookPr")
+    from_1904 = any(each.get("date1904") in ("1", "true") for each in settings)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.body))
     for each in workbook.sheets_metadata:
         if each.typ == SheetTypeEnum.WorkSheet:
             sheet = Sheet(each.name, hidden=each.visible != SheetVisibleEnum.Visible)
-            _fill(sheet, workbook.get_sheet_by_name(each.name), archive.read(paths[each.name]), formats)
+            xml = archive.read(paths[each.name])
+            _fill(sheet, workbook.get_sheet_by_name(each.name), xml, formats, from_1904)
             yield sheet
 
 
-def _fill(sheet: Sheet, read: "CalamineSheet", xml: bytes, formats: dict[int, str]) -> None:
+def _fill(sheet: Sheet, read: "CalamineSheet", xml: bytes, formats: dict[int, str], from_1904: bool) -> None:
     styles = "|".join(map(str, formats)).encode()
     styled = (
         re.finditer(_CELL + rb"""(?=[^>]*?\ss=["'](?P<style>%b)["'])""" % styles + _PLACE, xml)
@@ -73,9 +79,12 @@ def _fill(sheet: Sheet, read: "CalamineSheet", xml: bytes, formats: dict[int, st
         for column, value in enumerate(values, left):
             # Calamine takes a date before 1900 for a time of day.
             if isinstance(value, datetime.time) and (row, column) in negative:
-                sheet.put(row, column, before_1900(negative[row, column]))
+                sheet.put(row, column, negative_date(negative[row, column], from_1904))
             elif value != "":
                 sheet.put(row, column, value, formatted.get((row, column), ""))
+    # Calamine gives an error, such as #N/A, as a blank.
+    for cell in _ERROR.finditer(xml):
+        sheet.put(*_place(cell), (cell["name"] or b"").decode())
     sheet.merged = [(range(a[0], b[0] + 1), range(a[1], b[1] + 1)) for a, b in read.merged_cell_ranges or []]
 
 
@@ -128,9 +137,9 @@ def _paths(archive: zipfile.ZipFile) -> dict[str, str]:
 def _formats(archive: zipfile.ZipFile) -> dict[int, str]:
     """The number formats that change a value's meaning, by the number of the style that has them."""
     own = _elements(archive, "xl/styles.xml", "{*}numFmts/{*}numFmt")
-    codes = _PERCENT_FORMATS | {each.get("numFmtId"): each.get("formatCode", "") for each in own}
+    codes = _BUILT_IN_FORMATS | {each.get("numFmtId"): each.get("formatCode", "") for each in own}
     styles = [
         codes.get(each.get("numFmtId"), "")
         for each in _elements(archive, "xl/styles.xml", "{*}cellXfs/{*}xf")
     ]
-    return {number: code for number, code in enumerate(styles) if changes_meaning(code)}
+    return {number: code for number, code in enumerate(styles) if style_of(code) != Style()}

@@ -29,6 +29,10 @@ _PREFIX = re.compile(r"[$€£¥₩•●○■▪◦\uf000-\uf0ff]")
 # Ligatures, and the radicals that Chromium and macOS write for the Chinese characters that look the same.
 _LOOK_ALIKES = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")
 _CONTROLS = re.compile("[\x00-\x1f\u200b\ufeff\ufffe]")
+_UNNAMED_SIGN = re.compile(r"[\x00-\x1f](?=\.?\d)")
+"""A journal's font may name no character for its minus or decimal point, which must not just vanish."""
+_SYMBOL_FONT = str.maketrans("\uf02d\uf02b\uf0b1", "−+±")
+"""Word writes these signs of the Symbol font as private characters."""
 _UNSPACED = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uff00-\uff60]")
 
 
@@ -70,6 +74,7 @@ def words_by_turn(glyphs: list[Glyph]) -> dict[int, list[Span]]:
     for turn, run in groupby(_without_overprints(glyphs), lambda glyph: glyph.turn):
         for word in _words(list(run)):
             text = _LOOK_ALIKES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), word.text)
+            text = _UNNAMED_SIGN.sub("\ufffd", text.translate(_SYMBOL_FONT))
             # PDFium gives a rare Chinese character as two surrogates, and a broken font may give only one.
             word.text = _CONTROLS.sub("", text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
             word.order = len(words[turn])
