@@ -11,6 +11,7 @@ ADDRESS = re.compile(r"\]\(((?:[^()\s]++|\([^()\s]*+\))++)\)")
 
 _LINK = re.compile(rf"\[((?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+){ADDRESS.pattern}")
 _READY = re.compile(r"(?:/[\w%,:;=&?+~@!$*'-][\w%,:;=&?+~@!$*'.-]*)+", re.ASCII)
+_WHOLE = re.compile(rf"https?://[\w.-]+(?:{_READY.pattern})?+/?(?:[?#][\w%=&+-]+)?", re.ASCII)
 _BALANCED = re.compile(r"(?:[^()]|\([^()]*\))*+")
 # `File:Oslo.jpg` would read as a scheme, and `?page=2` as a query to the page itself.
 _IN_FOLDER = re.compile(r"[^:/?#]++(?!:)")
@@ -62,6 +63,8 @@ class Links:
         # Most links need no change, and urljoin would take a third of the reader's time.
         if _READY.fullmatch(href) and self.base.startswith(self.origin):
             return self.origin + href[1:]
+        if _WHOLE.fullmatch(href) and not href.startswith(f"{self.page}#"):
+            return href
         href = href.strip()
         if not href or href.startswith("#"):
             return None

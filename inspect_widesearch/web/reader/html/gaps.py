@@ -5,6 +5,7 @@ cut one number into several spans that only set a font, and those must stay toge
 """
 
 import re
+from functools import lru_cache
 
 from inspect_widesearch.web.reader.html.styles import Attributes
 
@@ -14,6 +15,7 @@ flexbox's item, and FONT if it only sets a font."""
 
 _INLINE = {"span", "a", "b", "strong", "i", "em", "small", "time", "data", "font"}
 _MARKS = re.compile(f"[{EDGES}]+")
+_WITHIN_WORD = re.compile(rf"[{EDGES}](?<=[^\W_].)[{EDGES}]*+(?=[^\W_])")
 _FLEX = re.compile(r"(?:^|\s)(?:d-|inline-)?(?:flex|grid)(?:\s|$)")
 _FLEX_STYLE = re.compile(r"display\s*:\s*(?:inline-)?(?:flex|grid)")
 
@@ -29,18 +31,23 @@ def kind_of(tag: str, attributes: Attributes, in_flex: bool) -> str | None:
 
 def is_flex(attributes: Attributes) -> bool:
     """Whether each child is a box of its own."""
-    return bool(_FLEX.search(attributes.get("class", "")) or _FLEX_STYLE.search(attributes.get("style", "")))
+    return _is_flex(attributes.get("class", ""), attributes.get("style", ""))
+
+
+@lru_cache(maxsize=1024)
+def _is_flex(classes: str, style: str) -> bool:
+    return bool(_FLEX.search(classes) or _FLEX_STYLE.search(style))
 
 
 def spaced(text: str) -> str:
-    return _MARKS.sub(_gap, text)
+    return _MARKS.sub("", _WITHIN_WORD.sub(_gap, text))
 
 
 def _gap(found: re.Match[str]) -> str:
     text, marks = found.string, found[0]
     before, after = text[max(found.start() - 2, 0) : found.start()], text[found.end() : found.end() + 2]
-    last, first = before[-1:], after[:1]
-    if not (last.isalnum() and first.isalnum()) or (FONT in marks and BOX not in marks):
+    last, first = before[-1], after[0]
+    if FONT in marks and BOX not in marks:
         return ""
     # A counter or an animated title gives each character an element.
     if before[0] in EDGES and len(after) == 2 and after[1] in EDGES and marks.count(BOX) != 1:
