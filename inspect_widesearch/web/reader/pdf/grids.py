@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from inspect_widesearch.web.reader import markdown
-from inspect_widesearch.web.reader.pdf.columns import Row, is_several_rows, records, rows_of
+from inspect_widesearch.web.reader.pdf.columns import is_several_rows, records, rows_of
 from inspect_widesearch.web.reader.pdf.rules import NEAR, Rule
 from inspect_widesearch.web.reader.pdf.words import Span, is_number, lines_of, phrases_of, unwrapped
 
@@ -56,8 +56,8 @@ class Grid:
                 for n, place in shown.items()
                 if place in tall
             }
-            for row in _rows_in_band(own):
-                rows.append([merged.get(n) or row.cells.get(n, "") for n in range(len(columns))])
+            for row in _unruled_rows(own) or [{n: _text(lines[shown[n]]) for n in own}]:
+                rows.append([merged.get(n) or row.get(n, "") for n in range(len(columns))])
         return rows
 
     def _place(self, word: Span) -> Place:
@@ -66,8 +66,10 @@ class Grid:
     def _split_crowded(self, owners: dict[Place, Place], words: list[Span]) -> None:
         """Rules may be missing between cells that are not merged, as among labels beside ruled numbers."""
         held: dict[Place, list[Span]] = defaultdict(list)
-        for word in words:
-            held[owners[self._place(word)]].append(word)
+        merged = {owner for place, owner in owners.items() if place != owner}
+        for word in words if merged else []:
+            if (owner := owners[self._place(word)]) in merged:
+                held[owner].append(word)
         down, across = set(), set()
         for owner, own in held.items():
             lines = [phrases_of(line) for line in lines_of(own)]
@@ -151,17 +153,14 @@ def _has_unruled_columns(cells: list[list[list[Span]]]) -> bool:
     return several > 2 and 5 * several > len(lines)
 
 
-def _rows_in_band(cells: dict[int, list[Span]]) -> list[Row]:
-    """What stands between two horizontal rules is one row, unless the rows of the table have no rules."""
+def _unruled_rows(cells: dict[int, list[Span]]) -> list[dict[int, str]]:
+    """The rows between two horizontal rules, if there are several."""
     column_of = {id(word): column for column, words in cells.items() for word in words}
-    rows = []
-    for line in lines_of(word for words in cells.values() for word in words):
+    rows, word_lines = [], lines_of(word for words in cells.values() for word in words)
+    for line in word_lines if len(word_lines) > 1 else []:
         by_column = defaultdict(list)
         for word in line:
             by_column[column_of[id(word)]].append(word)
         rows.append([(column, phrase) for column, words in by_column.items() for phrase in phrases_of(words)])
     lines = rows_of([row for row in rows if row])
-    if is_several_rows(lines):
-        return records(lines)
-    whole = {n: _text([phrases_of(line) for line in lines_of(words)]) for n, words in cells.items()}
-    return [Row(whole, 0, 0, 1)]
+    return [row.cells for row in records(lines)] if is_several_rows(lines) else []
