@@ -1,7 +1,6 @@
 """The limits on an Office file. A small one can unpack to gigabytes, or name a billion cells."""
 
 import zipfile
-from dataclasses import dataclass
 
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.source import Source
@@ -36,19 +35,3 @@ def check_cells(count: int) -> None:
 def check_characters(count: int) -> None:
     if count > MAX_CHARACTERS:
         raise _too_large(f"its cells hold over {MAX_CHARACTERS:,} characters")
-
-
-@dataclass
-class Budget:
-    """What a workbook's sheets have taken so far."""
-
-    cells: int = 0
-    characters: int = 0
-
-    def spend_cells(self, count: int) -> None:
-        self.cells += count
-        check_cells(self.cells)
-
-    def spend_characters(self, count: int) -> None:
-        self.characters += count
-        check_characters(self.characters)

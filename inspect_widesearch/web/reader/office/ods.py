@@ -9,12 +9,7 @@ from typing import IO
 
 from lxml import etree
 
-from inspect_widesearch.web.reader.office.limits import (
-    MAX_WORKBOOK_BYTES,
-    Budget,
-    archive_within,
-    check_cells,
-)
+from inspect_widesearch.web.reader.office.limits import MAX_WORKBOOK_BYTES, archive_within, check_cells
 from inspect_widesearch.web.reader.office.sheets import Sheet, written
 from inspect_widesearch.web.reader.source import Source
 
@@ -33,7 +28,7 @@ def matches(source: Source) -> bool:
 def read(source: Source) -> str:
     xml = archive_within(source, MAX_WORKBOOK_BYTES).read("content.xml")
     check_cells(xml.count(b"office:value-type="))
-    return written(_sheets(io.BytesIO(xml)), Budget())
+    return written(_sheets(io.BytesIO(xml)))
 
 
 def _sheets(content: IO[bytes]) -> Iterator[Sheet]:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from inspect_widesearch.web.reader import markdown
-from inspect_widesearch.web.reader.office.limits import Budget, check_characters
+from inspect_widesearch.web.reader.office.limits import check_cells, check_characters
 
 _LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]|[_*].')
 
@@ -86,22 +86,23 @@ def _text(value: object, number_format: str) -> str:
     return markdown.cell(str(value))
 
 
-def written(sheets: Iterable[Sheet], budget: Budget) -> str:
-    blocks, has_text = [], False
+def written(sheets: Iterable[Sheet]) -> str:
+    blocks, cells, characters = [], 0, 0
     for sheet in sheets:
-        tables = list(_tables(sheet, budget))
+        columns = sorted({column for row in sheet.rows.values() for column in row})
+        check_cells(cells := cells + len(sheet.rows) * len(columns))
+        tables = list(_tables(sheet, columns, characters))
+        characters += sum(map(len, tables))
         blocks += [
             f"## Sheet: {' '.join(sheet.name.split())}{' (hidden)' * sheet.hidden}",
             *(tables or ["(empty)"]),
         ]
-        has_text |= bool(tables)
-    return "\n\n".join(blocks) if has_text else ""
+    return "\n\n".join(blocks) if characters else ""
 
 
-def _tables(sheet: Sheet, budget: Budget) -> Iterator[str]:
+def _tables(sheet: Sheet, columns: list[int], earlier_characters: int) -> Iterator[str]:
     """Without empty rows and columns. Titles above the table and notes below it are lines of their own."""
-    numbers, columns = sorted(sheet.rows), sorted({column for row in sheet.rows.values() for column in row})
-    budget.spend_cells(len(numbers) * len(columns))
+    numbers = sorted(sheet.rows)
     alone = {number for number in numbers if len(sheet.rows[number]) == 1}
     top, end = _table_within(sheet, numbers, alone, min(columns, default=0))
     titles, notes = (
@@ -109,7 +110,7 @@ def _tables(sheet: Sheet, budget: Budget) -> Iterator[str]:
     )
     _fill_merged(sheet, numbers[top:end], columns, alone)
     grid = [[sheet.rows[number].get(column, "") for column in columns] for number in numbers[top:end]]
-    budget.spend_characters(sum(len(text) for row in grid for text in row))
+    check_characters(earlier_characters + sum(len(text) for row in grid for text in row))
     table = markdown.table(grid, markdown.header_rows(grid))
     yield from filter(None, ("\n".join(titles), table, "\n".join(notes)))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from inspect_widesearch.web.errors import PageError
-from inspect_widesearch.web.reader.office.limits import Budget, check_cells
+from inspect_widesearch.web.reader.office.limits import check_cells
 from inspect_widesearch.web.reader.office.sheets import Sheet, negative_date, written
 from inspect_widesearch.web.reader.source import Source
 
@@ -34,7 +34,7 @@ def read(source: Source) -> str:
         book = xlrd.open_workbook(file_contents=source.body, ignore_workbook_corruption=True, **options)
     except xlrd.XLRDError as error:
         raise PageError(f"The workbook cannot be read: {str(error)[:100]}.", "unreadable") from None
-    return written(_sheets(book), Budget())
+    return written(_sheets(book))
 
 
 def _sheets(book: Any) -> Iterator[Sheet]:

@@ -13,7 +13,6 @@ from lxml import etree
 
 from inspect_widesearch.web.reader.office.limits import (
     MAX_WORKBOOK_BYTES,
-    Budget,
     archive_within,
     check_cells,
     check_characters,
@@ -41,7 +40,7 @@ def matches(source: Source) -> bool:
 
 
 def read(source: Source) -> str:
-    return written(_sheets(source, archive_within(source, MAX_WORKBOOK_BYTES)), Budget())
+    return written(_sheets(source, archive_within(source, MAX_WORKBOOK_BYTES)))
 
 
 def _sheets(source: Source, archive: zipfile.ZipFile) -> Iterator[Sheet]:
