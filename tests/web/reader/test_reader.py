@@ -158,12 +158,12 @@ def test_a_menu_that_comes_twice_is_given_once_but_repeated_content_is_kept():
     assert text.count("Section 0") == 1 and text.count("Ann Lee") == 2
 
 
-def test_a_picture_that_only_repeats_its_title_or_the_last_picture_is_left_out():
+def test_a_picture_that_only_repeats_its_title_is_left_out_but_one_that_differs_in_a_number_stays():
     name = "the Alder cast iron wood stove with a glass door, in black enamel"
-    gallery = "".join(f"<p><img alt='Photo {n} of {name}'>" for n in range(3))
+    gallery = "".join(f"<p><img alt='{n} kW: {name}'>" for n in (5, 8))
     assert (
         read(f"<p><img alt='Alder stove'><h3>Alder stove</h3>{gallery}")
-        == f"### Alder stove\nPhoto 0 of {name}"
+        == f"### Alder stove\n5 kW: {name}\n8 kW: {name}"
     )
 
 

@@ -28,7 +28,6 @@ _SHIFTED = re.compile(f"([{RAISED}{LOWERED}])([^{RAISED}{LOWERED}{LEVEL}]*){LEVE
 _PICTURE = re.compile(f"{PICTURE}([^{PICTURE}{PICTURE_END}]*){PICTURE_END}?")
 # A model would copy a soft hyphen or a space of no width into its answer.
 _INVISIBLE = re.compile("[\x00-\x08\u00ad\u200b\u2060\ufeff]")
-_LONG_DESCRIPTION = 60
 _FILE_NAME = re.compile(r"\.(?:svg|png|gif|jpe?g|webp)$", re.I)
 _FOOTNOTE = re.compile(r"\[\[|[(（【]|\[[^\]]*\](?!\()")
 
@@ -74,8 +73,6 @@ class Lines:
         self.region = Region()
         self.regions = [self.region]
         self.characters = self.linked_characters = self.address_characters = self.links = 0
-        self._pictured: set[str] = set()
-        """The words of the last long description of an image."""
         self._link: tuple[int, str, str] | None = None
 
     @property
@@ -121,7 +118,6 @@ class Lines:
             text = spaced(text)
         is_picture = PICTURE in text and not _words_beside_pictures(text)
         if PICTURE in text:
-            text = _PICTURE.sub(self._unless_repeated, text)
             text = _with_pictures(text)
         if RAISED in text or LOWERED in text or LEVEL in text:
             text = _SHIFTED.sub(_shifted, text)
@@ -130,14 +126,6 @@ class Lines:
                 self.done.append(Line(line, self.region, self.marker, is_picture=is_picture))
                 self.characters += len(line)
                 self.marker = ""
-
-    def _unless_repeated(self, picture: re.Match[str]) -> str:
-        """A gallery gives each picture the product's whole name. A short description may be a value."""
-        if len(picture[1]) < _LONG_DESCRIPTION:
-            return picture[0]
-        words, known = words_in(picture[1]), self._pictured
-        self._pictured = words
-        return "" if 5 * len(words & known) >= 4 * len(words) else picture[0]
 
     def take_from(self, start: int) -> list[Line]:
         self.end_line()
