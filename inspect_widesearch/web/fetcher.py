@@ -21,6 +21,9 @@ MAX_BYTES = 20_000_000
 _KEPT_PAGES, _KEPT_SHARED_PAGES = 6, 128
 """How many pages stay in memory for their later parts: for one trial, and for a server's many clients."""
 _KEPT_LINKS = 200_000
+_SMALL_PAGE = 32_000
+"""Bytes of HTML that are read in milliseconds, with no thread. A PDF or a workbook this small may be slow."""
+_HTML_START = re.compile(rb"<!doctype html", re.I)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d)", re.I)
 _HOST = re.compile(r"(?://)?(?:[\w-]+\.)+[\w-]+(?::\d+)?(?:[/?#]|$)")
 
@@ -42,10 +45,12 @@ class Download:
             return find_in(self._texts[key], find) if find else self._texts[key]
 
     async def read(self, raw: bool, find: str) -> str:
-        """The same as `text`, without holding up the event loop."""
+        """The same as `text`, but a slow document does not hold up the event loop."""
         if not find and (text := self._texts.get((raw, True))):
             return text
         try:
+            if len(self.body) <= _SMALL_PAGE and _HTML_START.match(self.body):
+                return self.text(raw, find)
             return await anyio.to_thread.run_sync(self.text, raw, find, abandon_on_cancel=True)
         except WebError:
             raise
