@@ -1,11 +1,17 @@
 """The fetch tool in whole runs. Each start of its server takes seconds, so several tests share one."""
 
+import sys
 from types import SimpleNamespace
 
+import anyio
+import mcp_server_fetch
 import pytest
 from inspect_ai.util import Store
+from mcp import Client
+from mcp_server_fetch.server import create_server
 
 from inspect_widesearch.catalog.datasets import write_plain
+from inspect_widesearch.tools import fetch_server
 from inspect_widesearch.tools.use import read_tool_use
 from inspect_widesearch.web.guard import ALLOW_PRIVATE
 from support import copier
@@ -118,11 +124,24 @@ def test_stock_is_mcp_server_fetch_with_its_own_description_and_defaults(data, m
     assert "HTTP Request" not in whole_text(log) and "Fetches a URL from the internet" in whole_text(log)
 
 
-def test_stock_refuses_a_private_address(data, monkeypatch):
+def test_stock_refuses_a_private_address(monkeypatch):
+    """The real server reads our arguments in this process, which spares the start of another."""
+    results = []
+
+    async def start(name, args, *_):
+        monkeypatch.setattr(sys, "argv", [name, *args[args.index("-c") + 2 :]])
+
+    async def serve(*settings):
+        async with Client(create_server(*settings)) as client:
+            results.append(await client.call_tool("fetch", {"url": site}))
+
     monkeypatch.delenv(ALLOW_PRIVATE, raising=False)
+    monkeypatch.setattr(fetch_server, "_start", start)
+    monkeypatch.setattr(mcp_server_fetch, "serve", serve)
+    anyio.run(fetch_server.start_stock, "local", 30)
     with serving({}) as (site, requests):
-        log = run(data, script(call("fetch", url=site), SUBMIT), options={"fetch": "stock"})
-    assert "not a public address" in tool_results(log.samples[0])[0].error.message and requests == []
+        mcp_server_fetch.main()
+    assert "not a public address" in results[0].content[0].text and requests == []
 
 
 @needs_shared

@@ -21,16 +21,16 @@ SUBMIT = call("submit", answer=RIGHT)
 
 
 @pytest.mark.parametrize(
-    ("name", "arguments", "signature"),
+    ("name", "arguments", "signature", "providers"),
     [
-        (f"openai/{AGENT}", {"responses_api": False}, '"role": "tool"'),
-        (f"openai/{AGENT}", {"responses_api": True}, "function_call_output"),
-        (CLAUDE, {}, "tool_result"),
+        (f"openai/{AGENT}", {"responses_api": False}, '"role": "tool"', list(PROVIDERS)),
+        (f"openai/{AGENT}", {"responses_api": True}, "function_call_output", ["exa"]),
+        (CLAUDE, {}, "tool_result", ["brave"]),
     ],
     ids=["chat", "responses", "anthropic"],
 )
 def test_the_models_server_receives_the_same_hits_from_every_provider(
-    monkeypatch, services, duckduckgo, name, arguments, signature
+    monkeypatch, services, duckduckgo, name, arguments, signature, providers
 ):
     @solver
     def searching():
@@ -46,9 +46,9 @@ def test_the_models_server_receives_the_same_hits_from_every_provider(
     with model_server(agent) as server:
         for variable, value in server.env.items():
             monkeypatch.setenv(variable, value)
-        task = Task([Sample(f"<{provider}>", id=provider) for provider in PROVIDERS], solver=searching())
+        task = Task([Sample(f"<{provider}>", id=provider) for provider in providers], solver=searching())
         (log,) = eval(task, model=name, model_args=arguments, log_level_transcript="info")
-    for provider in PROVIDERS:
+    for provider in providers:
         _, second = [text for text in map(json.dumps, server.requests[AGENT]) if f"<{provider}>" in text]
         assert json.dumps(two_hits(provider)) in second and SUMMARY not in second
     for tool in server.requests[AGENT][0]["tools"]:

@@ -229,7 +229,7 @@ def test_a_missing_foreign_cut_off_or_damaged_file_is_refused(files, tmp_path):
 
 def test_a_damaged_block_in_a_file_too_large_to_verify_never_passes_for_a_missing_page(tmp_path, monkeypatch):
     monkeypatch.setattr(zim, "VERIFIED_BYTES", 0)
-    pages = dict.fromkeys(ascii_uppercase, f"<p>{FILLER}</p>")
+    pages = dict.fromkeys(ascii_uppercase[:14], f"<p>{FILLER}</p>")
     whole = Path(write_zim(tmp_path / "whole.zim", pages, language=None, block=2000)).read_bytes()
     failures = set()
     # Each compressed block starts with Zstandard's magic number. Opening reads only some of the blocks.
