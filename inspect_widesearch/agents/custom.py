@@ -8,7 +8,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, chain, solver
 from inspect_ai.tool import ToolCall, ToolChoice
 from inspect_ai.util import LimitExceededError, Store
 
-from inspect_widesearch._inspect.models import intercepting
+from inspect_widesearch._inspect.models import Responder, intercepting
 from inspect_widesearch._inspect.running import later_steps
 from inspect_widesearch.agents.answer_file import keep_answer_file
 from inspect_widesearch.agents.ending import FAULT, STOP, FaultError, Refusal, record_fault
@@ -71,7 +71,8 @@ class CustomRequests:
             self.store.delete(key)
         try:
             # After a refusal, it is already known whether the provider is at fault.
-            send = request if self.refused_size is not None else partial(request_step, first=not self.worked)
+            step = partial(request_step, first=not self.worked)
+            send: Responder = step if self.refused_size is None else request
             try:
                 output = await send(self.model, messages, tools, **kwargs)
             except RefusedError as refusal:
