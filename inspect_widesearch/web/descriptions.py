@@ -22,7 +22,8 @@ One call returns at most {PAGE_CHARACTERS} characters. If there is more, the res
 start_index for the next call. To get a few facts or rows from a long page in one call, use find.
 
 A merged cell is repeated in each row and column that it covers, and ^ marks a superscript. Links within a \
-site may be relative to the page, and you can fetch them as they stand. A repeated link is given only once."""
+site may be relative to the page, and you can fetch them as they stand. You can also fetch a very long \
+address that is cut short with …, and find gives it whole. A repeated link is given only once."""
 FETCH_ARGUMENTS = {
     "url": "The page's URL, or a link from a page that you fetched.",
     "max_length": "The most characters to return.",

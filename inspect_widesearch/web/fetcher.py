@@ -24,6 +24,7 @@ _KEPT_LINKS = 200_000
 _SMALL_PAGE = 32_000
 """Bytes of HTML that are read in milliseconds, with no thread. A PDF or a workbook this small may be slow."""
 _HTML_START = re.compile(rb"<!doctype html", re.I)
+_ABRIDGED_KEY = re.compile("…[0-9a-f]{8}$")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d)", re.I)
 _HOST = re.compile(r"(?://)?(?:[\w-]+\.)+[\w-]+(?::\d+)?(?:[/?#]|$)")
 
@@ -34,6 +35,8 @@ class Download:
     """The address after any redirects."""
     content_type: str
     body: bytes
+    abridged: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """The whole address of each link that the text cuts short, by the key that ends it."""
     _texts: dict[tuple[bool, bool], str] = field(default_factory=dict, compare=False, repr=False)
     _reading: threading.Lock = field(default_factory=threading.Lock, compare=False, repr=False)
 
@@ -41,7 +44,9 @@ class Download:
         """Calls from several threads take turns, so that a large page is parsed once and not once by each."""
         with self._reading:
             if (key := (raw, not find)) not in self._texts:
-                self._texts[key] = read_page(self.body, self.content_type, self.url, raw=raw, brief=not find)
+                self._texts[key] = read_page(
+                    self.body, self.content_type, self.url, raw=raw, brief=not find, abridged=self.abridged
+                )
             return find_in(self._texts[key], find) if find else self._texts[key]
 
     async def read(self, raw: bool, find: str) -> str:
@@ -81,7 +86,10 @@ class Fetcher:
         self._pending: dict[str, _Pending] = {}
         self._recent: dict[str, Download] = {}
         self._linked_from: dict[str, str | None] = {}
-        """The page that gave each relative link. None if it means different pages to different agents."""
+        """The page that gave each relative link. None if it means different pages to different agents.
+
+        For the key of an abridged link, its whole address.
+        """
 
     async def fetch(
         self,
@@ -111,6 +119,7 @@ class Fetcher:
             return f"{head}<error>No more content available.</error>"
         part, end = part_of(text, start_index, length)
         self._remember_links(part, page.url)
+        self._linked_from.update(page.abridged)
         if end >= len(text):
             return head + part
         how = "the same find and a" if find else "a"
@@ -129,6 +138,10 @@ class Fetcher:
 
     def _whole(self, url: str) -> str:
         """Models pass on a link as the page gave it, and leave out `https://`."""
+        if key := _ABRIDGED_KEY.search(url):
+            if not (whole := self._linked_from.get(key[0])):
+                raise ValueError("this link is abridged. Fetch the page that gave it, and then the link.")
+            return whole
         if url in self._linked_from:
             if not (page := self._linked_from[url]):
                 raise ValueError("several pages have this link, so give its whole URL.")

@@ -109,6 +109,19 @@ async def test_a_shared_session_never_follows_one_agents_link_to_anothers_site()
     assert (await shared.fetch("/a")).startswith("Contents of https://a.example/a")
 
 
+async def test_an_abridged_link_is_followed_whole_and_only_after_its_page():
+    whole = f"https://b.example/go?token={'x' * 200}"
+
+    class Linking(Listed):
+        async def download(self, url):
+            return Download(url, "text/html", f"<p>See <a href='{whole}'>the list</a>.".encode())
+
+    session = Session(Linking())
+    (link,) = re.findall(r"\]\((.*?)\)", await session.fetch("https://a.example/"))
+    assert len(link) < 40 and (await session.fetch(link)).startswith(f"Contents of {whole}:")
+    assert await failure(Session(Linking()).fetch(link)) == "bad_arguments"
+
+
 async def test_a_cause_is_never_read_from_the_agents_own_words():
     session = Session(Listed())
     for words in ("Connecticut towns", "Private equity firms", "status code 403", "timeout quota"):
