@@ -28,7 +28,7 @@ class Comparison:
     losses: pd.DataFrame
     """By kind of loss: what `new` and `base` lost to it, and the `difference` that this made to the score."""
     causes: pd.DataFrame
-    """The same by what the agent was shown. Empty unless every trial was traced."""
+    """The same by what the agent was shown. Empty unless both runs were traced."""
     settings: pd.DataFrame
     """By setting that is not the same: its value in `BASE` and in `NEW`."""
     warnings: list[str]
@@ -74,7 +74,7 @@ def compare_runs(base_logs: str, new_logs: str, max_missing: float) -> Compariso
         metric=new.headline,
         tasks=tasks,
         losses=_lost(trials, [*LOSSES, *RARE_LOSSES]),
-        causes=_lost(trials, [*CAUSES] if trials["lost_unknown"].notna().all() else []),
+        causes=_lost_by_cause(trials),
         settings=settings[settings["BASE"] != settings["NEW"]],
         warnings=[*caveats([base, new]), *base_skipped, *new_skipped],
     )
@@ -98,6 +98,13 @@ def _require_trials(run: Run, expected: int, max_missing: float) -> None:
             f"{run.name} has no score for {missing} of {expected} trials, counting the tasks of both runs. "
             f"That is over {100 * max_missing:g}%. {cause}{cause and ' '}Complete it, or raise --max-missing."
         )
+
+
+def _lost_by_cause(trials: pd.DataFrame) -> pd.DataFrame:
+    """A trial without a trace loses its points to `unknown`, so that the causes still add up."""
+    traced = trials.groupby("run")["lost_unknown"].count().all()
+    filled = trials.assign(lost_unknown=trials["lost_unknown"].fillna(1 - trials["score"]))
+    return _lost(filled.fillna({f"lost_{cause}": 0 for cause in CAUSES}), [*CAUSES] if traced else [])
 
 
 def _lost(trials: pd.DataFrame, kinds: list[str]) -> pd.DataFrame:

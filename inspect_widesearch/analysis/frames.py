@@ -74,7 +74,15 @@ def run_frame(runs: Sequence[Run], trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def labels_of(runs: Sequence[Run]) -> list[str]:
-    return list(dict.fromkeys(name for run in runs for labels, _ in run.tasks for name in labels))
+    """The columns of the trials' frame that hold the tasks' labels."""
+    names = (name for run in runs for labels, _ in run.tasks for name in labels)
+    return list(map(_label_column, dict.fromkeys(names)))
+
+
+def _label_column(name: str) -> str:
+    """Users name their own labels, and one such as `status` must not replace the trial's."""
+    taken = name != "language" and name in (*TRIAL_COLUMNS, *TRACE_COLUMNS, *DETAIL_COLUMNS)
+    return f"label_{name}" if taken else name
 
 
 def trial_frame(runs: Sequence[Run]) -> pd.DataFrame:
@@ -97,7 +105,7 @@ def _trial_row(run: Run, trial: Trial) -> dict[str, Any]:
         "task": task.id,
         "epoch": trial.epoch,
         "status": trial.status,
-        **task.labels,
+        **{_label_column(name): value for name, value in task.labels.items()},
         "set_size": task.set_size,
         "table_width": task.table_width,
         "key_width": task.key_width,

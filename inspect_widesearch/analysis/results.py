@@ -136,7 +136,7 @@ class Results:
 
     @cached_property
     def trials(self) -> pd.DataFrame:
-        """A row for each trial in the logs, scored or not."""
+        """A row for each trial in the logs, scored or not. A label named like a column is `label_NAME`."""
         rank = {run.name: number for number, run in enumerate(self._runs)}
         public = self._trials.drop(columns=[*frames.DETAIL_COLUMNS, "membership"])
         return public.sort_values("run", key=lambda names: names.map(rank), kind="stable", ignore_index=True)

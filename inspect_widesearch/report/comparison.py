@@ -40,9 +40,9 @@ def _moves(title: str, moves: pd.DataFrame) -> list[str]:
         (f"  {name}", words.percent(base), words.percent(new), words.percent(difference, "+"))
         for name, new, base, difference in moves.itertuples()
     ]
-    table = [(title, "BASE", "NEW", "Score"), *rows] if rows else []
+    table = [(title, "BASE", "NEW", "Score change"), *rows] if rows else []
     width = max((len(row[0]) for row in table), default=0)
-    return [name.ljust(width) + "".join(cell.rjust(8) for cell in cells) for name, *cells in table]
+    return [f"{name:{width}}{base:>8}{new:>8}{change:>14}" for name, base, new, change in table]
 
 
 def _verdict(comparison: Comparison, margin: float) -> str:

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 from itertools import combinations
 from statistics import fmean
 
@@ -84,6 +85,14 @@ def test_breakdowns_average_over_the_tasks_of_each_group(results):
     assert groups.loc["language", "zh"]["value"] == pytest.approx((2 / 3 + 5 / 6) / 2)
     assert groups.loc["set_size", "1–15"]["tasks"] == 4
     assert groups.loc["cell_type", "number"]["value"] == pytest.approx((1 / 3 + 3 / 4 + 1 + 1) / 4)
+
+
+def test_a_label_named_like_a_column_of_the_trials_replaces_nothing(tmp_path):
+    labelled = replace(TOWERS, labels={"status": "draft", "task": "survey"})
+    results = read_results(run(tmp_path, problems=[labelled]))
+    (row,) = results.trials[["task", "status", "label_task", "label_status"]].to_numpy().tolist()
+    assert row == ["towers", "scored", "survey", "draft"]
+    assert results.breakdowns.query("by == 'label_status'")["group"].tolist() == ["draft"]
 
 
 def test_sealed_tasks_are_broken_down_by_tier_category_and_sourcing(korean):

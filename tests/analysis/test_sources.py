@@ -1,6 +1,7 @@
 """What the agent was shown, in the frames, the text and the list of stale gold."""
 
 import pytest
+from inspect_ai.log import read_eval_log, write_eval_log
 
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.analysis.comparison import compare_runs
@@ -64,7 +65,13 @@ def test_stale_gold_that_a_source_supports_comes_first_with_its_passage(logs):
     assert disputes_of(results)[0].erratum().reason.endswith(f"Source: {PAGE_ADDRESS}")
 
 
-def test_a_comparison_gives_the_causes_that_moved(logs):
-    comparison = compare_runs(logs[2].location, logs[1].location, 0)
+@pytest.mark.parametrize("untraced", [0, 1])
+def test_a_comparison_gives_the_causes_that_moved_even_if_a_trial_has_no_trace(logs, tmp_path, untraced):
+    new = read_eval_log(logs[1].location)
+    for sample in new.samples[:untraced]:
+        sample.scores["table_scorer"].metadata["trace"] = None
+    write_eval_log(new, tmp_path / "new.eval")
+    comparison = compare_runs(logs[2].location, str(tmp_path), 0)
+    assert ("unknown" in comparison.causes.index) == untraced
     assert comparison.causes["difference"].sum() == pytest.approx(comparison.difference)
     assert "\n  Row never met " in comparison_text(comparison, 0)

@@ -136,7 +136,7 @@ def test_a_partial_run_and_few_tasks_are_stated_in_every_table_and_chart_that_is
     for summary in board.locator("summary:visible", has_text=re.compile("Each scope|moved most")).all():
         summary.click()
     tables = [copied(button) for button in board.locator('[data-copy="Markdown"]:visible').all()]
-    tables = [text for text in tables if run_name(0.2) in text and not text.startswith("| Setting")]
+    tables = [text for text in tables if run_name(0.2) in text]
     charts = [urlopen(link.get_attribute("href")).read().decode() for link in board.locator(".save").all()]
     charts = [text for text in charts if run_name(0.2) in text]
     assert len(tables) > 5 and len(charts) > 10

@@ -177,6 +177,13 @@ def test_a_long_table_is_copied_whole_and_drawn_in_full_on_request(visit):
     expect(rows).to_have_count(400)
 
 
+def test_a_copied_answer_names_its_task_and_its_run_with_that_runs_warnings(visit):
+    page = visit()
+    open_trial(page, "towers", "0.2")
+    text = copied(page.locator("#viewer").get_by_role("button", name="Markdown"))
+    assert text.endswith(f"Answer to towers, from trial 1 of {run_name(0.2)} (partial, only 4 tasks).\n")
+
+
 def test_a_task_opens_at_its_top_and_without_the_last_tasks_filter(visit):
     page = visit(address="#task=posts")
     page.locator("#viewer-more").scroll_into_view_if_needed()

@@ -62,6 +62,6 @@ document.addEventListener("click", ({ target }) => {
   const rows = [...(table.whole?.() ?? table.rows)].filter(kept).map((row) => [...row.cells].filter(kept));
   const isText = rows[0].map((heading) => heading.matches(".text"));
   // What the page says of a run at its top must go with that run's figures.
-  const notes = table.querySelector("[data-label]") ? JSON.parse(table.closest("article").dataset.notes) : [];
+  const notes = table.notes ?? (table.querySelector("[data-label]") ? JSON.parse(table.closest("article").dataset.notes) : []);
   copy(`${form(rows.map((row) => row.map(textOf)), isText, notes).join("\n")}\n`, tools.querySelector("output"));
 });

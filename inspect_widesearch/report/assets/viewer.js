@@ -207,6 +207,8 @@ function drawGrid(trials) {
   for (const drawn of body.querySelectorAll("[data-cell]")) gridCells.set(drawn.dataset.cell, drawn);
   part("grid").replaceChildren(element("thead", "", head), body);
   part("grid").whole = () => [head, ...lines.map(drawLine)];
+  const labels = JSON.parse(document.body.dataset.labels);
+  part("grid").notes = trials.map(({ run, epoch }, side) => `Answer${sides[side]} to ${task.id}, from trial ${epoch} of ${labels[run]}.`);
   oneTabStop(part("grid"));
   viewer.classList.toggle("no-rows", !columns.length);
   part("more").hidden = lines.length <= limit;
