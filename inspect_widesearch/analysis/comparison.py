@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from inspect_widesearch.analysis.caveats import caveats, commonest_cause
-from inspect_widesearch.analysis.diagnostics import per_task
+from inspect_widesearch.analysis.diagnostics import over_tasks
 from inspect_widesearch.analysis.frames import LOSSES, RARE_LOSSES, trial_frame
 from inspect_widesearch.analysis.gathering import gather
 from inspect_widesearch.analysis.redaction import Redactor
@@ -102,14 +102,15 @@ def _require_trials(run: Run, expected: int, max_missing: float) -> None:
 
 def _lost_by_cause(trials: pd.DataFrame) -> pd.DataFrame:
     """A trial without a trace loses its points to `unknown`, so that the causes still add up."""
-    traced = trials.groupby("run")["lost_unknown"].count().all()
+    if not trials.groupby("run")["lost_unknown"].count().all():
+        return pd.DataFrame(columns=["new", "base", "difference"])
     filled = trials.assign(lost_unknown=trials["lost_unknown"].fillna(1 - trials["score"]))
-    return _lost(filled.fillna({f"lost_{cause}": 0 for cause in CAUSES}), [*CAUSES] if traced else [])
+    return _lost(filled.fillna({f"lost_{cause}": 0 for cause in CAUSES}), [*CAUSES])
 
 
 def _lost(trials: pd.DataFrame, kinds: list[str]) -> pd.DataFrame:
     new, base = (
-        pd.Series({k: per_task(trials[trials["run"] == run], f"lost_{k}").mean() for k in kinds}, dtype=float)
+        pd.Series(over_tasks(trials[trials["run"] == run], (f"lost_{kind}" for kind in kinds)), kinds, float)
         for run in ("NEW", "BASE")
     )
     return largest_moves(pd.DataFrame({"new": new, "base": base, "difference": (base - new).round(12)}))

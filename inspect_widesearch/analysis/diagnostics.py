@@ -1,6 +1,6 @@
 """Why a score is what it is. As in the headline, trials are averaged within a task, then over tasks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, get_args
 
 import pandas as pd
@@ -21,6 +21,11 @@ def per_task(trials: pd.DataFrame, column: str) -> "pd.Series[float]":
     return trials.groupby("task")[column].mean().dropna()
 
 
+def over_tasks(trials: pd.DataFrame, columns: Iterable[str]) -> list[float]:
+    """For each column, the mean of the tasks' means."""
+    return trials.groupby("task")[list(columns)].mean().mean().tolist()
+
+
 def in_order(labels: "pd.Series[Any]") -> list[str]:
     """Tiers from easy to hard, anything else by the alphabet."""
     return sorted(labels.dropna().unique(), key=lambda s: (TIERS.index(s) if s in TIERS else len(TIERS), s))
@@ -34,7 +39,7 @@ def losses(scored: Scored) -> pd.DataFrame:
         "membership_f1": "membership",
         "row_f1": "row_f1",
     }
-    rows = [[run.name, *(per_task(trials, c).mean() for c in columns.values())] for run, trials in scored]
+    rows = [[run.name, *over_tasks(trials, columns.values())] for run, trials in scored]
     return pd.DataFrame(rows, columns=["run", *columns])
 
 
@@ -61,15 +66,17 @@ def breakdowns(scored: Scored) -> pd.DataFrame:
 def _groups(run: Run, trials: pd.DataFrame) -> Iterator[tuple[str, str, "pd.Series[float]"]]:
     for kind in get_args(CellType):
         yield "cell_type", kind, per_task(trials, f"right_{kind}")
+    scores = per_task(trials, "score")
+    tasks = trials.drop_duplicates("task").set_index("task").loc[scores.index]
     sizes = {"set_size": run.benchmark.set_sizes, "table_width": (3, 5, 7), "key_width": (1, 2)}
     for by, tops in sizes.items():
         for low, high in zip((0, *tops), tops, strict=False):
             label = str(high) if high == low + 1 else f"{low + 1}–{high}"
-            yield by, label, per_task(trials[trials[by].between(low + 1, high)], "score")
-        yield by, f"over {tops[-1]}", per_task(trials[trials[by] > tops[-1]], "score")
+            yield by, label, scores[tasks[by].between(low + 1, high)]
+        yield by, f"over {tops[-1]}", scores[tasks[by] > tops[-1]]
     for by in labels_of([run]):
         for label in in_order(trials[by]):
-            yield by, label, per_task(trials[trials[by] == label], "score")
+            yield by, label, scores[tasks[by] == label]
 
 
 def effort(scored: Scored) -> pd.DataFrame:

@@ -39,7 +39,9 @@ def run_frame(runs: Sequence[Run], trials: pd.DataFrame) -> pd.DataFrame:
     for run in runs:
         own = trials[trials["run"] == run.name]
         scored = own[own["status"] == "scored"]
-        clean = scored[scored["leak"] == 0].groupby("task")["score"].mean()
+        # An answer without a transcript cannot be checked, and is not flagged. It stays unless all are so.
+        unflagged = (scored["leak"] != 1) & scored["leak"].notna().any()
+        clean = scored[unflagged].groupby("task")["score"].mean()
         counted = any(t.record and t.record.effort and t.record.effort.failures_recorded for t in run.trials)
         rows.append(
             {

@@ -2,14 +2,14 @@
 
 import pandas as pd
 
-from inspect_widesearch.analysis.diagnostics import Scored, per_task
+from inspect_widesearch.analysis.diagnostics import Scored, over_tasks
 from inspect_widesearch.grading.tracing import CAUSES
 
 
 def shown(scored: Scored) -> pd.DataFrame:
     """Of the trials whose sources are all known."""
     rows = [
-        (run.name, len(known), *(per_task(known, c).mean() for c in ("score", "shown_score", "not_shown")))
+        (run.name, len(known), *over_tasks(known, ("score", "shown_score", "not_shown")))
         for run, trials in _traced(scored)
         for known in [trials.dropna(subset="shown_score")]
     ]
@@ -18,10 +18,7 @@ def shown(scored: Scored) -> pd.DataFrame:
 
 def causes(scored: Scored) -> pd.DataFrame:
     columns = ["score", *(f"lost_{cause}" for cause in CAUSES)]
-    rows = [
-        (run.name, len(trials), *(per_task(trials, column).mean() for column in columns))
-        for run, trials in _traced(scored)
-    ]
+    rows = [(run.name, len(trials), *over_tasks(trials, columns)) for run, trials in _traced(scored)]
     return pd.DataFrame(rows, columns=["run", "trials", "score", *CAUSES])
 
 

@@ -43,13 +43,13 @@ class Board:
         own = [run.board == (self.benchmark, self.headline) for run in runs_of(self.results)]
         return self.results.runs[own].to_dict("records")
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [run["run"] for run in self.runs]
 
     def records(self, frame: pd.DataFrame) -> list[FrameRow]:
         """The rows of a frame that are about this board's runs."""
-        return frame[frame["run"].isin(self.names)].to_dict("records")
+        return [row for row in frame.to_dict("records") if row["run"] in self.names]
 
     def knows(self, column: str) -> bool:
         """Whether any of its runs has a value in this column of `Results.runs`."""
@@ -148,8 +148,9 @@ class Board:
     def grouped(self, frame: pd.DataFrame, column: str) -> dict[str, str]:
         """Each value of a column with the runs that have it, or with no text if all of them do."""
         groups: dict[str, list[str]] = {}
-        for row in self.records(frame):
-            groups.setdefault(row[column], []).append(row["run"])
+        for run, value in zip(frame["run"], frame[column], strict=True):
+            if run in self.names:
+                groups.setdefault(value, []).append(run)
         return {value: ", ".join(names) * (len(groups) > 1) for value, names in groups.items() if value}
 
 

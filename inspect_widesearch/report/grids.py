@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from inspect_widesearch.analysis.cells import cell_sources
 from inspect_widesearch.analysis.runs import Run
-from inspect_widesearch.analysis.same_row import unmatched_pairs
+from inspect_widesearch.analysis.same_row import plain_rows, unmatched_pairs
 from inspect_widesearch.analysis.stale import Dispute, Side
 from inspect_widesearch.analysis.trial import Trial
 from inspect_widesearch.grading import Grade
@@ -84,6 +84,7 @@ def _pack(trials: Sequence[tuple[Run, Trial]]) -> str:
                     for row in cell_sources(grade, trace)
                 )
             entry["pairs"] = [] if trial.redacted else _pairs(grade, trial)
+            entry["doubtful"] = [] if trial.redacted else _doubtful(grade)
         if not grade or not (grade.matched or grade.extra):
             entry["reply"] = trial.reply[:MAX_REPLY] + "\n… The log has the rest." * (
                 len(trial.reply) > MAX_REPLY
@@ -112,6 +113,11 @@ def _with_offers(grade: Grade, trial: Trial) -> Iterator[list[Hashable]]:
             else (*cell, offers(cell.answer, cell.gold, cell.verdict == "right", column))
             for cell, column in zip(row, trial.task.columns, strict=True)
         ]
+
+
+def _doubtful(grade: Grade) -> list[int]:
+    """The matched rows that may be about another thing than their gold row."""
+    return sorted(set(range(len(grade.matched))) - plain_rows(grade))
 
 
 def _pairs(grade: Grade, trial: Trial) -> list[tuple[int, int, dict[int, Offers]]]:

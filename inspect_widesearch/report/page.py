@@ -94,7 +94,8 @@ def _asset(name: str) -> str:
 
 def _svg_file(title: str, markup: str) -> dict[str, str]:
     """The attributes of a link that saves this markup. XML has no way to write a control character."""
-    text = one_line(" ".join(markup.split()))
+    text = " ".join(markup.split())
+    text = text if text.isprintable() else one_line(text)
     return {
         "href": f"data:image/svg+xml;base64,{base64.b64encode(text.encode()).decode()}",
         "download": re.sub(r"\W+", "-", title.lower()).strip("-") + ".svg",

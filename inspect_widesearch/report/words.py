@@ -25,7 +25,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def percent(value: float, sign: str = "") -> str:
-    return DASH if math.isnan(value) else f"{100 * value:{sign}.1f}"
+    return DASH if math.isnan(value) else f"{100 * value:{sign}z.1f}"
 
 
 def span(low: float, high: float, sign: str = "") -> str:

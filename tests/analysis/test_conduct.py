@@ -14,12 +14,11 @@ from inspect_ai.log import read_eval_log, write_eval_log
 from inspect_widesearch import wide_search
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.catalog.datasets import write_plain
-from inspect_widesearch.report.data import as_json
+from inspect_widesearch.report.data import as_csv, as_json
 from inspect_widesearch.report.page import as_page
 from inspect_widesearch.report.text import as_markdown, as_text
 from support.commands import INSPECT, finish
 from support.model_server import AGENT, GRADER, Reply, calls, model_server, question_of, step_of
-from support.reports import widesearch
 from support.runs import OFFLINE, RIGHT, RIVERS
 from support.search_services import KEY, search_services
 
@@ -65,19 +64,31 @@ def pilot(server, tmp_path_factory):
     return log
 
 
-def test_every_format_says_how_a_run_was_made(pilot):
-    results = read_results(pilot)
+@pytest.fixture(scope="module")
+def results(pilot, tmp_path_factory):
+    """Of the pilot, as if it had gone through a gateway whose prices Inspect knew."""
+    log, folder = read_eval_log(pilot.location), tmp_path_factory.mktemp("gateway")
+    log.eval.model_base_url = f"https://me:{PASSWORD}@gateway.example/v1?key={PASSWORD}"
+    log.eval.model_args = {"default_headers": {"Authorization": PASSWORD}}
+    for sample, cost in zip(log.samples, (1.0, 3.0), strict=True):
+        sample.model_usage[log.eval.model].total_cost = cost
+    write_eval_log(log, folder / "gateway.eval")
+    return read_results(folder)
+
+
+@pytest.fixture(scope="module")
+def written(results):
+    return {form: form(results) for form in (as_markdown, as_page, as_json, as_csv)}
+
+
+def test_every_format_says_how_a_run_was_made(pilot, written):
     stated = ["tavily", "web_search", "no compaction", f"openai/{GRADER}", "agent: builtin", "inspect_ai 0."]
     stated += [pilot.eval.created[:10], f"openai/{AGENT}", "max_steps=7", "time_limit=900"]
-    data = [widesearch("report", pilot.location, "--format", form).stdout for form in ("json", "csv")]
-    for text in (as_markdown(results), as_page(results), *data):
+    for text in written.values():
         assert [fact for fact in stated if fact not in text] == []
         assert KEY not in text
-    assert (
-        json.loads(data[0])["settings"][0]["steps"]
-        == next(csv.DictReader(io.StringIO(data[1])))["steps"]
-        == "7"
-    )
+    assert json.loads(written[as_json])["settings"][0]["steps"] == "7"
+    assert next(csv.DictReader(io.StringIO(written[as_csv])))["steps"] == "7"
 
 
 @pytest.mark.program
@@ -92,36 +103,25 @@ def test_the_command_repeats_the_run(pilot, server, tmp_path):
     assert read_results(again_in).runs["signature"][0] == read_results(pilot).runs["signature"][0]
 
 
-def test_no_format_holds_the_password_of_a_gateway(pilot, tmp_path):
-    log = read_eval_log(pilot.location)
-    log.eval.model_base_url = f"https://me:{PASSWORD}@gateway.example/v1?key={PASSWORD}"
-    log.eval.model_args = {"default_headers": {"Authorization": PASSWORD}}
-    write_eval_log(log, tmp_path / "gateway.eval")
-    results = read_results(tmp_path)
-    assert PASSWORD not in as_json(results) + as_page(results)
+def test_no_format_holds_the_password_of_a_gateway(written):
+    assert PASSWORD not in "".join(written.values())
 
 
-def test_stops_cut_off_replies_and_failed_calls_are_counted_and_warned_of(pilot):
-    results = read_results(pilot)
+def test_stops_cut_off_replies_and_failed_calls_are_counted_and_warned_of(results, written):
     assert dict(results.stops[["stop", "share"]].to_numpy()) == {"submitted": 0.5, "plain_text": 0.5}
     assert results.runs[["cut_off_replies", "cut_off_trials"]].to_numpy().tolist() == [[1, 1]]
     total, cause = results.failed_calls.to_dict("records")
     assert (total["tool"], total["failed"], total["calls"], cause["failed"]) == ("web_search", 4, 6, 4)
-    assert f"| 66.7% | {cause['cause']} 66.7% |" in as_markdown(results)
+    assert f"| 66.7% | {cause['cause']} 66.7% |" in written[as_markdown]
     text = as_text(results)
     assert "67% of the calls to web_search failed" in text
     assert "Raise the limit with --max-tokens" in text
 
 
-def test_a_pilot_projects_the_full_runs_tokens_and_cost(pilot, tmp_path):
-    log = read_eval_log(pilot.location)
-    for sample, cost in zip(log.samples, (1.0, 3.0), strict=True):
-        sample.model_usage[log.eval.model].total_cost = cost
-    write_eval_log(log, tmp_path / "priced.eval")
-    results = read_results(tmp_path)
+def test_a_pilot_projects_the_full_runs_tokens_and_cost(results, written):
     projected = results.projections.set_index("measure")
     # Six tasks, four times each.
     assert projected.loc["tokens", "value"] == pytest.approx(24 * results.trials["tokens"].mean())
     assert projected.loc["cost", "value":"high"].tolist() == [48, 24, 72]
-    assert r"\$24.00 to \$72.00" in as_markdown(results) and "$24.00 to $72.00" in as_page(results)
+    assert r"\$24.00 to \$72.00" in written[as_markdown] and "$24.00 to $72.00" in written[as_page]
     assert any("is a pilot of 2 of the 6 tasks" in warning for warning in results.warnings)

@@ -6,7 +6,9 @@ from statistics import fmean
 import pytest
 from inspect_ai.log import read_eval_log, write_eval_log
 
-from inspect_widesearch.analysis import read_results
+from inspect_widesearch.analysis import Results, read_results
+from inspect_widesearch.analysis.gathering import gather
+from inspect_widesearch.analysis.runs import read_run_logs
 from inspect_widesearch.analysis.statistics import best_of, interval
 from support.reports import PROBLEMS, SEALED, TOWERS, mixed, run, table
 
@@ -87,9 +89,11 @@ def test_breakdowns_average_over_the_tasks_of_each_group(results):
     assert groups.loc["cell_type", "number"]["value"] == pytest.approx((1 / 3 + 3 / 4 + 1 + 1) / 4)
 
 
-def test_a_label_named_like_a_column_of_the_trials_replaces_nothing(tmp_path):
-    labelled = replace(TOWERS, labels={"status": "draft", "task": "survey"})
-    results = read_results(run(tmp_path, problems=[labelled]))
+def test_a_label_named_like_a_column_of_the_trials_replaces_nothing(log):
+    (read,), _ = read_run_logs([log])
+    towers = next(trial for trial in read.trials if trial.task.id == "towers")
+    labelled = replace(towers, task=towers.task._replace(labels={"status": "draft", "task": "survey"}))
+    results = Results(gather([read._replace(trials=[labelled])]))
     (row,) = results.trials[["task", "status", "label_task", "label_status"]].to_numpy().tolist()
     assert row == ["towers", "scored", "survey", "draft"]
     assert results.breakdowns.query("by == 'label_status'")["group"].tolist() == ["draft"]
@@ -146,6 +150,14 @@ def test_cost_is_the_agents_alone_and_unknown_without_prices(log, results, tmp_p
             usage.total_cost = 0.5
     write_eval_log(priced, tmp_path / "priced.eval")
     assert read_results(tmp_path / "priced.eval").runs["cost_per_trial"][0] == 2.0
+
+
+def test_a_trial_that_could_not_be_checked_for_leaks_stays_in_the_score_without_them(log, results, tmp_path):
+    unchecked = read_eval_log(log.location)
+    unchecked.samples[0].scores["table_scorer"].metadata["leaks"] = None
+    write_eval_log(unchecked, tmp_path / "unchecked.eval")
+    score = read_results(tmp_path).runs["score_without_leaks"][0]
+    assert score == pytest.approx(results.losses["score"][0])
 
 
 def test_gold_that_several_runs_contradict_alike_is_listed(log, results, tmp_path):

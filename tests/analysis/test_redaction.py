@@ -102,8 +102,8 @@ def test_no_free_text_of_a_log_reaches_any_format_of_a_redacted_report(folder):
     assert found == {form: [] for form in found}
 
 
-def test_the_command_prints_no_marker_either(folder, tmp_path):
-    result = widesearch("report", folder, "--redact", "-o", tmp_path / "page.html")
+def test_the_command_prints_no_marker_either(folder):
+    result = widesearch("report", folder, "--redact", "--format", "csv")
     assert "left out as no readable logs of these tasks: 1" in result.output
     assert MARKER not in result.output
 

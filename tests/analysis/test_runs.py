@@ -51,7 +51,8 @@ def test_all_the_tasks_of_one_scope_are_that_scopes_whole_run(whole, tmp_path):
     english = run(tmp_path, sample_id=["towers", "masts", "spires"], temperature=0.7)
     results = read_results(english)
     assert results.runs[["covers", "coverage"]].to_numpy().tolist() == [["en", 1]]
-    assert "[en only]" in as_text(results) and "partial" not in as_text(results)
+    text = as_text(results)
+    assert "[en only]" in text and "partial" not in text
     assert warned(read_results([english, whole]), "The runs cover different scopes (all for")
 
     cut = read_eval_log(english.location)

@@ -69,7 +69,7 @@ def test_stale_gold_that_a_source_supports_comes_first_with_its_passage(logs):
 def test_a_comparison_gives_the_causes_that_moved_even_if_a_trial_has_no_trace(logs, tmp_path, untraced):
     new = read_eval_log(logs[1].location)
     for sample in new.samples[:untraced]:
-        sample.scores["table_scorer"].metadata["trace"] = None
+        sample.scores["table_scorer"].metadata |= {"trace": None, "traced": None}
     write_eval_log(new, tmp_path / "new.eval")
     comparison = compare_runs(logs[2].location, str(tmp_path), 0)
     assert ("unknown" in comparison.causes.index) == untraced

@@ -3,6 +3,7 @@ import io
 import json
 import re
 import shutil
+from contextlib import chdir
 
 import pytest
 from inspect_ai.log import read_eval_log, write_eval_log
@@ -10,6 +11,8 @@ from markdown_it import MarkdownIt
 
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.report import write_report
+from inspect_widesearch.report.data import as_json
+from inspect_widesearch.report.page import as_page
 from inspect_widesearch.report.text import as_text
 from inspect_widesearch.scoring.errata import read_errata
 from support.reports import (
@@ -64,6 +67,32 @@ def hostile(tmp_path_factory):
     return folder / "logs"
 
 
+@pytest.fixture(scope="module")
+def printed(log, tmp_path_factory):
+    """What `widesearch report` prints without any option, and the page that it writes."""
+    with chdir(folder := tmp_path_factory.mktemp("printed")):
+        return widesearch("report", log).stdout, folder / "report.html"
+
+
+@pytest.fixture(scope="module")
+def hidden(sealed):
+    return read_results(sealed)
+
+
+@pytest.fixture(scope="module")
+def shown(sealed):
+    return read_results(sealed, redact=False)
+
+
+@pytest.fixture(scope="module")
+def scoreless(log, tmp_path_factory):
+    bare, folder = read_eval_log(log), tmp_path_factory.mktemp("scoreless")
+    for sample in bare.samples:
+        sample.scores = None
+    write_eval_log(bare, folder / "bare.eval")
+    return folder
+
+
 def all_text(page):
     return unpacked(page.read_text("utf-8"))
 
@@ -72,9 +101,9 @@ def secrets(text):
     return re.findall(r"[가-힣]+|120345|45678\b|987654|canary-of", text)
 
 
-def test_the_leaderboard_and_the_warnings_are_printed_and_the_page_written(log, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    lines = widesearch("report", log).stdout.splitlines()
+def test_the_leaderboard_and_the_warnings_are_printed_and_the_page_written(printed):
+    text, page = printed
+    lines = text.splitlines()
     assert lines[:8] == [
         "WideSearch",
         "                   Success        Row F1       Item F1       Item F1 Avg     Not",
@@ -86,7 +115,7 @@ def test_the_leaderboard_and_the_warnings_are_printed_and_the_page_written(log, 
         "  zh         1    0.0     0.0   58.3   66.7   75.0   83.3              –       –",
     ]
     assert [line.split()[0] for line in lines[8:] if line] == ["Signature:", "Warning:", "Wrote"]
-    assert "望江塔" in all_text(tmp_path / "report.html")
+    assert "望江塔" in all_text(page)
 
 
 def test_json_and_csv_hold_the_same_figures_as_the_frames(log):
@@ -115,19 +144,17 @@ def test_a_name_is_no_formula_in_csv_and_warnings_go_beside_it(hostile):
     assert "is partial" in result.stderr
 
 
-def test_a_sealed_datasets_text_is_nowhere_in_the_page(sealed, tmp_path):
-    assert secrets(all_text(write_report(sealed, tmp_path / "page.html"))) == []
-    widesearch("report", sealed, "--no-redact", "-o", tmp_path / "open.html")
+def test_a_sealed_datasets_text_is_nowhere_in_the_page(hidden, shown):
+    assert secrets(unpacked(as_page(hidden))) == []
     assert {"가람시의", "솔빛도서관", "헛것도서관", "장서", "987654"} <= set(
-        secrets(all_text(tmp_path / "open.html"))
+        secrets(unpacked(as_page(shown)))
     )
 
 
-def test_a_sealed_datasets_text_is_in_no_frame_and_the_figures_are_unchanged(sealed):
-    hidden, shown = read_results(sealed), read_results(sealed, redact=False)
+def test_a_sealed_datasets_text_is_in_no_frame_and_the_figures_are_unchanged(hidden, shown):
     assert not shown.stale_gold.empty
     assert secrets(hidden.cells.to_csv() + hidden.stale_gold.to_csv()) == []
-    assert not re.search(r"\\u[a-d]", widesearch("report", sealed, "--format", "json").stdout)
+    assert not re.search(r"\\u[a-d]", as_json(hidden))
     for frame in ("summary", "losses", "breakdowns", "second_pass", "trials"):
         assert getattr(hidden, frame).equals(getattr(shown, frame))
 
@@ -137,11 +164,8 @@ def test_any_dataset_can_be_redacted(log, tmp_path):
     assert not re.search(r"望江塔|Brora|Keeper|List the towers|No One", all_text(tmp_path / "page.html"))
 
 
-def test_the_same_logs_give_the_same_page(log, tmp_path):
-    assert (
-        write_report(log, tmp_path / "a.html").read_bytes()
-        == write_report(log, tmp_path / "b.html").read_bytes()
-    )
+def test_the_same_logs_give_the_same_page(log, printed, tmp_path):
+    assert write_report(log, tmp_path / "again.html").read_bytes() == printed[1].read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -178,12 +202,12 @@ def test_a_sealed_datasets_errata_are_drafted_only_on_request(sealed, tmp_path):
     assert "987654" in (tmp_path / "errata.csv").read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", ["report.json", "2026-01-01T00-00-00_report.json"])
-def test_a_report_beside_the_logs_does_not_hide_them(log, tmp_path, name):
+def test_a_report_beside_the_logs_does_not_hide_them(log, tmp_path):
     shutil.copy(log, tmp_path)
-    widesearch("report", tmp_path, "--format", "json", "-o", tmp_path / name)
-    again = json.loads(widesearch("report", tmp_path, "--format", "json").stdout)
-    assert again["summary"] == json.loads((tmp_path / name).read_text())["summary"] != []
+    widesearch("report", tmp_path, "--format", "json", "-o", tmp_path / "report.json")
+    # Inspect takes a file with such a name for a log.
+    shutil.copy(tmp_path / "report.json", tmp_path / "2026-01-01T00-00-00_report.json")
+    assert read_results(tmp_path).runs["scored_trials"].tolist() == [8]
 
 
 def test_a_run_in_one_language_does_not_repeat_all_as_that_language(log, tmp_path):
@@ -203,11 +227,7 @@ def test_the_second_pass_shows_the_rule_sets_own_metrics(tmp_path):
 
 
 @pytest.mark.parametrize("form", ["html", "markdown", "csv", "json"])
-def test_a_run_without_any_score_is_reported_as_such(log, tmp_path, form):
-    bare = read_eval_log(log)
-    for sample in bare.samples:
-        sample.scores = None
-    write_eval_log(bare, tmp_path / "bare.eval")
-    result = widesearch("report", tmp_path, "--format", form, "-o", tmp_path / "out")
+def test_a_run_without_any_score_is_reported_as_such(scoreless, tmp_path, form):
+    result = widesearch("report", scoreless, "--format", form, "-o", tmp_path / "out")
     assert (result.exit_code, "cover 0 of 8 trials" in result.output) == (0, True)
     assert "mockllm/scripted" in (tmp_path / "out").read_text("utf-8")

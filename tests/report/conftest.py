@@ -101,7 +101,7 @@ def _troubled(folder, patch):
 
 
 def _links(folder):
-    """Cells as real answers write them, and a table whose ids are all wrong and whose ranks are shifted."""
+    """Cells as real answers write them, wrong ids with shifted ranks, and a row joined to another thing."""
     links = replace(TOWERS, id="links", gold=(*TOWERS.gold[:3], ("Dubh-Mor", "20", "Eli Gow")))
     rows = [
         ("Aske", "31", "[Ida Marr](https://example.org/a)"),
@@ -117,7 +117,8 @@ def _links(folder):
     gold = ranked([*INSTITUTIONS, "Western"], 100)
     libraries = replace(TOWERS, id="libraries", columns=columns, key=("id",), gold=gold)
     answers = {"links": rows, "libraries": ranked(["Northeastern", *INSTITUTIONS], 7700)}
-    log = run(folder / "links", lambda p, n: table(p, answers[p.id]), [links, libraries])
+    joined, answers["joined"] = replace(TOWERS, id="joined"), [("Aske II", "77", "Ida Marr")]
+    log = run(folder / "links", lambda p, n: table(p, answers[p.id]), [links, libraries, joined])
     write_report(log, folder / "links.html")
 
 

@@ -267,6 +267,16 @@ def test_each_erratum_that_is_copied_into_a_draft_regrades_the_log(visit, pages,
     assert cells.query("verdict != 'right'")["answer"].str[:4].tolist() == ["[49]"]
 
 
+def test_a_row_that_the_judge_joined_to_another_thing_offers_no_erratum_for_its_values(visit):
+    page = visit("links")
+    grid, panel = open_trial(page, "joined", "scripted"), page.locator("#viewer-cell")
+    grid.locator("td.wrong").click()
+    expect(panel).to_contain_text(re.compile("Aske II.*may be about another thing"))
+    expect(panel.get_by_role("button")).to_have_text(["Hide"])
+    grid.locator("td", has_text="Aske II").click()
+    expect(panel.get_by_role("button")).to_have_text(["Hide", "Reject this answer"])
+
+
 def test_rows_that_only_look_alike_are_not_paired(visit):
     grid = open_trial(visit("links"), "libraries", "scripted")
     pairs = [
@@ -309,6 +319,7 @@ def test_an_unmatched_row_stands_with_the_gold_row_that_is_the_same_thing(visit)
     expect(keys).to_have_count(30)
     answers, golds = (keys.locator(whose).all_inner_texts() for whose in (".answer", ".gold"))
     assert [answer.replace("–", "-") for answer in answers] == golds != answers
+    expect(page.locator(".notes")).to_contain_text("30. In the key column “Name”, the judge did not match")
     keys.first.click()
     expect(page.locator("#viewer-cell")).to_contain_text("Which gold key is “2010–11”? It said none.")
 

@@ -29,14 +29,15 @@ function drawSelection(justOpened) {
   const decision = decisionOn(cell);
   const facts = [
     ["Whose", `${address.has("beside") ? `${drawn.dataset.cell.startsWith("beside.") ? "B" : "A"}: ` : ""}${cell.trial.run}, trial ${cell.trial.epoch}`],
-    ["The answer's key", !cell.trial.redacted && ![cell.name, cell.answer].includes(cell.row.written) && cell.row.written],
+    ["Answer's key", !cell.trial.redacted && ![cell.name, cell.answer].includes(cell.row.written) && cell.row.written],
+    ["Caution", cell.doubtful && "The keys differ, so this row may be about another thing than the gold's. No erratum is offered."],
     ["Answer", cell.answer],
     ["Gold", cell.gold],
     ["Verdict", verdictOf(cell)],
-    ["Copy an erratum", ...errataFor(cell)],
+    ["Copy erratum", ...errataFor(cell)],
     ["Cause", cell.cause],
-    ["The answer's source", ...seenAs(cell.answerSeen, cell.answer)],
-    ["The gold's source", ...(cell.verdict === "right" ? [] : seenAs(cell.goldSeen, cell.gold))],
+    ["Source", ...seenAs(cell.answerSeen, cell.answer)],
+    ["Gold's source", ...(["right", "absent"].includes(cell.verdict) ? [] : seenAs(cell.goldSeen, cell.gold))],
     ["Corrected", cell.corrected],
     ["Criterion", decision?.criterion],
     ["The judge", decision ? questionOf(decision) : cell.by === "judge" && !cell.trial.redacted && "This log does not record its question."],
@@ -117,7 +118,7 @@ function errataFor({ trial, name, column, answer, gold, corrected, offers }) {
     // The eight cells of a draft's header. The last, `suggested`, is only for the entries that are off.
     const cells = [action, ...[task.id, name, trial.columns[column], gold].map(guarded), value ?? tidy(answer), reason, ""];
     const line = cells.map(quoted).join(",");
-    return element("button", { className: "link", onclick: () => copy(line, output) }, ACTIONS[action]);
+    return element("button", { className: "link", title: "Copy a line for a file of errata", onclick: () => copy(line, output) }, ACTIONS[action]);
   });
   return [...buttons, output];
 }

@@ -34,6 +34,10 @@ function rowsOf(trial) {
       }),
     );
   const matched = read("matched", ([answer, gold, verdict, by, why, again, offers]) => ({ answer, gold, verdict, by, why, again, offers }));
+  // An erratum from a row about another thing would spoil the gold. Its key can still be rejected.
+  for (const cell of trial.doubtful.flatMap((r) => matched[r])) {
+    if (!trial.key.includes(cell.column)) Object.assign(cell, { doubtful: true, offers: undefined });
+  }
   const missing = read("missing", (gold) => ({ gold, verdict: "missing" }));
   const extra = read("extra", (answer) => ({ answer, verdict: "extra" }));
 
@@ -45,7 +49,8 @@ function rowsOf(trial) {
   const near = pairs.map(([answer, gold, offers]) =>
     gold.map((cell, c) => {
       const apart = trial.key.includes(c) && differ(answer[c].answer, cell.gold);
-      return { ...cell, answer: answer[c].answer, answerSeen: answer[c].answerSeen, verdict: apart ? "near" : "absent", offers: apart && offers[c] };
+      // The trace gives the two rows a cause each, and neither is the pair's.
+      return { ...cell, cause: undefined, answer: answer[c].answer, answerSeen: answer[c].answerSeen, verdict: apart ? "near" : "absent", offers: apart && offers[c] };
     }),
   );
   const seen = new Map();

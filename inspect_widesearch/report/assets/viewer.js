@@ -165,6 +165,7 @@ function notesOf(trial) {
     trial.edited && trial.columns && "This score was edited after grading. The verdicts below are the grader's.",
     trial.redacted && "Redacted: only the verdicts are shown.",
     ...new Set(leaks),
+    keptApart(trial),
     ...(trial.notes ?? []),
     ...(trial.header?.length ? [`Columns written: ${trial.header.join(" | ")}`, `Columns required: ${trial.columns.join(" | ")}`] : []),
     ...refused.map(({ kind, answer }) =>
@@ -172,6 +173,16 @@ function notesOf(trial) {
     ),
     trial.columns && !trial.redacted && trial.reply?.trim() === "" && "The reply is empty.",
   ].filter(Boolean);
+}
+
+/** Most scores of zero are of this kind, as when the judge would not match `1` with `No.1`. */
+function keptApart(trial) {
+  const near = (trial.rows ??= rowsOf(trial)).filter(({ kind }) => kind === "near");
+  const cell = near.flatMap(({ cells }) => cells).find(({ verdict }) => verdict === "near");
+  if (!cell) return undefined;
+  const who = alignmentsOf(trial).has(asKey(cell.answer)) ? "the judge" : "the rules";
+  const example = `In the key column “${tidy(trial.columns[cell.column])}”, ${who} did not match “${cell.answer}” with “${cell.gold}”.`;
+  return `Rows that seem the same as a gold row but count as missing and extra: ${near.length}. ${example}`;
 }
 
 function drawGrid(trials) {
