@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 
 from inspect_widesearch.grading.reading.numbers import read_numbers
 from inspect_widesearch.grading.tracing.passages import Passage, cells_of
@@ -25,23 +25,28 @@ class Index:
     """Passages by their position. Only the words in `wanted` are indexed."""
 
     def __init__(self, passages: Sequence[Passage], wanted: set[str]) -> None:
-        self.passages, self.texts = passages, [visible(passage.text) for passage in passages]
-        self._by_word: dict[str, set[int]] = defaultdict(set)
-        self._by_digits: dict[str, set[int]] = defaultdict(set)
-        for position, text in enumerate(self.texts):
-            words = split(text)
+        alike: dict[str, list[int]] = defaultdict(list)
+        for position, passage in enumerate(passages):
+            alike[passage.text].append(position)
+        texts = {written: visible(written) for written in alike}
+        self.passages, self.texts = passages, [texts[passage.text] for passage in passages]
+        self._by_word: dict[str, list[int]] = defaultdict(list)
+        self._by_digits: dict[str, list[int]] = defaultdict(list)
+        self._with_word = cache(lambda word: frozenset(self._by_word.get(word, _NONE)))
+        for written, positions in alike.items():
+            words = split(texts[written])
             for word in wanted.intersection(words):
-                self._by_word[word].add(position)
-            numbers: list[Decimal | str] = [word for word in words if word < ":"]
-            if numbers and _SPLIT_AMOUNT.search(text):
-                cells = map(visible, cells_of(passages[position]))
-                numbers += [amount.value for cell in cells for amount in read_numbers(cell)]
-            for number in numbers:
-                self._by_digits[digits_of(number)].add(position)
+                self._by_word[word] += positions
+            numbers = [word.replace(".", "").strip("0") for word in words if word < ":"]
+            if numbers and _SPLIT_AMOUNT.search(texts[written]):
+                cells = map(visible, cells_of(passages[positions[0]]))
+                numbers += [digits_of(amount.value) for cell in cells for amount in read_numbers(cell)]
+            for digits in numbers:
+                self._by_digits[digits] += positions
 
     def with_words(self, words: Iterable[str]) -> frozenset[int]:
-        rarest, *others = sorted((self._by_word.get(word, _NONE) for word in words), key=len) or [_NONE]
-        return frozenset(rarest).intersection(*others)
+        rarest, *others = sorted(map(self._with_word, words), key=len) or [_NONE]
+        return rarest.intersection(*others)
 
     def with_number(self, number: Decimal) -> frozenset[int]:
         return frozenset(self._by_digits.get(digits_of(number), _NONE))
@@ -61,7 +66,7 @@ class Index:
     def _by_first_digits(self) -> dict[str, set[int]]:
         found: dict[str, set[int]] = defaultdict(set)
         for digits, positions in self._by_digits.items():
-            found[digits[:3].ljust(3, "0")] |= positions
+            found[digits[:3].ljust(3, "0")].update(positions)
         return found
 
     @cached_property

@@ -13,7 +13,7 @@ from inspect_widesearch.grading.tracing.words import spaced
 
 _INITIALS = re.compile(r"\(([A-Z]{3,})\)")
 _SUBTITLE_OR_FORM = re.compile(r": .*|,? (?:Inc|Ltd|Corp|Co|plc)\.?$")
-_RANK = re.compile(r" 0?(\d{1,3}) ")
+_RANK = re.compile(r" (?:no )?0?(\d{1,3}) ")
 RANK_WORDS = ("no", "rank", "第")
 
 
@@ -28,6 +28,16 @@ class Name(NamedTuple):
     def rank(self) -> str | None:
         """Its number, if it is one so small that any page has it."""
         return found[1] if (found := _RANK.fullmatch(self.phrase)) else None
+
+    @property
+    def last_number(self) -> str:
+        """The number with which a name such as `Ryzen 5 2600` ends."""
+        last = self.phrase.split()[-1:]
+        return last[0] if last and last[0].isdigit() and re.search("[a-z]", self.phrase) else ""
+
+    def ends_in(self, text: str) -> bool:
+        """Whether that number stands there without a letter joined to it, but for an ordinal's."""
+        return bool(re.search(rf"{self.last_number}(?:st|nd|rd|th)?(?![A-Za-z])", text))
 
 
 def name_of(row: Sequence[str], column: int) -> Name:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 _HEADING = re.compile(r"(#{1,6}) +")
+_PLAIN = re.compile(r"\w[^|,\t.!?。！？)、]*+")
 _RULE = re.compile(r"[-|: ]*+")
 _BULLET = re.compile(r"[-*•] +")
 _ITEM = re.compile(r"[-*•] |=?\d{1,3}[.)、] ?")
@@ -92,23 +93,29 @@ def _pages_in_json(address: str, value: object) -> Iterator[tuple[str, str]]:
 def _add_page(passages: list[Passage], address: str, text: str) -> None:
     headings: list[tuple[int, int]] = []
     header: int | None = None
+    parent: int | None = None
     # Some search services run a page's lines together.
-    for written in text.replace(" ## ", "\n## ").splitlines():
-        line, block = _with_pipes(written.strip()), len(passages)
+    for written in filter(None, map(str.strip, text.replace(" ## ", "\n## ").splitlines())):
+        block = len(passages)
+        # A page that was stripped of its tags has tens of thousands of such lines.
+        if _PLAIN.fullmatch(written):
+            passages.append(Passage(address, written, parent, None, block, "prose"))
+            header = None
+            continue
+        line = _with_pipes(written)
         if _RULE.fullmatch(line):
             # A header is the row above `|---|`. A blank line may only mark a gap in a search hit.
             header = block - 1 if "--" in line and "|" in line and passages else header
             continue
         if heading := _HEADING.match(line):
             headings = [outer for outer in headings if outer[0] < len(heading[1])]
-        parent = headings[-1][1] if headings else None
-        if heading:
+            parent = headings[-1][1] if headings else None
             passages.append(Passage(address, line[heading.end() :], parent, None, block, "heading"))
             headings.append((len(heading[1]), block))
-            header = None
+            header, parent = None, block
         elif "|" in line:
             passages.append(Passage(address, line, parent, header, block, "row"))
-            header = block if header is None and line != written.strip() else header
+            header = block if header is None and line != written else header
         elif line != "[...]":
             kind, header = "item" if _ITEM.match(line) else "prose", None
             start = bullet.end() if (bullet := _BULLET.match(line)) else 0

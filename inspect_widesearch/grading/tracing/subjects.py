@@ -41,9 +41,10 @@ class Subjects:
         self._context = list(self._contexts())
         self.passages: dict[int, set[int]] = defaultdict(set)
         """For each row, the passages of which at least a part is about it."""
-        for position in range(len(index.passages)):
-            for row in self._rows_of(self._names_around(position)):
-                self.passages[row].add(position)
+        for position, passage in enumerate(index.passages):
+            if self._context[position] or passage.header in self._named:
+                for row in self._rows_of(self._names_around(position)):
+                    self.passages[row].add(position)
 
     def naming(self, row: int) -> set[int]:
         """The passages at which a row's key is known: all of it, or enough to tell it from the others."""
@@ -128,13 +129,19 @@ class Subjects:
         )
 
     def _mentions(self, name: Name) -> set[int]:
-        index, values = self._index, [*self._spellings[name], *([Words(name.phrase)] if name.rank else [])]
+        index, values = (
+            self._index,
+            [*self._spellings[name], *([Words(f" {name.rank} "), Words(name.phrase)] if name.rank else [])],
+        )
         candidates = frozenset[int]().union(*(value.candidates(index, near=False) for value in values))
         return {p for p in candidates if any(self._is_in(name, cell) for cell in cells_of(index.passages[p]))}
 
     def _is_in(self, name: Name, text: str) -> bool:
         if name.rank and (first := _FIRST_NUMBER.match(visible(text))) and first[1] == name.rank:
             return True
+        # `Ryzen 5 2600H` is not `Ryzen 5 2600`.
+        if name.last_number and name.last_number in text and not name.ends_in(text):
+            return False
         # In a short text, such as a title, the words of a name may stand in any order.
         is_short = not name.rank and len(text) < 2 * len(name.phrase) + 30
         return any(v.is_in(text, "", "", is_short and isinstance(v, Words)) for v in self._spellings[name])
@@ -153,7 +160,7 @@ class Subjects:
             named, outer = self._named.get(position, _NONE), under.get(passage.parent, _NONE)
             if carried and not _goes_on(passages[since], passage, is_title and position - since):
                 carried = _NONE
-            context = _over(named, outer | carried)
+            context = _over(named, outer | carried) if named or carried else outer
             if passage.kind == "heading":
                 under[position] = context
             elif passage.kind == "row" and named and len(cells := cells_of(passage)) == 2:

@@ -106,10 +106,16 @@ def test_a_magnitude_in_the_pages_header_counts(header, shown):
         ("2020/03/05", "5 March 2020"),
         ("15", "River 15"),
         ("15", "15."),
+        ("No.15", "15."),
+        ("Mark 26", "The Mark 26,"),
     ],
 )
 def test_a_key_is_named_in_its_usual_short_forms(key, named):
     assert traced(f"{named} has 41.", "41", NUMBER, key=key)[1].where == "with_row"
+
+
+def test_a_letter_after_its_number_makes_another_name():
+    assert traced("The Mark 26H has 41.", "41", NUMBER, key="Mark 26")[1].where == "elsewhere"
 
 
 def test_a_small_number_in_a_sentence_names_no_row():
