@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from itertools import pairwise
 
 import pytest
@@ -35,12 +36,18 @@ FORMS = {
 }
 
 
+@cache
+def reply(text, reason):
+    return usable(ModelOutput.from_content("m", text, reason)).message
+
+
 def joined(*parts):
     reasons = ["max_tokens"] * (len(parts) - 1) + ["stop"]
-    outputs = [ModelOutput.from_content("m", part, why) for part, why in zip(parts, reasons, strict=True)]
-    return said([usable(output).message for output in outputs])[0]
+    return said(list(map(reply, parts, reasons)))[0]
 
 
+# Most ways of cutting and going on are joined to the same text.
+@cache
 def is_right(text):
     """As the corrected rules read it and, if it has outer pipes, as the reference does."""
     if "| River" in text:
