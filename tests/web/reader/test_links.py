@@ -67,6 +67,27 @@ async def test_a_shortened_link_is_fetched_as_it_stands(href, written):
     assert httpx.URL(asked[1]) == httpx.URL(urljoin(URL, href)) == httpx.URL(urljoin(URL, written))
 
 
+@pytest.mark.anyio
+@pytest.mark.parametrize("others", ["", MANY], ids=["few links", "many"])
+@pytest.mark.parametrize(
+    "start", ["https://ads.example/click?token=", "/click?to=(a)", "https://ads.example/(a)"]
+)
+async def test_a_very_long_address_is_abridged_and_still_fetched_and_found_whole(start, others):
+    hrefs = [start + "x" * 300 + end for end in "ab"]
+    page = others + "".join(f"<p><a href='{href}'>Stove {href[-1]}</a>" for href in hrefs)
+    tool = fetcher(lambda url: page, asked := [])
+    links = ADDRESS.findall(await tool.fetch(URL))[-2:]
+    assert f"]({urljoin(URL, hrefs[0])})" in await tool.fetch(URL, find="stove")
+    for link in links:
+        await tool.fetch(link)
+    assert max(map(len, links)) < 80 and asked[1:] == [urljoin(URL, href) for href in hrefs]
+
+
+def test_an_escaped_chinese_address_does_not_count_as_long():
+    href = f"https://other.example/{'%E5%8C%97' * 40}?q={'%E5%8C%97' * 20}"
+    assert read(f"<a href={href}>a</a>", abridged={}) == f"[a]({href})"
+
+
 def test_a_repeated_link_is_bare_only_while_its_words_mean_the_same_address():
     links = "".join(f"<a href=/{path}>1</a>" for path in "aaba")
     assert read(f"{MANY}<p>{links}").endswith("[1](/a) 1[1](/b)[1](/a)")
