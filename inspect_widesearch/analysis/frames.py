@@ -40,7 +40,7 @@ def run_frame(runs: Sequence[Run], trials: pd.DataFrame) -> pd.DataFrame:
         own = trials[trials["run"] == run.name]
         scored = own[own["status"] == "scored"]
         # An answer without a transcript cannot be checked, and is not flagged. It stays unless all are so.
-        unflagged = (scored["leak"] != 1) & scored["leak"].notna().any()
+        unflagged = (scored["leak"] != 1) & bool(scored["leak"].notna().any())
         clean = scored[unflagged].groupby("task")["score"].mean()
         counted = any(t.record and t.record.effort and t.record.effort.failures_recorded for t in run.trials)
         rows.append(

@@ -41,7 +41,7 @@ def as_messages(records: list[Any]) -> list[ChatMessage]:
     return [*messages, _hidden()] if "create_sub_agents" in names.values() else messages
 
 
-def _read(record: object, role: str = "") -> Iterator[ChatMessage]:
+def _read(record: Any, role: str = "") -> Iterator[ChatMessage]:
     """A message, or a part of the content of one that has this role."""
     match record:
         case (

@@ -11,7 +11,7 @@ _BLOCK = re.compile(r"(?:\|.*\n?)+\n*|.+\n*|\n+")
 
 
 def without_repeats(text: str) -> str:
-    blocks, kept, place = _BLOCK.findall(text), [], 0
+    blocks, kept, place = _BLOCK.findall(text), list[str](), 0
     first: dict[str, int] = {}
     while place < len(blocks):
         earlier, count = first.setdefault(blocks[place], place), 0
