@@ -38,7 +38,7 @@ PAGES = {
     ),
     "/deep": (200, HTML, b"<span>" * 250 + b"bottom"),
     "/pdf": (200, {"Content-Type": "application/pdf"}, pdf([(20, 300, "Alder 3")])),
-    "/long": (200, HTML, ("<meta charset=utf-8>" + "<p>云栖线的车站</p>" * 5000).encode()),
+    "/long": (200, HTML, ("<meta charset=utf-8>" + "".join(f"<p>第{n}站</p>" for n in range(5000))).encode()),
     "/Private_equity_firms": (403, {}, b""),
     "/Connecticut_towns": (200, {"Content-Type": "image/png"}, b"\x89PNG"),
 }

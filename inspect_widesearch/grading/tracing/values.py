@@ -20,7 +20,7 @@ from inspect_widesearch.grading.tracing.index import Index, digits_of
 from inspect_widesearch.grading.tracing.words import spaced, visible
 
 _NUMBER_ALONE = re.compile(
-    r"[^\w]{0,3}(?:[A-Z]{2,3} ?\$?|[约약] ?)?[\d,. ]++(?:[十百千万亿천만억조][\d,. ]*+)*+\S{0,9}"
+    r"[^\w]{0,3}(?:[A-Z]{2,3}[ $]|[约약] ?)?[\d,. ]++(?:[十百千万亿천만억조][\d,. ]*+)*+[^\s\d]{0,9}(?:(?<=m)[23])?"
 )
 _WORDS_OF_A_DATE = 6
 _LIST_MARK = re.compile(r"<br\s*/?>|[;；、\n]|[,，/&](?!\d)| and ")
@@ -45,6 +45,11 @@ class Words:
     def needed(self) -> set[str]:
         return set(self.phrase.split()) - _FILLER or set(self.phrase.split())
 
+    @cached_property
+    def is_wordy(self) -> bool:
+        """Otherwise order matters, as in the score `3–5`, or in Chinese, where each character is a word."""
+        return self.phrase.isascii() and sum(map(str.isdigit, self.needed)) * 2 < len(self.needed)
+
     def candidates(self, index: Index, near: bool) -> frozenset[int]:
         return index.with_words(self.needed)
 
@@ -52,7 +57,7 @@ class Words:
         """Beside its row the words may stand in any order, as in `Kennedy, John F.`."""
         if self.phrase in (words := spaced(text)):
             return True
-        return near and self.phrase.isascii() and self.needed.issubset(words.split())
+        return near and self.is_wordy and self.needed.issubset(words.split())
 
 
 @dataclass(frozen=True)
