@@ -50,5 +50,6 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    accuracy(sys.argv[1] if sys.argv[1:] else "0")
+    # First, since collecting garbage is slower once the synthetic web is in memory.
     speed()
+    accuracy(sys.argv[1] if sys.argv[1:] else "0")

@@ -2,16 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
+from inspect_widesearch.grading.reading.magnitudes import MAGNITUDE, header_scale
 from inspect_widesearch.grading.reading.numbers import read_numbers
 from inspect_widesearch.grading.tracing.passages import Passage, cells_of
 from inspect_widesearch.grading.tracing.words import split, visible
 
 # Amounts whose digits do not stand together: `1억 2천만`, `12 500` and `4,2`.
 _SPLIT_AMOUNT = re.compile(r"\d(?:[十百千万萬亿億십백천만억조]++ ?\d| \d{3}(?![\d,.])|,\d\d?(?!\d))")
+_SCALED = re.compile(rf"\d(?:{MAGNITUDE.pattern}|[eE][-+]?\d| ?[×x*] ?10)")
 _YEAR = re.compile(r"(?:[12]\d|['’‘])(\d\d)")
 _NONE: frozenset[int] = frozenset()
 
@@ -19,6 +21,11 @@ _NONE: frozenset[int] = frozenset()
 def digits_of(number: Decimal | str) -> str:
     """Its significant digits, which `1.2 million` shares with `1,200,000`."""
     return (number if isinstance(number, str) else f"{abs(number):f}").replace(".", "").strip("0")
+
+
+@lru_cache(maxsize=4_096)
+def scale_in_header(cell: str) -> Decimal | None:
+    return header_scale(visible(cell))
 
 
 class Index:
@@ -31,25 +38,31 @@ class Index:
         texts = {written: visible(written) for written in alike}
         self.passages, self.texts = passages, [texts[passage.text] for passage in passages]
         self._by_word: dict[str, list[int]] = defaultdict(list)
-        self._by_digits: dict[str, list[int]] = defaultdict(list)
+        self._by_number: dict[str, list[int]] = defaultdict(list)
+        self._is_scaled = cache(self._has_magnitude)
         self._with_word = cache(lambda word: frozenset(self._by_word.get(word, _NONE)))
         for written, positions in alike.items():
             words = split(texts[written])
             for word in wanted.intersection(words):
                 self._by_word[word] += positions
-            numbers = [word.replace(".", "").strip("0") for word in words if word < ":"]
+            numbers = [word for word in words if word < ":"]
             if numbers and _SPLIT_AMOUNT.search(texts[written]):
                 cells = map(visible, cells_of(passages[positions[0]]))
-                numbers += [digits_of(amount.value) for cell in cells for amount in read_numbers(cell)]
-            for digits in numbers:
-                self._by_digits[digits] += positions
+                numbers += [f"{abs(amount.value):f}" for cell in cells for amount in read_numbers(cell)]
+            for number in numbers:
+                self._by_number[number] += positions
 
     def with_words(self, words: Iterable[str]) -> frozenset[int]:
         rarest, *others = sorted(map(self._with_word, words), key=len) or [_NONE]
         return rarest.intersection(*others)
 
-    def with_number(self, number: Decimal) -> frozenset[int]:
-        return frozenset(self._by_digits.get(digits_of(number), _NONE))
+    def with_number(self, readings: Collection[Decimal]) -> frozenset[int]:
+        """Those that have one of the readings, or the same digits beside a magnitude."""
+        found: set[int] = set()
+        for number in self._numbers_by_digits.get(digits_of(next(iter(readings))), ()):
+            positions = self._by_number[number]
+            found.update(positions if Decimal(number) in readings else filter(self._is_scaled, positions))
+        return frozenset(found)
 
     def with_number_like(self, number: Decimal) -> frozenset[int]:
         """Those with a number that has the same first three digits."""
@@ -62,11 +75,25 @@ class Index:
         """Those that name the host, or that stand on one of its pages."""
         return frozenset(self._by_host.get(host, _NONE))
 
+    def _has_magnitude(self, position: int) -> bool:
+        """In the passage, in its table's header, or in the first cell of a fact box's row."""
+        passage = self.passages[position]
+        labels = cells_of(passage)[:1] if passage.kind == "row" else []
+        labels += [] if passage.header is None else cells_of(self.passages[passage.header])
+        return bool(_SCALED.search(self.texts[position])) or any(map(scale_in_header, labels))
+
+    @cached_property
+    def _numbers_by_digits(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for number in self._by_number:
+            found[digits_of(number)].append(number)
+        return found
+
     @cached_property
     def _by_first_digits(self) -> dict[str, set[int]]:
         found: dict[str, set[int]] = defaultdict(set)
-        for digits, positions in self._by_digits.items():
-            found[digits[:3].ljust(3, "0")].update(positions)
+        for number, positions in self._by_number.items():
+            found[digits_of(number)[:3].ljust(3, "0")].update(positions)
         return found
 
     @cached_property

@@ -103,7 +103,7 @@ def _add_page(passages: list[Passage], address: str, text: str) -> None:
             header = None
             continue
         line = _with_pipes(written)
-        if _RULE.fullmatch(line):
+        if line[0] in "-|:" and _RULE.fullmatch(line):
             # A header is the row above `|---|`. A blank line may only mark a gap in a search hit.
             header = block - 1 if "--" in line and "|" in line and passages else header
             continue

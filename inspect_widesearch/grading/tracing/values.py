@@ -16,11 +16,12 @@ from inspect_widesearch.grading.reading.numbers import Amount, read_numbers
 from inspect_widesearch.grading.reading.quantities import agree
 from inspect_widesearch.grading.reading.text import without_asides
 from inspect_widesearch.grading.result import CellType
-from inspect_widesearch.grading.tracing.index import Index, digits_of
+from inspect_widesearch.grading.tracing.index import Index, digits_of, scale_in_header
 from inspect_widesearch.grading.tracing.words import spaced, visible
 
 _NUMBER_ALONE = re.compile(
-    r"[^\w]{0,3}(?:[A-Z]{2,3}[ $]|[约약] ?)?[\d,. ]++(?:[十百千万亿천만억조][\d,. ]*+)*+[^\s\d]{0,9}(?:(?<=m)[23])?"
+    r"[^\w]{0,3}(?:[A-Z]{2,3}[ $]|[约약] ?)?[\d,. ]++(?:[十百千万亿천만억조][\d,. ]*+)*+"
+    r"[^\s\d]{0,9}(?:(?<=m)[23])?"
 )
 _WORDS_OF_A_DATE = 6
 _LIST_MARK = re.compile(r"<br\s*/?>|[;；、\n]|[,，/&](?!\d)| and ")
@@ -67,6 +68,12 @@ class Number:
     """The magnitude in its column's name."""
 
     @cached_property
+    def readings(self) -> set[Decimal]:
+        """Without its sign, and with and without its magnitude."""
+        value = abs(self.amount.value)
+        return {value, value / (self.amount.scale or 1), value * (self.scale or 1)}
+
+    @cached_property
     def first_digits(self) -> set[str]:
         """A text without them need not be read."""
         return {digits_of(self.amount.value * (1 - share))[:3].rstrip("0") for share in (0, self.rounding)}
@@ -81,15 +88,19 @@ class Number:
     def candidates(self, index: Index, near: bool) -> frozenset[int]:
         value = self.amount.value
         if not near or not self.rounding:
-            return index.with_number(value)
+            return index.with_number(self.readings)
         return index.with_number_like(value) | index.with_number_like(value * (1 - self.rounding))
 
     def is_in(self, text: str, header: str, address: str, near: bool) -> bool:
         bare = text.replace(",", "").replace(".", "").replace(" ", "")
         if text.isascii() and not any(digits in bare for digits in self.first_digits):
             return False
-        tolerance, scales = float(self.rounding) if near else 0, (header_scale(visible(header)), self.scale)
-        return any(agree((shown,), (self.amount,), tolerance, scales) for shown in _numbers_in(text))
+        tolerance, scale = float(self.rounding) if near else 0, scale_in_header(header)
+        return any(
+            agree((shown,), (self.amount,), tolerance, (scale, self.scale))
+            for shown in _numbers_in(text)
+            if tolerance or scale or self.readings & {abs(shown.value), abs(shown.value) / (shown.scale or 1)}
+        )
 
 
 @dataclass(frozen=True)
