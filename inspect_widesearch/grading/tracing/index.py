@@ -42,8 +42,8 @@ class Index:
         self._is_scaled = cache(self._has_magnitude)
         self._with_word = cache(lambda word: frozenset(self._by_word.get(word, _NONE)))
         for written, positions in alike.items():
-            words = split(texts[written])
-            for word in wanted.intersection(words):
+            words = set(split(texts[written]))
+            for word in words & wanted:
                 self._by_word[word] += positions
             numbers = [word for word in words if word < ":"]
             if numbers and _SPLIT_AMOUNT.search(texts[written]):

@@ -3,7 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from inspect_widesearch.grading.reading.markup import clean
 from inspect_widesearch.grading.reading.text import without_asides
@@ -17,19 +18,20 @@ _RANK = re.compile(r" (?:no )?0?(\d{1,3}) ")
 RANK_WORDS = ("no", "rank", "第")
 
 
-class Name(NamedTuple):
+@dataclass(frozen=True)
+class Name:
     """One cell of a key."""
 
     column: int
     phrase: str
     """As `spaced` writes it."""
 
-    @property
+    @cached_property
     def rank(self) -> str | None:
         """Its number, if it is one so small that any page has it."""
         return found[1] if (found := _RANK.fullmatch(self.phrase)) else None
 
-    @property
+    @cached_property
     def last_number(self) -> str:
         """The number with which a name such as `Ryzen 5 2600` ends."""
         last = self.phrase.split()[-1:]
@@ -74,6 +76,8 @@ def _whole_forms(name: Name, cell: str, grade: Grade) -> Iterator[Value]:
         return
     if (phrase := spaced(clean(cell))).strip():
         yield Words(phrase)
+    if phrase.strip().isdigit() and len(phrase.strip()) == 4:  # A year is written in one way only.
+        return
     first = next(readings(cell, grade.types[name.column], label))
     if len(first) == 1 and (isinstance(first[0], Day) or not re.search(r"[a-z]", phrase) or "://" in cell):
         yield first[0]

@@ -87,6 +87,8 @@ class _Tracer:
 
     def _find(self, value: Value, row: int | None) -> int | None:
         """The first passage that holds the value, among those about the row if one is given."""
+        if row is not None and not self.subjects.passages[row]:
+            return None
         if (value, row) not in self._found:
             near = row is not None
             if (value, near) not in self._candidates:

@@ -74,9 +74,12 @@ class Number:
         return {value, value / (self.amount.scale or 1), value * (self.scale or 1)}
 
     @cached_property
-    def first_digits(self) -> set[str]:
-        """A text without them need not be read."""
-        return {digits_of(self.amount.value * (1 - share))[:3].rstrip("0") for share in (0, self.rounding)}
+    def _first_digits(self) -> re.Pattern[str]:
+        """A text without them need not be read. `1만 500` has no zero for the one in 10,500."""
+        starts = {
+            digits_of(self.amount.value * (1 - share))[:3].replace("0", "") for share in (0, self.rounding)
+        }
+        return _in_order(frozenset(starts))
 
     @cached_property
     def rounding(self) -> Decimal:
@@ -92,8 +95,7 @@ class Number:
         return index.with_number_like(value) | index.with_number_like(value * (1 - self.rounding))
 
     def is_in(self, text: str, header: str, address: str, near: bool) -> bool:
-        bare = text.replace(",", "").replace(".", "").replace(" ", "")
-        if text.isascii() and not any(digits in bare for digits in self.first_digits):
+        if not self._first_digits.search(text):
             return False
         tolerance, scale = float(self.rounding) if near else 0, scale_in_header(header)
         return any(
@@ -110,16 +112,18 @@ class Day:
     date: Date
 
     def candidates(self, index: Index, near: bool) -> frozenset[int]:
-        month, day = str(self.date.month), str(self.date.day or "")
+        month, day = re.compile(rf"(?<!\d)0?{self.date.month}(?!\d)|\d{{6}}"), str(self.date.day or "")
         name = self.date.first_day().strftime("%b")
         return frozenset(
             position
             for position in index.with_year(self.date.year)
             if day in (text := index.texts[position])
-            and (month in text or name in text or name.upper() in text)
+            and (month.search(text) or name in text or name.upper() in text)
         )
 
     def is_in(self, text: str, header: str, address: str, near: bool) -> bool:
+        if f"{self.date.year % 100:02}" not in text:
+            return False
         precision = 3 if self.date.day else 2
         return any(shown[:precision] == self.date[:precision] for shown in _dates_in(text))
 
@@ -168,6 +172,11 @@ def _values(text: str, type: CellType, column: str) -> list[Value]:
     if (type == "number" or _NUMBER_ALONE.fullmatch(text)) and (amounts := read_numbers(text)):
         return [Number(amount, header_scale(clean(column))) for amount in amounts]
     return [Words(phrase)]
+
+
+@lru_cache(maxsize=2_048)
+def _in_order(starts: frozenset[str]) -> re.Pattern[str]:
+    return re.compile("|".join("[^1-9]{0,6}".join(digits) or r"\d" for digits in starts))
 
 
 def _read_dates(text: str) -> tuple[Date, ...]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 _LINK_TARGET = re.compile(r"\]\((?:[^()\s]|\([^()\s]*+\))*+\)")
 _FOOTNOTE = re.compile(r"\[\^?\d{1,3}\]|(?<=\d)[¹²³⁰⁴-⁹]++")
+_RAISED = re.compile("[¹²³⁰⁴-⁹]")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _CJK = "\u3040-\u30ff\u3400-\u9fff가-힣"
@@ -15,7 +16,7 @@ _WORD = re.compile(rf"[a-z]++(?![^\W\d_{_CJK}])|\d++(?:\.\d++)?|[{_CJK}]|[^\W\d_
 
 def visible(text: str) -> str:
     """Without links' addresses, emphasis and footnote marks."""
-    if "[" in text or not text.isascii():
+    if "[" in text or (not text.isascii() and _RAISED.search(text)):
         text = _FOOTNOTE.sub("", _LINK_TARGET.sub("]", text)).replace("[", "").replace("]", "")
     return unicodedata.normalize("NFKC", text.replace("**", "").replace("<br>", "; ")).strip()
 
