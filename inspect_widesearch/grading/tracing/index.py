@@ -12,9 +12,9 @@ from inspect_widesearch.grading.tracing.passages import Passage, cells_of
 from inspect_widesearch.grading.tracing.words import split, visible
 
 # Amounts whose digits do not stand together: `1억 2천만`, `12 500` and `4,2`.
-_SPLIT_AMOUNT = re.compile(r"\d(?:[十百千万萬亿億십백천만억조]++ ?\d| \d{3}(?![\d,.])|,\d\d?(?!\d))")
-_SCALED = re.compile(rf"\d(?:{MAGNITUDE.pattern}|[eE][-+]?\d| ?[×x*] ?10)")
-_YEAR = re.compile(r"(?:[12]\d|['’‘])(\d\d)")
+_SPLIT_AMOUNT = re.compile(r"[0-9](?:[十百千万萬亿億십백천만억조]++ ?\d| \d{3}(?![\d,.])|,\d\d?(?!\d))")
+_SCALED = re.compile(rf"[0-9](?:{MAGNITUDE.pattern}|[eE][-+]?\d| ?[×x*] ?10)")
+_YEAR, _SHORT_YEAR = re.compile(r"(?=[12]\d(\d\d))"), re.compile(r"['’‘](\d\d)")
 _NONE: frozenset[int] = frozenset()
 
 
@@ -40,6 +40,7 @@ class Index:
         self._by_word: dict[str, list[int]] = defaultdict(list)
         self._by_number: dict[str, list[int]] = defaultdict(list)
         self._is_scaled = cache(self._has_magnitude)
+        self._scales_columns = cache(lambda header: any(map(scale_in_header, cells_of(passages[header]))))
         self._with_word = cache(lambda word: frozenset(self._by_word.get(word, _NONE)))
         for written, positions in alike.items():
             words = set(split(texts[written]))
@@ -78,9 +79,10 @@ class Index:
     def _has_magnitude(self, position: int) -> bool:
         """In the passage, in its table's header, or in the first cell of a fact box's row."""
         passage = self.passages[position]
-        labels = cells_of(passage)[:1] if passage.kind == "row" else []
-        labels += [] if passage.header is None else cells_of(self.passages[passage.header])
-        return bool(_SCALED.search(self.texts[position])) or any(map(scale_in_header, labels))
+        if passage.header is not None and self._scales_columns(passage.header):
+            return True
+        is_fact = passage.kind == "row" and passage.text.count("|") <= 3
+        return bool(_SCALED.search(self.texts[position])) or (is_fact and self._scales_columns(position))
 
     @cached_property
     def _numbers_by_digits(self) -> dict[str, list[str]]:
@@ -98,9 +100,12 @@ class Index:
 
     @cached_property
     def _by_year(self) -> dict[str, set[int]]:
-        found = defaultdict(set)
+        found: dict[str, set[int]] = defaultdict(set)
+        for number, positions in self._by_number.items():
+            for year in _YEAR.findall(number):
+                found[year].update(positions)
         for position, text in enumerate(self.texts):
-            for year in _YEAR.findall(text):
+            for year in _SHORT_YEAR.findall(text) if "'" in text or not text.isascii() else ():
                 found[year].add(position)
         return found
 

@@ -68,7 +68,7 @@ def _pages(address: str, text: str) -> Iterator[tuple[str, str]]:
         for pattern, replacement in _HTML_MARKS:
             text = pattern.sub(replacement, text)
         text = html.unescape(text)
-    before, *hits = _HIT.split(text)
+    before, *hits = _HIT.split(text) if "\nhttp" in text else [text]
     yield address, before
     for title, hit, snippet in zip(hits[::3], hits[1::3], hits[2::3], strict=True):
         yield hit, f"# {title}{snippet}"

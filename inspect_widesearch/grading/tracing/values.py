@@ -186,6 +186,8 @@ def _read_dates(text: str) -> tuple[Date, ...]:
 
 @lru_cache(maxsize=16_384)
 def _numbers_in(text: str) -> list[Amount]:
+    if (digits := text.strip()).isdecimal() and len(digits) < 20:
+        return [Amount(Decimal(digits), None)]
     # The grader reads no cell over 2,000 characters, and a page's line may be longer.
     return [
         amount for part in re.findall(r".{1,1500}(?:\s|$)", visible(text)) for amount in read_numbers(part)

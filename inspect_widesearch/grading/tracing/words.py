@@ -4,9 +4,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_LINK_TARGET = re.compile(r"\]\((?:[^()\s]|\([^()\s]*+\))*+\)")
-_FOOTNOTE = re.compile(r"\[\^?\d{1,3}\]|(?<=\d)[¹²³⁰⁴-⁹]++")
-_RAISED = re.compile("[¹²³⁰⁴-⁹]")
+_LINK_TARGET = re.compile(r"\]\((?:[^()\s]++|\([^()\s]*+\))*+\)")
+_FOOTNOTE = re.compile(r"\[\^?\d{1,3}\]")
+_RAISED_FOOTNOTE = re.compile(r"[¹²³⁰⁴-⁹](?<=\d.)[¹²³⁰⁴-⁹]*+")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _CJK = "\u3040-\u30ff\u3400-\u9fff가-힣"
@@ -16,8 +16,10 @@ _WORD = re.compile(rf"[a-z]++(?![^\W\d_{_CJK}])|\d++(?:\.\d++)?|[{_CJK}]|[^\W\d_
 
 def visible(text: str) -> str:
     """Without links' addresses, emphasis and footnote marks."""
-    if "[" in text or (not text.isascii() and _RAISED.search(text)):
+    if "[" in text:
         text = _FOOTNOTE.sub("", _LINK_TARGET.sub("]", text)).replace("[", "").replace("]", "")
+    if not text.isascii():
+        text = _RAISED_FOOTNOTE.sub("", text)
     return unicodedata.normalize("NFKC", text.replace("**", "").replace("<br>", "; ")).strip()
 
 
