@@ -61,9 +61,11 @@ class _Tracer:
         self._headings = cache(self.subjects.headings)
         self._parts = cache(lambda row, position: list(self.subjects.parts_about(row, position)))
         self._naming = cache(self.subjects.naming)
-        self._readings: dict[tuple[str, int], list[list[Value]]] = {}
-        self._candidates: dict[tuple[Value, bool], frozenset[int]] = {}
-        self._found: dict[tuple[Value, int | None], int | None] = {}
+        self._readings = cache(
+            lambda cell, c: list(filter(None, readings(cell, grade.types[c], grade.columns[c])))
+        )
+        self._candidates = cache(lambda value, near: value.candidates(self.index, near))
+        self._find = cache(self._first_holding)
 
     def rows(self, rows: Sequence[Sequence[str]], first: int = 0) -> list[list[Sighting]]:
         return [[self._cell(n, c, cell) for c, cell in enumerate(row)] for n, row in enumerate(rows, first)]
@@ -74,28 +76,18 @@ class _Tracer:
             if whole := self._naming(row):
                 return self._sighting("with_row", min(whole & mentions or whole), cell)
             return self._sighting("elsewhere", min(mentions), cell) if mentions else self.unseen
-        if (cell, column) not in self._readings:
-            self._readings[cell, column] = list(
-                filter(None, readings(cell, self.grade.types[column], self.grade.columns[column]))
-            )
         scopes: tuple[tuple[Where, int | None], ...] = (("with_row", row), ("elsewhere", None))
         for where, scope in scopes:
-            for values in self._readings[cell, column]:
+            for values in self._readings(cell, column):
                 if all(self._find(value, scope) is not None for value in values):
                     return self._sighting(where, self._find(values[0], scope) or 0, cell)
         return self.unseen
 
-    def _find(self, value: Value, row: int | None) -> int | None:
+    def _first_holding(self, value: Value, row: int | None) -> int | None:
         """The first passage that holds the value, among those about the row if one is given."""
         if row is not None and not self.subjects.passages[row]:
             return None
-        if (value, row) not in self._found:
-            near = row is not None
-            if (value, near) not in self._candidates:
-                self._candidates[value, near] = value.candidates(self.index, near)
-            candidates = self._candidates[value, near]
-            self._found[value, row] = next(self._holding(value, candidates, row), None)
-        return self._found[value, row]
+        return next(self._holding(value, self._candidates(value, row is not None), row), None)
 
     def _holding(self, value: Value, candidates: frozenset[int], row: int | None) -> Iterator[int]:
         passages = self.index.passages

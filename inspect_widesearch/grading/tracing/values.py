@@ -1,7 +1,7 @@
 """A cell's value as something to look for: a number, a date, an address or words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -29,7 +29,7 @@ _RELATIVE_LINK = re.compile(r"\]\((/[^\s)]*+)")
 _FILLER = frozenset(["a", "an", "and", "at", "by", "de", "for", "in", "of", "on", "the", "to", "with"])
 
 
-class Value(Protocol):
+class Value(Hashable, Protocol):
     def candidates(self, index: Index, near: bool) -> frozenset[int]:
         """Every passage that may hold it. `near` is for the passages of its own row, where less is asked."""
 
