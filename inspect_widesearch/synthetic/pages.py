@@ -66,7 +66,8 @@ class Page:
                 yield block
             else:
                 for row in [block.header, *block.rows] if isinstance(block, Table) else [block]:
-                    yield " ".join([cell if isinstance(cell, str) else cell.text for cell in row])
+                    # In a snippet, only the semicolon tells which name a value goes with.
+                    yield " ".join([cell if isinstance(cell, str) else cell.text for cell in row]) + ";"
 
 
 class Writer:

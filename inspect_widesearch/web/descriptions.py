@@ -28,7 +28,8 @@ FETCH_ARGUMENTS = {
     "url": "The page's URL, or a link from a page that you fetched.",
     "max_length": "The most characters to return.",
     "start_index": "Where to go on, as the last result for this page gave it.",
-    "raw": "Return the page's HTML instead of Markdown.",
+    "raw": "Use false. Only if a page came back without its content, fetch it again with true for its "
+    "source.",
     "find": "Words to look for. Returns only the passages and table rows that hold them all, with their "
     "headings, table header and links. Put a phrase in double quotes. Leave empty for the whole page.",
 }

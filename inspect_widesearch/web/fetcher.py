@@ -116,7 +116,7 @@ class Fetcher:
             raise PageError(f"Failed to fetch {url[:500]} - {error}", error.cause) from error.__cause__
         head = f"Contents of {page.url[:1000]}:\n"
         if start_index >= len(text):
-            return f"{head}<error>No more content available.</error>"
+            return f"{head}<error>No more content available. It ends at character {len(text):,}.</error>"
         part, end = part_of(text, start_index, length)
         self._remember_links(part, page.url)
         self._linked_from.update(page.abridged)

@@ -52,7 +52,7 @@ class Session:
             url: The page's URL, or a link from a page that you fetched.
             max_length: The most characters to return.
             start_index: Where to go on, as the last result for this page gave it.
-            raw: Return the page's HTML instead of Markdown.
+            raw: Return the page's HTML source instead of Markdown.
             find: Words to look for. Returns only the passages and table rows that hold them all.
         """
         return await self._fetcher.fetch(url, max_length, start_index, raw, find)

@@ -25,6 +25,9 @@ _SINGLE = {
     "en": """\
 You compile tables of facts from the web. The request defines a set of things and the columns to fill.
 
+Nothing has been looked up yet. Begin with a tool call, and go on calling tools until you have read the \
+facts. Never make up a row or a value.
+
 Find every member of the set first, then fill in each cell from a source that you have read. A long list \
 often runs over several pages, so read it to its end. A missing row, a row that does not belong and a \
 wrong cell all count against the table.
@@ -34,11 +37,16 @@ the request asks for.""",
     "zh": """\
 你的工作是从网上查证事实并整理成表格。用户的请求会说明要列出哪些对象、填写哪些列。
 
+现在还没有查过任何资料。请先调用工具，并继续调用，直到读到所需的事实。不要编造任何一行或任何数值。
+
 先找全所有对象，再依据你实际读过的来源逐格填写。长名单常常分成好几页，请读到最后一页。漏行、多行、填错单元格都算错误。
 
 过程中没有人能回答你的提问。最后请按请求规定的语言和格式给出完整的表格。""",
     "ko": """\
 당신은 웹에서 사실을 확인해 표로 정리합니다. 요청에는 어떤 대상을 나열하고 어떤 열을 채울지가 적혀 있습니다.
+
+아직 아무것도 조사하지 않았습니다. 도구 호출로 시작하고, 필요한 사실을 읽을 때까지 도구를 계속 호출하세요. \
+행이나 값을 지어내지 마세요.
 
 먼저 대상을 빠짐없이 찾은 다음, 직접 읽은 출처를 근거로 칸을 하나씩 채우세요. \
 긴 목록은 여러 쪽에 걸쳐 있는 경우가 많으니 \

@@ -60,6 +60,6 @@ async def test_later_parts_come_from_the_copy_that_gave_the_first():
 @pytest.mark.anyio
 async def test_a_place_outside_the_page_is_named_as_such():
     tool = fetcher(lambda url: "Short.")
-    assert "No more content" in await tool.fetch(URL, start_index=6)
+    assert "No more content available. It ends at character" in await tool.fetch(URL, start_index=6)
     with pytest.raises(PageError, match="cannot be negative"):
         await tool.fetch(URL, start_index=-1)
