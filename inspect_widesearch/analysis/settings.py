@@ -8,6 +8,7 @@ import pandas as pd
 from inspect_widesearch.analysis.header import LOCAL_SETTINGS
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.scoring.record import UNRECORDED, Signature
+from inspect_widesearch.tools.toolbox import NO_SANDBOX
 
 UNKNOWN = "not recorded"
 SETTINGS = (
@@ -61,13 +62,15 @@ def _agent(run: Run) -> dict[str, str]:
 
 
 def _tools(run: Run, options: Mapping[str, Any]) -> str:
-    offered = {"bash": True, "fetch": options["fetch"], "web_search": options["search"] or options.get("web")}
+    sandbox = options["sandbox"] != NO_SANDBOX
+    searches = options["search"] or options.get("web") or run.web
+    offered = {"bash": sandbox, "fetch": options["fetch"], "web_search": searches}
     names = dict.fromkeys([*(name for name, on in offered.items() if on), *_called(run)])
     remarks = {
         "fetch is the stock server": options["fetch"] == "stock",
         f"MCP servers from {options['mcp']}": options["mcp"],
-        "known copies of the gold are blocked": options.get("block_leaks"),
-        f"{options['sandbox']} sandbox": True,
+        "known copies of the gold are blocked": options.get("block_leaks") and not run.benchmark.generators,
+        f"{options['sandbox'] if sandbox else 'no'} sandbox": True,
     }
     return "; ".join([", ".join(names), *(remark for remark, holds in remarks.items() if holds)])
 
@@ -86,8 +89,8 @@ def _called(run: Run) -> list[str]:
 
 
 def _search(run: Run, options: Mapping[str, Any]) -> str:
-    if options.get("web"):
-        return f"a frozen web: {run.web or options['web']}"
+    if web := run.web or options.get("web"):
+        return f"a {'generated' if run.benchmark.generators else 'frozen'} web: {web}"
     if options["search"] and "search_locale" in options:
         return f"{options['search']}; locale: {options['search_locale'] or 'that of each task'}"
     return options["search"] or ("none, unless an MCP server has one" if options["mcp"] else "none")

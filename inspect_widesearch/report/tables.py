@@ -99,7 +99,11 @@ def second_pass(board: Board) -> FigureTable:
 
 def coverage(board: Board) -> FigureTable:
     header = [("Scored", "trials"), ("Scored", "tasks"), ("Unscored", "trials"), ("Leak", "flagged")]
-    header += [(words.title(board.headline), "without those"), ("Per trial", "tokens"), ("Per trial", "cost")]
+    header += [
+        (words.title(board.headline), "without flagged"),
+        ("Per trial", "tokens"),
+        ("Per trial", "cost"),
+    ]
     groups = {
         run["run"]: [
             [

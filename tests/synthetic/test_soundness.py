@@ -5,6 +5,7 @@ from statistics import mean
 import pytest
 from inspect_ai import eval
 
+from inspect_widesearch.analysis import read_results
 from inspect_widesearch.catalog import BENCHMARKS
 from inspect_widesearch.cli.demo.model import stand_in
 from inspect_widesearch.synthetic import synthetic_problems
@@ -75,6 +76,11 @@ def test_the_task_needs_only_a_model_and_offers_nothing_but_the_web():
     text = " ".join(message.text for message in log.samples[0].messages)
     assert {tool.name for tool in last.tools} - {"submit"} == {"web_search", "fetch"}
     assert not any(word in text for word in (task.id, "synthetic", "seed"))
+    stated = read_results(log).settings.iloc[0]
+    assert (stated.tools, stated.search) == (
+        "fetch, web_search; no sandbox",
+        "a generated web: synthetic:0 v1",
+    )
 
 
 @pytest.mark.docker
