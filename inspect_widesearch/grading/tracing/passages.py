@@ -94,6 +94,7 @@ def _add_page(passages: list[Passage], address: str, text: str) -> None:
     headings: list[tuple[int, int]] = []
     header: int | None = None
     parent: int | None = None
+    first = len(passages)
     # Some search services run a page's lines together.
     for written in filter(None, map(str.strip, text.replace(" ## ", "\n## ").splitlines())):
         block = len(passages)
@@ -105,7 +106,7 @@ def _add_page(passages: list[Passage], address: str, text: str) -> None:
         line = _with_pipes(written)
         if line[0] in "-|:" and _RULE.fullmatch(line):
             # A header is the row above `|---|`. A blank line may only mark a gap in a search hit.
-            header = block - 1 if "--" in line and "|" in line and passages else header
+            header = block - 1 if "--" in line and "|" in line and block > first else header
             continue
         if heading := _HEADING.match(line):
             headings = [outer for outer in headings if outer[0] < len(heading[1])]

@@ -25,6 +25,8 @@ _NUMBER_ALONE = re.compile(
 )
 _WORDS_OF_A_DATE = 6
 _LIST_MARK = re.compile(r"<br\s*/?>|[;；、\n]|[,，/&](?!\d)| and ")
+_PART = re.compile(r".{1,1500}(?:\s|$)|.{1,1500}[，；、]|.{1,1500}(?<![\d.,])")
+"""A piece of a line, cut at a space or a Chinese comma if there is one, and never within a number."""
 _RELATIVE_LINK = re.compile(r"\]\((/[^\s)]*+)")
 _FILLER = frozenset(["a", "an", "and", "at", "by", "de", "for", "in", "of", "on", "the", "to", "with"])
 
@@ -189,9 +191,7 @@ def _numbers_in(text: str) -> list[Amount]:
     if (digits := text.strip()).isdecimal() and len(digits) < 20:
         return [Amount(Decimal(digits), None)]
     # The grader reads no cell over 2,000 characters, and a page's line may be longer.
-    return [
-        amount for part in re.findall(r".{1,1500}(?:\s|$)", visible(text)) for amount in read_numbers(part)
-    ]
+    return [amount for part in _PART.findall(visible(text)) for amount in read_numbers(part)]
 
 
 @lru_cache(maxsize=16_384)

@@ -159,3 +159,14 @@ def test_what_may_have_stood_in_hidden_text_is_unknown_and_a_trace_can_be_stored
 @pytest.mark.parametrize("text", ["", "[" * 100_000, "|" * 5_000, '"' * 999 + ",a,b", "Arle " + "9" * 5_000])
 def test_any_text_can_be_traced(text):
     assert traced(text, "41", NUMBER)[1].where == "nowhere"
+
+
+@pytest.mark.parametrize("filler", ["河水清澈，", "河水清澈"])
+def test_a_number_is_found_early_in_a_long_sentence_without_spaces(filler):
+    assert traced(f"阿尔河全长41公里{filler * 500}", "41", NUMBER, key="阿尔河")[1].where == "with_row"
+
+
+def test_a_table_takes_no_header_from_the_page_before():
+    task = problem(["River", column("Km", NUMBER, 0.0)], [["Arle", "41000"], *OTHERS])
+    pages = [("a", "| Town | People (thousands) |"), ("b", "|---|---|\n| Arle | 41 |")]
+    assert trace(graded(task, reply(task, task.gold), "corrected"), pages).cells[0][1].where == "nowhere"
