@@ -15,7 +15,7 @@ MAX_WORDS = 30
 _HEADING = re.compile(r"#{1,6}(?= )")
 _TERM = re.compile(r'["“]([^"“”]+)["”]|([^\s,，、;|]+)')
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b]")
-_FOOTNOTE = re.compile(r"(?<=[0-9])(?=[⁰¹²³⁴-⁹])")
+_FOOTNOTE = re.compile(r"(?<=[0-9])(?=[⁰¹²³⁴-⁹₀-₉])")
 """Where a PDF's `120³` must be parted, or it would be folded to `1203`."""
 _BETWEEN_CJK = re.compile(r"(?<=[\d一-鿿가-힣])(?=[一-鿿가-힣])|(?<=[一-鿿가-힣])(?=\d)")
 """Where a space may stand within a word: a table spreads `合 计`, and a wrapped cell breaks anywhere."""

@@ -154,6 +154,18 @@ def test_a_cell_means_what_its_format_shows(value, number_format, text):
     assert formatted(value, number_format) == text
 
 
+@pytest.mark.parametrize(
+    ("shown", "text"),
+    [("1,235", "1234.567"), ("1,2", "1.234567"), ("1.234.567", "1234567"), ("1.2M", "1234567")],
+)
+def test_an_ods_number_that_is_shown_in_thousands_is_given_so(shown, text):
+    cell = 'office:value="{}" calcext:value-type="float"><text:p>{}<'.format
+    body = (FILES / "boats.ods").read_bytes()
+    assert f"| {text} |" in read(
+        edited(body, "content.xml", cell(41, 41).encode(), cell(1234567, shown).encode())
+    )
+
+
 @pytest.mark.parametrize("day", [datetime.date(2020, 3, 1), datetime.date(1850, 9, 18)])
 def test_a_workbook_that_counts_from_1904_gives_the_same_dates(day):
     assert formatted(day, "yyyy-mm-dd", MAC_EPOCH) == str(day)

@@ -170,13 +170,17 @@ def test_overprinted_bold_is_read_once(pieces):
     assert read(draw) == "## Page 1\nAllee 1100"
 
 
-def test_a_footnote_mark_does_not_join_its_number():
+@pytest.mark.parametrize(
+    ("word", "rise", "text"), [("120", 4, "120³"), ("120", -2, "120₃"), ("NO", -2, "NO3")]
+)
+def test_a_footnote_mark_or_a_subscript_does_not_join_its_number(word, rise, text):
     def draw(canvas):
-        canvas.drawString(50, 300, "120")
+        canvas.drawString(50, 300, word)
+        end = 50 + canvas.stringWidth(word)
         canvas.setFontSize(6)
-        canvas.drawString(66.7, 304, "3")
+        canvas.drawString(end, 300 + rise, "3")
 
-    assert read(draw) == "## Page 1\n120³"
+    assert read(draw) == f"## Page 1\n{text}"
 
 
 def test_two_columns_of_prose_are_read_one_after_the_other():

@@ -68,10 +68,21 @@ def _value(cell: etree._Element) -> tuple[object, str]:
         number = float(cell.get(f"{_OFFICE}value"))
         if kind == "percentage" or "%" in shown:
             return number, "0%" if kind == "percentage" else '0"%"'
-        return number, "0.00" if shown == f"{number:.2f}" else ""
+        return number, "0.00" if shown == f"{number:.2f}" else _scaling(number, shown)
     if kind == "date":
         return datetime.datetime.fromisoformat(cell.get(f"{_OFFICE}date-value")), ""
     return shown, ""
+
+
+def _scaling(number: float, shown: str) -> str:
+    """`0,` for a number that is shown in thousands, as `1,235` is for 1234567, and `0,,` for millions."""
+    digits = re.sub(r"\D", "", shown)
+    if abs(number) < 1000 or any(map(str.isalpha, shown)):
+        return ""
+    for commas, decimals in product(range(3), repeat=2):
+        if digits and abs(abs(number) / 1000**commas * 10**decimals - int(digits)) <= 0.5:
+            return f"0{',' * commas}" if commas else ""
+    return ""
 
 
 def _words(element: etree._Element) -> str:

@@ -21,6 +21,7 @@ _NUMBER_GAP = 0.42
 _RAISED = str.maketrans(
     "0123456789+-−()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"
 )
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _NUMBER = re.compile(r"[^\w\s]{0,3} ?\d[\d.,:/ –-]*[^\w\s]{0,4}[⁰-⁹¹²³ᵃ-ᶻ,]*")
 _DOTS = ".·․…"
 _LEADER_DOTS = 4
@@ -118,6 +119,9 @@ def _words(glyphs: list[Glyph]) -> Iterator[Span]:
             if is_close and (dots < _LEADER_DOTS or text in _DOTS):
                 if size < 0.9 * word.size and word.baseline - baseline > 0.15 * word.size:
                     text = text.translate(_RAISED)
+                elif size < 0.9 * word.size and baseline - word.baseline > 0.1 * word.size:
+                    # 101₂ must not become 1012, while CO2 is better found as it is.
+                    text = text.translate(_LOWERED) if word.text[-1].isdigit() else text
                 elif size * 0.9 > word.size and baseline - word.baseline > 0.15 * size:
                     word.text, word.baseline, word.size = word.text.translate(_RAISED), baseline, size
                 word.text, word.right = word.text + text, max(word.right, right)
