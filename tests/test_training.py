@@ -5,15 +5,15 @@ import os
 import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
+from inspect_widesearch.cli.demo.model import next_step
 from inspect_widesearch.synthetic.questions import problem_of
-from inspect_widesearch.synthetic.scripted import solve
 from inspect_widesearch.synthetic.tasks import tasks_of
+from support.commands import free_port, wait_until
 from support.model_server import AGENT, Reply, model_server, question_of, text_of
 from support.shared import ROOT
 
@@ -33,14 +33,12 @@ def programs(tmp_path_factory):
 
 @contextmanager
 def served(programs, seed):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     with subprocess.Popen(
         [programs / "widesearch", "serve", "--web", f"synthetic:{seed}", "--port", str(port)]
     ) as server:
         try:
-            while server.poll() is None and not is_listening(port):
-                time.sleep(0.2)
+            wait_until(lambda: server.poll() is not None or is_listening(port), "the server listens")
             yield f"http://127.0.0.1:{port}/mcp"
         finally:
             server.kill()
@@ -56,14 +54,8 @@ def reading(task):
 
     def respond(request):
         results = [text_of(message) for message in request["messages"] if message["role"] == "tool"]
-        steps = solve(task)
-        try:
-            calls = next(steps)
-            while results:
-                calls, results = steps.send(results[: len(calls)]), results[len(calls) :]
-        except StopIteration as end:
-            return Reply(end.value)
-        return Reply(calls=tuple(calls), finish="tool_calls")
+        step = next_step(task, True, results)
+        return Reply(step) if isinstance(step, str) else Reply(calls=tuple(step), finish="tool_calls")
 
     return respond
 

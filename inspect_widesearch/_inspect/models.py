@@ -23,6 +23,14 @@ _wants_reason: ContextVar[bool] = ContextVar("widesearch_wants_reason", default=
 _reporting: WeakSet[ModelAPI] = WeakSet()
 
 
+class ModelWrapper(Model):
+    """The same model, for a subclass to replace methods of. `Model(api, config)` would lose its role."""
+
+    def __init__(self, model: Model) -> None:
+        vars(self).update(vars(model))
+        self.model = model
+
+
 class _Intercepted(Model):
     async def generate(self, *args: Any, **kwargs: Any) -> ModelOutput:
         current = _responder.get()

@@ -21,7 +21,7 @@ from inspect_ai.model import (
 from inspect_ai.tool import Tool
 from inspect_ai.util import warn_once
 
-from inspect_widesearch._inspect.models import freed_too_little
+from inspect_widesearch._inspect.models import ModelWrapper, freed_too_little
 from inspect_widesearch.agents.ending import FaultError
 from inspect_widesearch.agents.last_call import LastCall
 from inspect_widesearch.agents.replies import said
@@ -76,12 +76,8 @@ class Memory:
             await self.compactor.record_output(sent, output)
 
 
-class _Summariser(Model):
+class _Summariser(ModelWrapper):
     """The model as compaction sees it. A summary is asked for as an answer is, and so is never cut short."""
-
-    def __init__(self, model: Model) -> None:
-        vars(self).update(vars(model))
-        self.model = model
 
     async def generate(self, input: str | list[ChatMessage], *args: Any, **kwargs: Any) -> ModelOutput:
         assert isinstance(input, list)

@@ -1,7 +1,7 @@
 """What a benchmark is."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from inspect_widesearch.catalog.datasets import TIERS, Layout
@@ -86,3 +86,11 @@ class Benchmark:
         carried = {label for task in tasks for label, value in task.items() if value}
         scopes = {**self.scopes, **({} if "tier" in self.scopes else BY_TIER)}
         return {label: values for label, values in scopes.items() if label in carried} or BY_LANGUAGE
+
+    def tasks_by_scope(self, problems: Collection[Problem]) -> dict[str, list[str]]:
+        """For a log's header. By it a report tells the whole run of a scope, such as `en`, from a part."""
+        tasks: dict[str, list[str]] = {}
+        for label in self.scopes_of([problem.labels for problem in problems]):
+            for problem in (problem for problem in problems if label in problem.labels):
+                tasks.setdefault(problem.labels[label], []).append(problem.id)
+        return tasks

@@ -8,12 +8,16 @@ from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.problem import Problem
 
 
+def seed_in(name: str) -> int:
+    if not (seed := re.fullmatch(r"synthetic:([0-9]{1,18})", name)):
+        raise InputError(f"{name!r} names no seed. Give a whole number from 0, as in synthetic:7.")
+    return int(seed[1])
+
+
 def _problems(data: str) -> list[Problem]:
-    if not (seed := re.fullmatch(r"synthetic:([0-9]{1,18})", data)):
-        raise InputError(f"{data!r} names no seed. Give a whole number from 0, as in synthetic:7.")
     from inspect_widesearch.synthetic import synthetic_problems  # Not at the top: only these tasks need it.
 
-    return synthetic_problems(int(seed[1]))
+    return synthetic_problems(seed_in(data))
 
 
 SYNTHETIC_WIDE_SEARCH = Benchmark(

@@ -9,6 +9,7 @@ from pathlib import Path
 import anyio
 from dotenv import find_dotenv, load_dotenv
 
+from inspect_widesearch.catalog.synthetic_wide_search import seed_in
 from inspect_widesearch.catalog.table import BENCHMARKS
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.web import Session, Web
@@ -54,11 +55,9 @@ def frozen_web(name: WebName) -> Web:
     """`synthetic:SEED`, or one or more ZIM files. It is shared by the whole process, and needs no closing."""
     if not (only := _synthetic_name(name)):
         return open_archives(name)
-    if not (seed := re.fullmatch(r"synthetic:([0-9]{1,18})", only)):
-        raise InputError(f"{only!r} names no seed. Give a whole number from 0, as in synthetic:7.")
     from inspect_widesearch.synthetic import synthetic_web
 
-    return synthetic_web(int(seed[1]))
+    return synthetic_web(seed_in(only))
 
 
 @asynccontextmanager

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from inspect_ai import Epochs, Task
-from inspect_ai.dataset import Dataset, Sample
+from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalSpec
 from inspect_ai.model import GenerateConfig
 
@@ -14,7 +14,6 @@ from inspect_widesearch._inspect.running import run_being_retried, task_is_final
 from inspect_widesearch._util.options import Options, takes
 from inspect_widesearch._util.preflight import Preflight, preflight
 from inspect_widesearch.catalog import BENCHMARKS
-from inspect_widesearch.catalog.benchmark import Benchmark
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import RULES
 from inspect_widesearch.tasks.selection import Selection, pilot_of, problem_of
@@ -113,7 +112,7 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
         version=VERSION,
         metadata={
             "problems": [sample.id for sample in dataset],
-            "scopes": _scopes(benchmark, dataset),
+            "scopes": benchmark.tasks_by_scope(list(map(problem_of, dataset))),
             **metadata,
         },
     )
@@ -133,17 +132,6 @@ def _require_same_version(retried: EvalSpec | None) -> None:
             "Their scores do not compare, so a retry would mix them. Start the run afresh, or finish it "
             "with the release of inspect-widesearch that started it."
         )
-
-
-def _scopes(benchmark: Benchmark, dataset: Dataset) -> dict[str, list[str | int | None]]:
-    """The tasks in each scope, such as `en`, by which a report tells a scope's whole run from a part."""
-    labels = {sample.id: sample.metadata or {} for sample in dataset}
-    scopes: dict[str, list[str | int | None]] = {}
-    for label in benchmark.scopes_of(list(labels.values())):
-        for id, values in labels.items():
-            if values.get(label):
-                scopes.setdefault(values[label], []).append(id)
-    return scopes
 
 
 def _searchers(run: EvalSpec, agent: agents.AgentOptions) -> list[str]:

@@ -37,6 +37,14 @@ async def test_a_responder_answers_for_its_own_model_and_only_within_its_block()
     assert (await real.generate("?")).completion == "real"
 
 
+async def test_a_wrapper_is_the_same_model_to_inspect():
+    real = script(say("real"))
+    real._set_role("sub_agent")
+    wrapper = models.ModelWrapper(real)
+    assert (str(wrapper), wrapper.role, wrapper.config) == ("mockllm/scripted", "sub_agent", real.config)
+    assert (await wrapper.generate("?")).completion == "real"
+
+
 async def test_inspect_drops_a_finish_reason_that_it_does_not_know_and_we_keep_it(served):
     server, address = served
     server.agent = lambda request: Reply("Arle", finish="error")

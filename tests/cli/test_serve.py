@@ -1,6 +1,5 @@
 """`widesearch serve`, through the real MCP client."""
 
-import socket
 import subprocess
 import sys
 
@@ -16,6 +15,7 @@ from inspect_widesearch.tools.fetch import fetch_tool
 from inspect_widesearch.tools.search import search_tool
 from inspect_widesearch.web.guard import ALLOW_PRIVATE
 from support.archives import write_zim
+from support.commands import free_port
 from support.search_services import COPY, KEY, search_services
 from support.sites import serving
 
@@ -85,8 +85,7 @@ async def test_stdio_serves_the_live_web_but_no_gold_no_private_address_and_no_k
 async def test_http_listens_on_loopback_for_clients_of_either_protocol(archive, monkeypatch):
     monkeypatch.delenv(ALLOW_PRIVATE, raising=False)
     monkeypatch.setenv("no_proxy", "*")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     with subprocess.Popen([*COMMAND, "--web", archive, "--port", str(port)]) as process:
         try:
             while not (listening := psutil.Process(process.pid).net_connections("tcp")):

@@ -13,7 +13,7 @@ from inspect_widesearch import deep_wide_search
 from inspect_widesearch.catalog.datasets import write_plain
 from inspect_widesearch.grading.problem import Column
 from support import models
-from support.commands import INSPECT, wait_until
+from support.commands import INSPECT, free_port, wait_until
 from support.own_tasks import write_deep
 from support.reports import widesearch, write_answers
 from support.runs import REWORDED, RIGHT, RIVERS, run, table
@@ -96,8 +96,7 @@ def viewer(tmp_path_factory):
         agent.api.model_name = "claude-sonnet-4-5-20250929"
         deep = write_deep(folder / "deep"), agent, deep_wide_search, {"agent": "closed_book"}
         run(*deep, model_roles=roles, log_dir=str(folder / "logs"))
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = [INSPECT, "view", "--log-dir", "logs", "--port", str(port)]
     with subprocess.Popen(command, cwd=folder) as process, sync_playwright() as playwright:
         try:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
@@ -36,6 +37,11 @@ def finish(command, server, cwd):
         output = process.communicate()[0]
     assert process.returncode == 0, output
     return output
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 def wait_until(condition, what):

@@ -22,9 +22,10 @@ class MissingFileError(InputError):
     """Told apart because downloading again may bring a missing file, and will not mend a faulty one."""
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, content: bytes | None = None) -> str:
+    """`content` is given for a file that had to be unpacked."""
     try:
-        return path.read_bytes().decode("utf-8-sig")
+        return (path.read_bytes() if content is None else content).decode("utf-8-sig")
     except FileNotFoundError:
         raise MissingFileError(f"{path} is missing. Put the file there.") from None
     except OSError as error:
@@ -95,12 +96,14 @@ class Sheet:
         )
 
 
-def read_table(path: Path, names: Sequence[str], short_rows: bool = False) -> Sheet:
+def read_table(
+    path: Path, names: Sequence[str], short_rows: bool = False, content: bytes | None = None
+) -> Sheet:
     """The table whose header has all of `names`. Titles, empty rows and repeated headers are left out.
 
     With `short_rows`, a row may end after the last of `names`, and is padded.
     """
-    text = read_text(path)
+    text = read_text(path, content)
     delimiter, start, header = _find_header(path, text, names)
     last_named = max(i for i, label in enumerate(header) if column_name(label) in names)
     needed = last_named + 1 if short_rows else len(header)

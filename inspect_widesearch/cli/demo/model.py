@@ -18,7 +18,7 @@ def stand_in(tasks: Iterable[Task], careful: bool) -> Model:
 
     def generate(messages: list[ChatMessage], tools: list[ToolInfo], *_: object) -> ModelOutput:
         task = by_question[next(message.text for message in messages if message.role == "user")]
-        step = _next_step(task, careful, [m.text for m in messages if isinstance(m, ChatMessageTool)])
+        step = next_step(task, careful, [m.text for m in messages if isinstance(m, ChatMessageTool)])
         if isinstance(step, str) and "submit" not in {tool.name for tool in tools}:
             return with_usage(ModelOutput.from_content(name, step), messages)
         calls = [Call("submit", {"answer": step})] if isinstance(step, str) else step
@@ -29,7 +29,7 @@ def stand_in(tasks: Iterable[Task], careful: bool) -> Model:
     return get_model(f"mockllm/{name}", custom_outputs=generate)
 
 
-def _next_step(task: Task, careful: bool, results: list[str]) -> list[Call] | str:
+def next_step(task: Task, careful: bool, results: list[str]) -> list[Call] | str:
     """A model keeps nothing between turns, so the script is run again on the results so far."""
     steps = solve(task, trust_the_copy=not careful)
     try:

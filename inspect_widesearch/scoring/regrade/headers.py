@@ -45,22 +45,12 @@ def header_of_answers(run: str, answers: Sequence[ImportedAnswer], dataset: Data
         packages={name: version(name) for name in ("inspect_ai", "inspect_widesearch")},
         metadata={
             "problems": list(dataset.problems),
-            "scopes": _scopes(dataset),
+            "scopes": dataset.benchmark.tasks_by_scope(dataset.problems.values()),
             # The reference harness's folder has a file for each trial.
             "scored_from": files if len(files) <= 10 else sorted({str(Path(file).parent) for file in files}),
         },
     )
     return EvalLog(status="success", eval=spec, stats=EvalStats(started_at=now(), completed_at=now()))
-
-
-def _scopes(dataset: Dataset) -> dict[str, list[str]]:
-    """The tasks of each scope, such as `en`, by which a run of all of them is known to be whole."""
-    scopes: dict[str, list[str]] = {}
-    for label in dataset.benchmark.scopes_of([problem.labels for problem in dataset.problems.values()]):
-        for problem in dataset.problems.values():
-            if label in problem.labels:
-                scopes.setdefault(problem.labels[label], []).append(problem.id)
-    return scopes
 
 
 def new_path(folder: Path, log: EvalLog) -> Path:

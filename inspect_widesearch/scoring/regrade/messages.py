@@ -37,8 +37,7 @@ def as_messages(records: list[Any]) -> list[ChatMessage]:
     for message in messages:
         if message.role == "tool":
             message.function = names.get(message.tool_call_id or "")
-    # The reference harness keeps its sub-agents' reports, and not the pages that they read.
-    return [*messages, _hidden()] if "create_sub_agents" in names.values() else messages
+    return messages
 
 
 def _read(record: Any, role: str = "") -> Iterator[ChatMessage]:

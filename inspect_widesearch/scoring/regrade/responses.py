@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, cast
+from typing import IO, Any, cast
 
 import ijson
 
@@ -22,17 +22,6 @@ CHUNK = 1 << 20
 
 PlacedFields = Iterator[tuple[str, dict[str, Any]]]
 """Each record with its place in the file."""
-
-# Before Python 3.12, only the platform's own kind of path can be subclassed.
-_Path = Path if TYPE_CHECKING else type(Path())
-
-
-class _Gzipped(_Path):  # type: ignore[misc,valid-type]
-    """A path whose bytes come unpacked, so that the dataset's reader of tables serves for it too."""
-
-    def read_bytes(self) -> bytes:
-        with _opened(self) as file:
-            return file.read()
 
 
 @contextmanager
@@ -89,7 +78,7 @@ def read_records(path: Path, required: Sequence[str] = REQUIRED) -> PlacedFields
     if suffix not in SUFFIXES:
         raise InputError(f"{path}: the file must end in {', '.join(SUFFIXES)}, or one of those and .gz.")
     if suffix in (".csv", ".tsv"):
-        return _rows(_Gzipped(path) if path.suffix.lower() == ".gz" else path, required)
+        return _rows(path, required)
     return _objects(path)
 
 
@@ -97,7 +86,8 @@ def _rows(path: Path, required: Sequence[str]) -> PlacedFields:
     # An answer can be longer than the 128 KiB that csv allows a cell.
     usual = csv.field_size_limit(2**31 - 1)
     try:
-        table = read_table(path, required)
+        with _opened(path) as file:
+            table = read_table(path, required, content=file.read())
     finally:
         csv.field_size_limit(usual)
     for number, row in table.rows.items():

@@ -1,5 +1,4 @@
 import json
-import socket
 import sys
 
 import pytest
@@ -9,6 +8,7 @@ from inspect_widesearch._util import credentials
 from inspect_widesearch.tools.mcp.file import read_mcp_file
 from inspect_widesearch.tools.output import MAX_CHARACTERS
 from support import tool_server
+from support.commands import free_port
 from support.models import call, script
 from support.runs import RIGHT, run, score_of, tool_results, whole_text
 
@@ -28,11 +28,7 @@ def write(tmp_path, monkeypatch):
     return write
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
+@pytest.mark.program
 def test_servers_get_their_keys_and_the_log_does_not_and_a_call_that_kills_one_costs_one_call(
     data, write, monkeypatch
 ):
