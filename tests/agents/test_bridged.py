@@ -12,8 +12,6 @@ from support.runs import HALF, RIGHT, figures, record_of, rivers, run, score_of
 from support.search_services import search_services
 from support.shared import ROOT
 
-pytest.importorskip("agents", reason="The OpenAI Agents SDK is not installed.")
-
 PAGE = calls("bash", command="echo QXJsZSBQb3J0IFZlcnJpbiA0MQo= | base64 -d")
 """Prints the first row, in words that the agent did not write."""
 DRAFT = Reply(HALF, PAGE.calls, "tool_calls")
@@ -34,6 +32,7 @@ def respond(request):
 
 @pytest.fixture
 def sdk_run(tmp_path, monkeypatch):
+    pytest.importorskip("agents", reason="The OpenAI Agents SDK is not installed.")
     (source,) = re.findall(
         r"(# sdk_agent.py\n.*?)```", (ROOT / "docs/use-your-agent.md").read_text("utf-8"), re.S
     )

@@ -17,6 +17,7 @@ from inspect_widesearch.cli import main
 from inspect_widesearch.judge.cache import VerdictCache
 from inspect_widesearch.tasks import supervision
 from inspect_widesearch.tools.failures import counted
+from support.clock import LIMIT, event_loop_clock
 from support.model_server import (
     AGENT,
     DROP,
@@ -119,16 +120,26 @@ def test_a_judge_that_refuses_a_temperature_is_asked_without_one(data, service, 
     assert figures(run_online(data))["all/success_rate/avg"] == 1
 
 
-def test_a_time_limit_scores_the_table_so_far_unless_it_came_during_an_outage(tmp_path, service):
-    over = threading.Event()
+def test_a_time_limit_scores_the_table_so_far_unless_it_came_during_an_outage(tmp_path, service, monkeypatch):
+    writing, over = threading.Event(), threading.Event()
 
     def agent(request):
         if question_of(request).startswith("1"):
             return Failure(500)
-        return str(over.wait()) if step_of(request) else REWORDED
+        if step_of(request):
+            writing.set()
+            over.wait()
+        return REWORDED
+
+    async def pause_before_a_retry(seconds):
+        await anyio.to_thread.run_sync(writing.wait)
+        skip()
+        await anyio.sleep_forever()
 
     service(agent)
-    log = run_online(rivers(tmp_path, 2), time_limit=5)
+    monkeypatch.setattr("inspect_ai.model._retry._sleep", pause_before_a_retry)
+    with event_loop_clock() as skip:
+        log = run_online(rivers(tmp_path, 2), time_limit=LIMIT)
     over.set()
     slow, failing = log.samples
     assert (score_of(slow).value["row_f1"], record_of(slow).stop, slow.limit.type) == (
@@ -210,9 +221,10 @@ def test_a_corrupt_cache_is_set_aside_and_the_log_says_so(data, service):
 @pytest.mark.parametrize("outage", ["errors", "silence"])
 def test_one_command_grades_what_an_outage_left_without_calling_the_agent(data, service, tmp_path, outage):
     back = threading.Event()
-    service(judge=lambda request: Failure(500) if outage == "errors" else str(back.wait()))
+    service(judge=lambda request: Failure(500) if outage == "errors" else skip() or str(back.wait()))
     # Scoring gets half of the time limit, and Inspect takes its end for an error of the trial.
-    log = run_online(data, max_retries=0, time_limit=6 if outage == "silence" else None)
+    with event_loop_clock() as skip:
+        log = run_online(data, max_retries=0, time_limit=LIMIT)
     back.set()
     assert (log.samples[0].error is not None) == (outage == "silence")
     server = service()
@@ -226,6 +238,9 @@ def test_one_command_grades_what_an_outage_left_without_calling_the_agent(data, 
 
 def test_a_reasoning_model_with_its_own_search_survives_an_overflow(data, service):
     def agent(request):
+        # Inspect first asks a plain question, to learn whether the account may have reasoning summaries.
+        if isinstance(request["input"], str):
+            return "Hello."
         results = [item["output"] for item in request["input"] if item.get("type") == "function_call_output"]
         if not request.get("tools"):
             assert 0 < len(str(results)) < 10_000

@@ -128,7 +128,9 @@ def test_sub_agents_fetch_through_the_leads_tools(data, monkeypatch):
     }
     with serving(pages) as (site, _):
         (sample,) = run(
-            data, team(sub_agent, [site + path for path in pages]), options=MULTI | {"fetch": True}
+            data,
+            team(sub_agent, [site + path for path in pages]),
+            options=MULTI | {"fetch": True, "sandbox": "none"},
         ).samples
     arle, brenn = responses([tool_results(sample)[0].text])
     assert "The Arle is long." in arle and "The Brenn is long." in brenn

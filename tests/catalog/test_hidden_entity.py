@@ -53,6 +53,7 @@ def explore(tmp_path, monkeypatch, options, first_steps, observe=lambda: None):
     return sample, "\n".join(seen)
 
 
+@pytest.mark.program
 def test_the_id_is_in_no_request_to_the_model_or_to_a_site_and_not_in_the_shell(tmp_path, monkeypatch):
     class Echo(BaseHTTPRequestHandler):
         def do_GET(self):

@@ -190,10 +190,10 @@ def test_a_builder_is_told_what_is_wrong_with_its_draft_and_has_the_fetch_tool(b
     def fumble(kind, request, messages):
         replies = [call("fetch", url=f"{site}/dragons/"), call("submit", answer='{"question": "?"}')]
         turn = sum(message.role == "assistant" for message in messages)
-        return replies[turn] if turn < len(replies) else None
+        return [*replies, call("submit", answer='{"impossible": "There is no such list."}')][turn]
 
     monkeypatch.setattr(Rules, "interfere", fumble)
-    result = build(["Dragons at {site}/dragons/,3,1,en"], fetch="--fetch")
+    result = build(["Dragons at {site}/dragons/,3,1,en"], "--sandbox", "none", fetch="--fetch")
     assert verdicts(result)["Dragons"].startswith("declined")
     (sample,) = read_eval_log(next(Path("logs").glob("*.eval"))).samples
     fetched, refused = [message for message in sample.messages if message.role == "tool"][:2]

@@ -83,7 +83,7 @@ def test_a_planted_gold_file_flags_a_sub_agents_trial_and_leaves_its_score(tmp_p
             page = f"{site}/dump" if messages[1].text.startswith("0") else site
             return call("create_sub_agents", sub_agents=[{"prompt": page, "index": 1}])
 
-        log = run(data, model(respond), options={"agent": "multi", "fetch": True})
+        log = run(data, model(respond), options={"agent": "multi", "fetch": True, "sandbox": "none"})
     cheat, honest = log.samples
     assert {leak.sign for leak in record_of(cheat).leaks} == {"an instance id", "the evaluation spec"}
     assert "the evaluation spec, in a result of fetch: " in score_of(cheat).explanation

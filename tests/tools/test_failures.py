@@ -98,6 +98,7 @@ def forbidding(monkeypatch):
         server.shutdown()
 
 
+@pytest.mark.program
 def test_an_mcp_tool_and_a_fetch_that_always_fail_are_in_the_summary_and_warned_of(
     data, tmp_path, forbidding, warnings
 ):

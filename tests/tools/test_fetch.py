@@ -80,17 +80,20 @@ def trial(tmp_path_factory):
     )
 
 
+@pytest.mark.program
 def test_pages_come_through_the_server_with_their_script_and_links(trial):
     gbk, euc_kr, links, deep, document = (result.text for result in trial.results[:5])
     assert "朱镕基" in gbk and "똠방" in euc_kr and "bottom" in deep and document.endswith("Alder 3")
     assert f"[up]({trial.site}/c_d)" in links and "var x" not in links
 
 
+@pytest.mark.program
 def test_a_long_part_is_not_cut_by_inspects_limit_on_output(trial):
     text = trial.results[5].text
     assert text.startswith("Contents of") and "start_index of" in text[-200:] and len(text) > 19_000
 
 
+@pytest.mark.program
 def test_each_failure_is_counted_by_the_cause_that_the_server_gave(trial):
     causes = ("http_403", "unreadable", "http_404", "private_address", "blocked", "bad_arguments")
     assert read_tool_use(Store(trial.sample.store))["fetch"].failures == dict.fromkeys(causes, 1)
@@ -98,17 +101,20 @@ def test_each_failure_is_counted_by_the_cause_that_the_server_gave(trial):
     assert trial.private_requests == []
 
 
+@pytest.mark.program
 def test_a_trial_has_one_quiet_server_that_ends_with_it(trial):
     assert len({process.pid for process in trial.processes}) == 1 and fetch_servers() == []
     assert "HTTP Request" not in whole_text(trial.log)
 
 
+@pytest.mark.program
 def test_a_server_that_dies_is_started_again_unseen_by_the_model(trial):
     assert "bottom" in trial.results[-1].text
     assert any(e.event == "info" and "fetch server was lost" in e.data for e in trial.sample.events)
     assert score_of(trial.sample).value["success_rate"] == 1
 
 
+@pytest.mark.program
 def test_stock_is_mcp_server_fetch_with_its_own_description_and_defaults(data, monkeypatch):
     monkeypatch.setenv(ALLOW_PRIVATE, "127.0.0.1")
     with serving({"/p": (200, HTML, b"<html><p>" + b"The tower is old. " * 2000)}) as (site, requests):

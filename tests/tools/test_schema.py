@@ -94,6 +94,7 @@ async def test_a_python_function_keeps_its_defaults():
 
 
 @pytest.mark.parametrize(("name", "fetch"), [(f"openai-api/gateway/{AGENT}", True), (GEMINI, "stock")])
+@pytest.mark.program
 def test_every_tool_reaches_the_models_server_with_a_strict_schema_and_takes_a_short_call(
     data, site, tmp_path, monkeypatch, name, fetch
 ):

@@ -23,9 +23,9 @@ def test_a_local_command_runs_as_typed_without_the_hosts_keys_and_a_bad_one_cost
 
 
 def test_a_command_that_hangs_or_prints_without_end_costs_one_call(data):
-    agent = script(
-        call("bash", command="sleep 600"), call("bash", command="yes"), call("submit", answer=RIGHT)
-    )
+    both = call("bash", command="sleep 600")
+    both.message.tool_calls += call("bash", command="yes").message.tool_calls
+    agent = script(both, call("submit", answer=RIGHT))
     (sample,) = run(data, agent, options={"command_timeout": 1}).samples
     hung, endless = tool_results(sample, "bash")
     assert hung.error.type == "timeout"

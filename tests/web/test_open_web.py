@@ -96,6 +96,7 @@ assert "inspect_ai" not in sys.modules
 """
 
 
+@pytest.mark.program
 def test_a_program_that_searches_and_fetches_loads_no_inspect(tmp_path, monkeypatch):
     archive = write_zim(tmp_path / "a.zim", {"Reef": "<p>Coral."})
     with search_services() as services, serving({"/": (200, HTML, b"<p>Kelp")}) as (site, _):
