@@ -1,6 +1,6 @@
 """One system's trials, from one log or several."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -57,13 +57,21 @@ class Run:
 
     @cached_property
     def scope(self) -> str:
-        """`all`, or the scope, such as `en`, of which it is the whole run."""
+        """`all`, or the part of the benchmark, such as `en` or `en easy`, of which it is the whole run."""
         scopes = {scope: tasks for log in self.logs for scope, tasks in log.header.scopes.items()}
         whole = [scope for scope, tasks in scopes.items() if tasks == self.started]
-        # After `-T language=en` the header lists no other task. Only the option shows that there are any.
-        filters = [self.header.options.get(label) for label in self.benchmark.scopes]
-        narrowed = self.started < self._listed or any(filters)
-        return whole[0] if whole and narrowed else "all"
+        selected = self.started < self._listed
+        if not scopes or (selected and not whole):
+            return "all"
+        return " ".join(dict.fromkeys([*self._filters(), *whole[:selected]])) or "all"
+
+    def _filters(self) -> Iterator[str]:
+        """After `-T language=en` the header lists no other task. Only the option shows that there are any."""
+        for label in self.logs[0].trials[0].task.labels:
+            given = self.header.options.get(label) or []
+            values = list(map(str, given if isinstance(given, list) else [given]))
+            if values and set(values) != set(self.benchmark.scopes.get(label, ())):
+                yield "/".join(values)
 
     @property
     def _listed(self) -> set[str]:

@@ -10,6 +10,7 @@ from inspect_ai.log import read_eval_log, write_eval_log
 from inspect_widesearch import wide_search
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.errors import InputError
+from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.report.page import as_page
 from inspect_widesearch.report.text import as_text
 from support import models
@@ -59,6 +60,24 @@ def test_all_the_tasks_of_one_scope_are_that_scopes_whole_run(whole, tmp_path):
     cut.samples = cut.samples[:2]
     write_eval_log(cut, tmp_path / "cut.eval")
     assert warned(read_results(tmp_path / "cut.eval"), "2 of 3 trials")
+
+
+@pytest.mark.parametrize(
+    ("filters", "covers"),
+    [
+        ({"language": "en", "category": "towers"}, "en towers"),
+        ({"category": ["towers", "masts"]}, "towers/masts"),
+        ({"language": ["zh", "en"]}, "all"),
+    ],
+)
+def test_a_filtered_run_is_named_for_each_of_its_filters(whole, tmp_path, filters, covers):
+    log = read_eval_log(whole.location)
+    log.eval.task_args |= filters
+    for sample in log.samples:
+        problem = Problem.from_json(sample.metadata["problem"])
+        sample.metadata["problem"] = replace(problem, labels={"category": "towers"}).to_json()
+    write_eval_log(log, tmp_path / "filtered.eval")
+    assert read_results(tmp_path).runs["covers"].tolist() == [covers]
 
 
 def test_two_full_runs_of_one_model_stay_two(whole, halves):
