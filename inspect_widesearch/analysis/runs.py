@@ -63,7 +63,8 @@ class Run:
         selected = self.started < self._listed
         if not scopes or (selected and not whole):
             return "all"
-        return " ".join(dict.fromkeys([*self._filters(), *whole[:selected]])) or "all"
+        names = [*self._filters(), whole[0]] if selected else self._filters()
+        return " ".join(dict.fromkeys(names)) or "all"
 
     def _filters(self) -> Iterator[str]:
         """After `-T language=en` the header lists no other task. Only the option shows that there are any."""

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from inspect_ai import Epochs, Task
-from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalSpec
 from inspect_ai.model import GenerateConfig
 
@@ -16,6 +15,7 @@ from inspect_widesearch._util.preflight import Preflight, preflight
 from inspect_widesearch.catalog import BENCHMARKS
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import RULES
+from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.tasks.selection import Selection, pilot_of, problem_of
 from inspect_widesearch.tasks.supervision import Supervisor
 from inspect_widesearch.tools.sandbox import require_same_sandbox
@@ -51,10 +51,11 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
     found = Preflight()
     judged = found.check(partial(scoring.uses_judge, grading.rules, grading.semantic))
     dataset = found.check(partial(selection.samples, benchmark.id, filters.among(options), grading.errata))
+    problems = {sample.id: problem_of(sample) for sample in dataset or ()}
     if judged and not grading.semantic and (dataset or benchmark.generators):
-        judged = any(RULES[grading.rules].needs_judge_for(problem_of(sample)) for sample in dataset or ())
+        judged = any(map(RULES[grading.rules].needs_judge_for, problems.values()))
     checks: list[Callable[[], object]] = [
-        partial(_require_gradable, grading.rules, dataset or ()),
+        partial(_require_gradable, grading.rules, problems.values()),
         *selection.checks(),
         *grading.checks(),
         *agent.checks(),
@@ -112,7 +113,7 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
         version=VERSION,
         metadata={
             "problems": [sample.id for sample in dataset],
-            "scopes": benchmark.tasks_by_scope(list(map(problem_of, dataset))),
+            "scopes": benchmark.tasks_by_scope([problems[sample.id] for sample in dataset]),
             **metadata,
         },
     )
@@ -140,9 +141,9 @@ def _searchers(run: EvalSpec, agent: agents.AgentOptions) -> list[str]:
     return [run.model, *(config.model for config in (role if isinstance(role, list) else [role]))]
 
 
-def _require_gradable(rules: str, dataset: Iterable[Sample]) -> None:
-    for sample in dataset if rules in RULES else ():
-        RULES[rules].require(problem_of(sample), None)
+def _require_gradable(rules: str, problems: Iterable[Problem]) -> None:
+    for problem in problems if rules in RULES else ():
+        RULES[rules].require(problem, None)
 
 
 def _require_sandbox_for_answer(agent: agents.AgentOptions, toolset: tools.ToolOptions) -> None:

@@ -76,9 +76,9 @@ def _value(cell: etree._Element) -> tuple[object, str]:
 
 def _scaling(number: float, shown: str) -> str:
     """`0,` for a number that is shown in thousands, as `1,235` is for 1234567, and `0,,` for millions."""
-    digits = re.sub(r"\D", "", shown)
     if abs(number) < 1000 or any(map(str.isalpha, shown)):
         return ""
+    digits = re.sub(r"\D", "", shown)
     for commas, decimals in product(range(3), repeat=2):
         if digits and abs(abs(number) / 1000**commas * 10**decimals - int(digits)) <= 0.5:
             return f"0{',' * commas}" if commas else ""
