@@ -16,7 +16,6 @@ if TYPE_CHECKING:
         synthetic_wide_search_dataset,
         wide_search_dataset,
     )
-    from inspect_widesearch.catalog.webs import open_web
     from inspect_widesearch.errors import InputError, ToolServiceError
     from inspect_widesearch.grading import Grade, Judge, grade
     from inspect_widesearch.grading.problem import Problem
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from inspect_widesearch.judge import JudgeError, grade_batch, model_judge
     from inspect_widesearch.scoring import over_trials, table_scorer
     from inspect_widesearch.tasks import deep_wide_search, ko_wide_search, synthetic_wide_search, wide_search
+    from inspect_widesearch.training import open_web
     from inspect_widesearch.web import WebError
 
 _MODULES = {
@@ -35,7 +35,7 @@ _MODULES = {
         "synthetic_wide_search_dataset",
         "wide_search_dataset",
     ),
-    "catalog.webs": ("open_web",),
+    "training": ("open_web",),
     "errors": ("InputError", "ToolServiceError"),
     "grading": ("Grade", "Judge", "grade"),
     "grading.problem": ("Problem",),

@@ -4,12 +4,10 @@ import anyio
 from inspect_ai.log import transcript
 from inspect_ai.util import OutputLimitExceededError, Store, sandbox
 
-from inspect_widesearch.agents.ending import Blame, FaultError, record_fault
 from inspect_widesearch.tools.failures import FailedCallError
 from inspect_widesearch.tools.sandbox import container_name, require_running
-
-ANSWER_FILE = "widesearch:answer_file"
-"""The key in a sample's store for the file's text, so that the log can be graded again."""
+from inspect_widesearch.transcript.answer import ANSWER_FILE
+from inspect_widesearch.transcript.ending import Blame, FaultError, record_fault
 
 _SECONDS = 60
 _NO_FILE = (FileNotFoundError, IsADirectoryError, PermissionError, OutputLimitExceededError, FailedCallError)

@@ -11,12 +11,12 @@ from inspect_ai.util import LimitExceededError, Store
 from inspect_widesearch._inspect.models import Responder, intercepting
 from inspect_widesearch._inspect.running import later_steps
 from inspect_widesearch.agents.answer_file import keep_answer_file
-from inspect_widesearch.agents.ending import FAULT, STOP, FaultError, Refusal, record_fault
 from inspect_widesearch.agents.fault_checks import raising_faults, request_step
 from inspect_widesearch.agents.last_call import AS_PLAIN_TEXT, LastCall, is_cut_submission, not_run
-from inspect_widesearch.agents.replies import SUBMIT, last_table
 from inspect_widesearch.agents.request import RefusedError, request
 from inspect_widesearch.agents.tool_source import equipped, trial_tools
+from inspect_widesearch.transcript.ending import FAULT, STOP, FaultError, Refusal, record_fault
+from inspect_widesearch.transcript.replies import SUBMIT, last_table
 
 
 @solver

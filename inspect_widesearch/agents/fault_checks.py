@@ -28,7 +28,11 @@ from inspect_ai.tool import ToolChoice, ToolInfo, ToolParam, ToolParams
 from inspect_ai.util import LimitExceededError, Store, suspend_turn_limit, warn_once
 
 from inspect_widesearch._util.credentials import describe
-from inspect_widesearch.agents.ending import (
+from inspect_widesearch.agents.request import RefusedError, request, servers_that_parse_calls
+from inspect_widesearch.errors import InputError, ToolServiceError
+from inspect_widesearch.tools.failures import FailedCallError
+from inspect_widesearch.tools.sandbox import container_name, require_running
+from inspect_widesearch.transcript.ending import (
     CALLS_ARRIVE,
     STOP,
     Blame,
@@ -40,10 +44,6 @@ from inspect_widesearch.agents.ending import (
     models_without_parser,
     record_fault,
 )
-from inspect_widesearch.agents.request import RefusedError, request, servers_that_parse_calls
-from inspect_widesearch.errors import InputError, ToolServiceError
-from inspect_widesearch.tools.failures import FailedCallError
-from inspect_widesearch.tools.sandbox import container_name, require_running
 
 logger = logging.getLogger(__name__)
 

@@ -17,7 +17,6 @@ from inspect_ai.model import (
 from inspect_ai.tool import Tool, ToolChoice, ToolDef
 from inspect_ai.util import suspend_turn_limit
 
-from inspect_widesearch.agents.ending import Refusal
 from inspect_widesearch.agents.fault_checks import (
     NOT_SHOWN,
     emptied,
@@ -25,9 +24,18 @@ from inspect_widesearch.agents.fault_checks import (
     require_emptied_accepted,
     rewritten,
 )
-from inspect_widesearch.agents.replies import SUBMIT, Finish, finish_of, is_cut_off, last_table, said, written
 from inspect_widesearch.agents.request import RefusedError, broken_reply, request
 from inspect_widesearch.tools.output import clip
+from inspect_widesearch.transcript.ending import Refusal
+from inspect_widesearch.transcript.replies import (
+    SUBMIT,
+    Finish,
+    finish_of,
+    is_cut_off,
+    last_table,
+    said,
+    written,
+)
 
 SUBMIT_DESCRIPTION = "End the task. `answer` is your whole final answer, in the format that was asked for."
 CONTINUE = (

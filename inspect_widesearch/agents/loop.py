@@ -10,7 +10,6 @@ from inspect_ai.util import suspend_turn_limit
 
 from inspect_widesearch._inspect.agents import run_basic_agent
 from inspect_widesearch._util.options import Options, count, one_of, option
-from inspect_widesearch.agents.ending import Refusal, Stop
 from inspect_widesearch.agents.fault_checks import request_step
 from inspect_widesearch.agents.last_call import (
     AS_PLAIN_TEXT,
@@ -24,10 +23,11 @@ from inspect_widesearch.agents.last_call import (
     says_nothing,
 )
 from inspect_widesearch.agents.memory import STRATEGIES, Memory
-from inspect_widesearch.agents.replies import said
 from inspect_widesearch.agents.request import RefusedError
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import has_table
+from inspect_widesearch.transcript.ending import Refusal, Stop
+from inspect_widesearch.transcript.replies import said
 
 SEE_ABOVE = "see above"
 _GO_ON = (

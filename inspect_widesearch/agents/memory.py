@@ -22,10 +22,10 @@ from inspect_ai.tool import Tool
 from inspect_ai.util import warn_once
 
 from inspect_widesearch._inspect.models import ModelWrapper, freed_too_little
-from inspect_widesearch.agents.ending import FaultError
 from inspect_widesearch.agents.last_call import LastCall
-from inspect_widesearch.agents.replies import said
 from inspect_widesearch.agents.request import RefusedError
+from inspect_widesearch.transcript.ending import FaultError
+from inspect_widesearch.transcript.replies import said
 
 logger = logging.getLogger(__name__)
 

@@ -21,9 +21,9 @@ from inspect_ai.util import suspend_turn_limit
 from tenacity import AsyncRetrying, retry_if_exception
 
 from inspect_widesearch._inspect.models import arose_in_reading_a_call, keeping_finish_reasons
-from inspect_widesearch.agents.ending import UNREADABLE_CALL, Blame, FaultError, Refusal, provider_failing
 from inspect_widesearch.agents.output_limit import OutputLimit
-from inspect_widesearch.agents.replies import (
+from inspect_widesearch.transcript.ending import UNREADABLE_CALL, Blame, FaultError, Refusal, provider_failing
+from inspect_widesearch.transcript.replies import (
     Finish,
     finish_of,
     is_blank,

@@ -15,7 +15,11 @@ from pydantic import BaseModel, Field
 from inspect_widesearch._util.concurrency import together
 from inspect_widesearch._util.credentials import describe
 from inspect_widesearch._util.options import Options, count, option
-from inspect_widesearch.agents.ending import (
+from inspect_widesearch.agents.loop import Conversation, Policy
+from inspect_widesearch.errors import ToolServiceError
+from inspect_widesearch.tools.output import clip
+from inspect_widesearch.tools.schema import portable
+from inspect_widesearch.transcript.ending import (
     FAILED_SUB_AGENTS,
     Blame,
     FaultError,
@@ -23,11 +27,7 @@ from inspect_widesearch.agents.ending import (
     blame_for_sub_agent,
     provider_failing,
 )
-from inspect_widesearch.agents.loop import Conversation, Policy
-from inspect_widesearch.agents.replies import sayings
-from inspect_widesearch.errors import ToolServiceError
-from inspect_widesearch.tools.output import clip
-from inspect_widesearch.tools.schema import portable
+from inspect_widesearch.transcript.replies import sayings
 
 ROLE = "sub_agent"
 RESPONSE_CHARACTERS = 120_000

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from inspect_widesearch.agents.ending import service_failures
 from inspect_widesearch.tools.use import ToolUse
+from inspect_widesearch.transcript.ending import service_failures
 
 
 def failure_warnings(totals: Mapping[str, ToolUse]) -> list[str]:

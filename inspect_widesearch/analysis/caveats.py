@@ -9,7 +9,7 @@ from typing import TypeVar
 from inspect_widesearch.agents.tool_warnings import failure_warnings
 from inspect_widesearch.analysis.gathering import alike
 from inspect_widesearch.analysis.runs import Run
-from inspect_widesearch.scoring.logs import Status
+from inspect_widesearch.logs import Status
 from inspect_widesearch.scoring.record import Signature, signature_differences
 
 Key = TypeVar("Key", bound=Hashable)

@@ -14,7 +14,7 @@ from inspect_widesearch.analysis.redaction import Redactor
 from inspect_widesearch.analysis.runs import Run, read_run_logs
 from inspect_widesearch.analysis.settings import settings_frame
 from inspect_widesearch.catalog import BENCHMARKS
-from inspect_widesearch.scoring.logs import Source
+from inspect_widesearch.logs import Source
 
 
 class Results:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from inspect_widesearch.analysis.header import Header, read_header
 from inspect_widesearch.analysis.trial import Trial, read_trial
 from inspect_widesearch.catalog import Benchmark
+from inspect_widesearch.logs import ScoredLog, Source, read_logs
 from inspect_widesearch.scoring.aggregate import Figures, reliability, task_figures
-from inspect_widesearch.scoring.logs import ScoredLog, Source, read_logs
 from inspect_widesearch.scoring.outcome import Outcome
 from inspect_widesearch.scoring.record import Signature
 from inspect_widesearch.tools.use import ToolUse, added_up

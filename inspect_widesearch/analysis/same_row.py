@@ -9,9 +9,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 
 from inspect_widesearch.grading import Grade
-from inspect_widesearch.grading.reading.dates import read_dates
-from inspect_widesearch.grading.reading.markup import clean
-from inspect_widesearch.grading.reading.names import Name, read_name
+from inspect_widesearch.grading.normalization.dates import read_dates
+from inspect_widesearch.grading.normalization.markup import clean
+from inspect_widesearch.grading.normalization.names import Name, read_name
 
 _MIN_KEYS = 4
 """Among fewer keys, a word may be in most of them by chance."""

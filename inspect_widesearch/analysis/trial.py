@@ -10,8 +10,8 @@ from inspect_widesearch.catalog import Benchmark, benchmark_of
 from inspect_widesearch.grading import Grade
 from inspect_widesearch.grading.problem import Column
 from inspect_widesearch.grading.tracing import Trace
+from inspect_widesearch.logs import LoggedTrial, Status
 from inspect_widesearch.scoring.aggregate import task_figures, trace_figures
-from inspect_widesearch.scoring.logs import LoggedTrial, Status
 from inspect_widesearch.scoring.outcome import Outcome
 from inspect_widesearch.scoring.record import Record
 

@@ -1,20 +1,14 @@
 """The webs by name: the live one, ZIM archives and the synthetic one."""
 
 import re
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-import anyio
-from dotenv import find_dotenv, load_dotenv
-
 from inspect_widesearch.catalog.synthetic_wide_search import seed_in
 from inspect_widesearch.catalog.table import BENCHMARKS
-from inspect_widesearch.errors import InputError
-from inspect_widesearch.web import Session, Web
+from inspect_widesearch.web import Web
 from inspect_widesearch.web.archive import open_archives
-from inspect_widesearch.web.live import LiveWeb, locale_for, require_locale
 
 WebName = str | Path | Sequence[str | Path]
 
@@ -58,43 +52,3 @@ def frozen_web(name: WebName) -> Web:
     from inspect_widesearch.synthetic import synthetic_web
 
     return synthetic_web(seed_in(only))
-
-
-@asynccontextmanager
-async def open_web(
-    web: WebName | None = None,
-    *,
-    search: str | None = None,
-    search_locale: str | None = None,
-    block_leaks: bool = True,
-    timeout: float = PAGE_SECONDS,
-) -> AsyncIterator[Session]:
-    """The tools `search` and `fetch`, without Inspect. Open one for each rollout.
-
-    Both give the text that a task's agent would get. A failed call raises WebError, whose message is for the
-    model; a search service that is out of order raises ToolServiceError.
-
-    Args:
-        web: `synthetic:SEED`, or one or more ZIM files. Without it, the live web.
-        search: The live web's search provider, such as `serper`. Its key is in the environment or .env.
-        search_locale: The language and country to search in, such as `zh-CN`, or a task's `language`.
-        block_leaks: Withhold the known copies of the benchmarks' gold.
-        timeout: Seconds for one live page.
-    """
-    if web is not None and search:
-        raise InputError("`web` brings its own search, so it cannot be combined with `search`.")
-    if search_locale is not None:
-        require_locale("search_locale", search_locale)
-    blocked = known_copies_on(web) if block_leaks else None
-    if web is None:
-        load_dotenv(find_dotenv(usecwd=True))
-        opened: Web = LiveWeb(
-            search, locale_for(search_locale), timeout, blocked.pattern if blocked else None
-        )
-    else:
-        opened = frozen_web(web)
-    try:
-        yield Session(opened, blocked)
-    finally:
-        with anyio.CancelScope(shield=True):
-            await opened.aclose()

@@ -24,16 +24,16 @@ from inspect_widesearch.grading import RULES
 from inspect_widesearch.judge import Identity, ModelDecider, with_cache
 from inspect_widesearch.judge.cache import VerdictCache, digest
 from inspect_widesearch.judge.instructions import Judgement
-from inspect_widesearch.scoring.errata import Erratum, write_draft
-from inspect_widesearch.scoring.logs import read_logs
-from inspect_widesearch.scoring.regrade.choices import logged_prompts
-from inspect_widesearch.scoring.regrade.grader import (
+from inspect_widesearch.logs import read_logs
+from inspect_widesearch.regrade.choices import logged_prompts
+from inspect_widesearch.regrade.grader import (
     add_a_grader,
     grader_in,
     grader_role,
     logged_grader,
     settings_left_out,
 )
+from inspect_widesearch.scoring.errata import Erratum, write_draft
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 

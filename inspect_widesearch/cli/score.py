@@ -20,13 +20,13 @@ from inspect_widesearch.analysis import read_results
 from inspect_widesearch.catalog import BENCHMARKS
 from inspect_widesearch.errors import InputError, one_line
 from inspect_widesearch.grading import RULES
+from inspect_widesearch.logs import LoggedTrial
+from inspect_widesearch.regrade.choices import ScoreFlags
+from inspect_widesearch.regrade.headers import new_path
+from inspect_widesearch.regrade.imported import find_files
+from inspect_widesearch.regrade.jobs import Job, plan
+from inspect_widesearch.regrade.trials import write_graded
 from inspect_widesearch.report.text import as_text
-from inspect_widesearch.scoring.logs import LoggedTrial
-from inspect_widesearch.scoring.regrade.choices import ScoreFlags
-from inspect_widesearch.scoring.regrade.headers import new_path
-from inspect_widesearch.scoring.regrade.imported import find_files
-from inspect_widesearch.scoring.regrade.jobs import Job, plan
-from inspect_widesearch.scoring.regrade.trials import write_graded
 
 SECONDS_BETWEEN_LINES = 30
 _KEPT = "A verdict that is in the cache is not paid for twice."

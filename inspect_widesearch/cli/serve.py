@@ -11,8 +11,9 @@ from mcp.server import MCPServer
 from mcp.types import CallToolResult, TextContent
 from pydantic import Field
 
-from inspect_widesearch.catalog.webs import PAGE_SECONDS, known_copies_on, open_web
+from inspect_widesearch.catalog.webs import PAGE_SECONDS, known_copies_on
 from inspect_widesearch.errors import ToolServiceError
+from inspect_widesearch.training import open_web
 from inspect_widesearch.web import Session, WebError
 from inspect_widesearch.web.descriptions import FETCH, FETCH_ARGUMENTS, SEARCH, SEARCH_ARGUMENTS
 from inspect_widesearch.web.fetcher import PAGE_CHARACTERS

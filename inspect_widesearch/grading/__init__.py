@@ -1,9 +1,9 @@
 """(problem, answer, judge) → `Grade`. Pure: no Inspect, network, disk or clock."""
 
-from inspect_widesearch.grading.corrections import Correction, answer_form
+from inspect_widesearch.grading.errata import CellErratum, answer_form
 from inspect_widesearch.grading.gold_summary import GoldSummary
 from inspect_widesearch.grading.judge import ErrorClassifier, Judge, JudgeTopic, current_topic
-from inspect_widesearch.grading.reading.text import gives_no_value
+from inspect_widesearch.grading.normalization.text import gives_no_value
 from inspect_widesearch.grading.result import (
     Cell,
     CellType,
@@ -19,9 +19,9 @@ from inspect_widesearch.grading.tables.find import has_table, looks_like_answer
 __all__ = [
     "RULES",
     "Cell",
+    "CellErratum",
     "CellType",
     "CorrectedCell",
-    "Correction",
     "ErrorClass",
     "ErrorClassifier",
     "GoldSummary",

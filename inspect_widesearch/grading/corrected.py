@@ -3,15 +3,15 @@
 import re
 
 from inspect_widesearch.grading.columns import metric_types, tolerance
+from inspect_widesearch.grading.normalization.addresses import read_addresses
+from inspect_widesearch.grading.normalization.dates import Date, read_both, read_dates
+from inspect_widesearch.grading.normalization.lists import may_be_absent
+from inspect_widesearch.grading.normalization.notation import in_one_notation
+from inspect_widesearch.grading.normalization.quantities import gold_quantity
+from inspect_widesearch.grading.normalization.ranks import untied
+from inspect_widesearch.grading.normalization.text import exact_form, fold, is_absent, letters, plain_marks
 from inspect_widesearch.grading.pipeline.gold import CellRules, GoldColumn, Ruling
 from inspect_widesearch.grading.pipeline.values import compare_numbers, ruled, typed_form
-from inspect_widesearch.grading.reading.addresses import read_addresses
-from inspect_widesearch.grading.reading.dates import Date, read_both, read_dates
-from inspect_widesearch.grading.reading.lists import may_be_absent
-from inspect_widesearch.grading.reading.notation import in_one_notation
-from inspect_widesearch.grading.reading.quantities import gold_quantity
-from inspect_widesearch.grading.reading.ranks import untied
-from inspect_widesearch.grading.reading.text import exact_form, fold, is_absent, letters, plain_marks
 
 _FOR_THE_JUDGE = Ruling(None, "not equal")
 

@@ -4,13 +4,13 @@ from typing import Protocol, runtime_checkable
 
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.asking import JudgeCall, Steps
-from inspect_widesearch.grading.corrections import Corrections
 from inspect_widesearch.grading.counts import (
     MEMBERSHIP_METRICS,
     WIDESEARCH_METRICS,
     membership_metrics,
     widesearch_metrics,
 )
+from inspect_widesearch.grading.errata import CellErrata
 from inspect_widesearch.grading.judge import Judge, JudgeTopic
 from inspect_widesearch.grading.limits import UnreadableError
 from inspect_widesearch.grading.official.steps import compare_tables
@@ -42,7 +42,7 @@ def require_entity(problem: Problem, judge: Judge | None) -> None:
         )
 
 
-def compare_deep(problem: Problem, reply: str, corrections: Corrections) -> Steps[Grade]:
+def compare_deep(problem: Problem, reply: str, errata: CellErrata) -> Steps[Grade]:
     [identified] = yield [
         JudgeCall(JudgeTopic("entity"), "identifies", (problem.question, problem.hidden["entity"], reply))
     ]
@@ -50,7 +50,7 @@ def compare_deep(problem: Problem, reply: str, corrections: Corrections) -> Step
         note = "The judge found that the reply does not identify the entity, so its table was not read."
         raise UnreadableError(note, cause="wrong_entity")
     try:
-        grade = yield from compare_tables(problem, reply, corrections, last_table=True, casts=False)
+        grade = yield from compare_tables(problem, reply, errata, last_table=True, casts=False)
     except UnreadableError as error:
         error.earned = {"entity_accuracy": 1.0}
         raise

@@ -7,10 +7,10 @@ from functools import partial
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import corrected, ko
 from inspect_widesearch.grading.asking import Steps
-from inspect_widesearch.grading.corrections import Correction, Corrections
 from inspect_widesearch.grading.counts import WIDESEARCH_METRICS, widesearch_metrics
 from inspect_widesearch.grading.deep import DEEP_METRICS, compare_deep, deep_metrics, require_entity
 from inspect_widesearch.grading.driver import drive
+from inspect_widesearch.grading.errata import CellErrata, CellErratum
 from inspect_widesearch.grading.gold_summary import GoldSummary, summarise_gold
 from inspect_widesearch.grading.judge import ErrorClassifier, Judge
 from inspect_widesearch.grading.ko.scores import KO_METRICS, ko_metrics
@@ -49,7 +49,7 @@ class RuleSet:
     `official` and `deep` use those of `corrected`. Their own reading could not tell `widesearch check` that a
     gold cell is no date, since dateparser finds one even in `NA`.
     """
-    compare: Callable[[Problem, str, Corrections], Steps[Grade]]
+    compare: Callable[[Problem, str, CellErrata], Steps[Grade]]
     """Gives a grade without metrics, or raises `UnreadableError`."""
     count: Callable[[Grade], dict[str, float]]
     unanswered: Callable[[Problem], Grade]
@@ -126,7 +126,7 @@ async def grade(
     *,
     rules: str = "corrected",
     semantic: bool = False,
-    corrections: Sequence[Correction] = (),
+    errata: Sequence[CellErratum] = (),
 ) -> Grade:
     """Compare the table in the reply `answer` with the problem's gold.
 
@@ -141,7 +141,7 @@ async def grade(
             reference's faults, which an answer can exploit, so they are no fit reward.
         semantic: Under `corrected` or `ko`, judge again the soft cells that a rule marked wrong, and add
             the `judged_` metrics beside the strict ones.
-        corrections: Answers to accept or reject for single gold cells.
+        errata: Answers to accept or reject for single gold cells.
     """
     rule_set = rule_set_named(rules, semantic)
     if not isinstance(problem, Problem) or not isinstance(answer, str):
@@ -152,7 +152,7 @@ async def grade(
     _check_arguments(problem, judge, rules, semantic)
     again = semantic or (judge is not None and not rule_set.needs_judge)
     classifies = again and isinstance(judge, ErrorClassifier)
-    steps = _steps(rule_set, problem, answer, Corrections(problem, corrections), again, classifies)
+    steps = _steps(rule_set, problem, answer, CellErrata(problem, errata), again, classifies)
     by_rule = not rule_set.needs_judge_for(problem) and not again
     small = by_rule and len(answer) + _CELL_LENGTH * len(problem.gold) * len(problem.columns) < _SMALL
     return await drive(steps, judge, rules, small)
@@ -174,22 +174,22 @@ def _check_arguments(problem: Problem, judge: Judge | None, rules: str, semantic
 
 
 def _steps(
-    rule_set: RuleSet, problem: Problem, answer: str, corrections: Corrections, again: bool, classifies: bool
+    rule_set: RuleSet, problem: Problem, answer: str, errata: CellErrata, again: bool, classifies: bool
 ) -> Steps[Grade]:
     names = rule_set.metrics + (rule_set.judged_metrics if again else ())
     try:
         check_size(len(answer), MAX_CHARACTERS, "characters")
         # Half of a surrogate pair could be neither sent to a judge nor stored in a log.
-        grade = yield from rule_set.compare(problem, answer.encode(errors="replace").decode(), corrections)
+        grade = yield from rule_set.compare(problem, answer.encode(errors="replace").decode(), errata)
     except UnreadableError as error:
         return replace(
-            corrections.apply(rule_set.unanswered(problem)),
+            errata.apply(rule_set.unanswered(problem)),
             metrics=dict.fromkeys(names, 0.0) | error.earned,
             notes=list(error.args),
             cause=error.cause,
             header=error.header,
         )
-    grade = corrections.apply(grade)
+    grade = errata.apply(grade)
     metrics = rule_set.count(grade)
     if again:
         grade = yield from second_pass(rule_set.cells, problem, grade, classifies)

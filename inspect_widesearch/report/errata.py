@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
+from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.problem import Column
-from inspect_widesearch.grading.reading.markup import clean
 from inspect_widesearch.scoring.errata import guarded, value_fault
 
 Offers = tuple[tuple[str, ...], ...]

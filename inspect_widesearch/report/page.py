@@ -20,10 +20,10 @@ from inspect_widesearch.analysis.caveats import FEW_TASKS
 from inspect_widesearch.analysis.results import disputes_of, runs_of
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.errors import InputError, one_line
+from inspect_widesearch.logs import Source
 from inspect_widesearch.report import charts, tables, words
 from inspect_widesearch.report.board import Board, FrameRow, boards
 from inspect_widesearch.report.grids import pack_tasks, pack_votes
-from inspect_widesearch.scoring.logs import Source
 
 SCRIPTS = ("address.js", "lists.js", "latex.js", "copying.js", "rows.js", "viewer.js", "cell.js", "votes.js")
 STALE_PER_TASK = 3

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from inspect_ai.event import Event, ModelEvent, ToolEvent
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, ContentText, ContentToolUse
 
-from inspect_widesearch.agents.replies import SUBMIT
 from inspect_widesearch.catalog import BENCHMARKS, Benchmark
 from inspect_widesearch.catalog.signs import LeakSign
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.scoring.record import Leak
+from inspect_widesearch.transcript.replies import SUBMIT
 
 CONTEXT = 60
 

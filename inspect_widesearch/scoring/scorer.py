@@ -14,21 +14,22 @@ from inspect_ai.util import warn_once
 
 from inspect_widesearch._inspect.running import trial_is_running
 from inspect_widesearch._util.options import Options, option, switch
-from inspect_widesearch.agents.ending import STOP, FaultError, ending_of
-from inspect_widesearch.agents.replies import SUBMIT, agent_events
 from inspect_widesearch.catalog import benchmark_of
 from inspect_widesearch.catalog.prompts import load_prompts
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import RULES, rule_set_named
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.judge import JudgeError
+from inspect_widesearch.scoring.effort import measure_effort, offered_tools
 from inspect_widesearch.scoring.explanation import explain, explain_unscored, links_to_requests
 from inspect_widesearch.scoring.leaks import find_leaks
 from inspect_widesearch.scoring.metrics import summary
 from inspect_widesearch.scoring.record import Record
 from inspect_widesearch.scoring.traced import add_trace
-from inspect_widesearch.scoring.trial import choose_answer, measure_effort, offered_tools
 from inspect_widesearch.scoring.trial_grader import TrialGrader
+from inspect_widesearch.transcript.answer import choose_answer
+from inspect_widesearch.transcript.ending import STOP, FaultError, ending_of
+from inspect_widesearch.transcript.replies import SUBMIT, agent_events
 
 logger = logging.getLogger(__name__)
 

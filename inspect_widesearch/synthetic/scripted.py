@@ -11,7 +11,7 @@ from decimal import Decimal
 from typing import NamedTuple, TypeVar
 from urllib.parse import urljoin
 
-from inspect_widesearch.grading.reading.dates import read_dates
+from inspect_widesearch.grading.normalization.dates import read_dates
 from inspect_widesearch.synthetic.facts import Register
 from inspect_widesearch.synthetic.pages import NO_VALUE
 from inspect_widesearch.synthetic.questions import UNPUBLISHED, header_of

@@ -22,12 +22,12 @@ from pydantic import JsonValue
 
 from inspect_widesearch._inspect.model_keys import hide_key_in_errors
 from inspect_widesearch._inspect.running import when_trial_ends
-from inspect_widesearch.agents.ending import Blame, recorded_fault, web_worked
 from inspect_widesearch.agents.tool_warnings import failure_warnings
 from inspect_widesearch.errors import FAILURES_IN_A_ROW
 from inspect_widesearch.scoring.flag import FLAG
 from inspect_widesearch.scoring.scoreless import count_scoreless
 from inspect_widesearch.tools.use import ToolUse, added_up, read_tool_use
+from inspect_widesearch.transcript.ending import Blame, recorded_fault, web_worked
 
 logger = logging.getLogger(__name__)
 

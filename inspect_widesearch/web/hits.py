@@ -24,7 +24,7 @@ def _show(rank: int, hit: Hit) -> str:
     snippet = "\n  ".join(filter(None, map(one_line, hit.snippet.splitlines())))
     lines = [
         f"{rank}. {_cut(one_line(hit.title), TITLE_CHARACTERS) or '(no title)'}",
-        _cut(one_line(hit.address), ADDRESS_CHARACTERS),
+        _cut(one_line(hit.url), ADDRESS_CHARACTERS),
         hit.date and f"Date: {_cut(one_line(hit.date), 40)}",
         _cut(snippet, SNIPPET_CHARACTERS),
     ]

@@ -8,7 +8,7 @@ from inspect_widesearch.web.fetcher import Download
 
 class Hit(NamedTuple):
     title: str
-    address: str
+    url: str
     snippet: str
     date: str = ""
 

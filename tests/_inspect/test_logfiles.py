@@ -8,7 +8,7 @@ from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries, write_
 from inspect_ai.scorer import Score
 
 from inspect_widesearch._inspect.logfiles import read_samples, streamed_log
-from inspect_widesearch.scoring.logs import LoggedTrial
+from inspect_widesearch.logs import LoggedTrial
 
 STORED = Path(__file__).parents[1] / "formats/v1/run.eval"
 

@@ -10,8 +10,8 @@ from inspect_ai.solver import basic_agent, generate, solver
 from inspect_ai.tool import ToolError
 
 from inspect_widesearch import task_tools
-from inspect_widesearch.agents.ending import Blame, Stop, blame_for_call, web_worked
 from inspect_widesearch.tools.use import ToolUse
+from inspect_widesearch.transcript.ending import Blame, Stop, blame_for_call, web_worked
 from support.model_apis import nines
 from support.model_server import (
     BEDROCK,

@@ -9,10 +9,10 @@ import pytest
 from click.testing import CliRunner
 from mcp import Client, StdioServerParameters
 
-from inspect_widesearch.catalog.webs import open_web
 from inspect_widesearch.cli.serve import mcp_server, serve
 from inspect_widesearch.tools.fetch import fetch_tool
 from inspect_widesearch.tools.search import search_tool
+from inspect_widesearch.training import open_web
 from inspect_widesearch.web.guard import ALLOW_PRIVATE
 from support.archives import write_zim
 from support.commands import free_port

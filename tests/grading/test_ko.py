@@ -8,8 +8,8 @@ import pytest
 from inspect_widesearch.grading import RULES
 from inspect_widesearch.grading.ko import CELL_RULES
 from inspect_widesearch.grading.ko.keys import alike_keys, key_likeness
+from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.pipeline.gold import read_gold
-from inspect_widesearch.grading.reading.markup import clean
 from support.grading import FixedJudge, cell_of, column, fenced, graded, problem, reply
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from inspect_widesearch.grading.reading.markup import clean
+from inspect_widesearch.grading.normalization.markup import clean
 from support.grading import FixedJudge, cell_of, column, graded, problem, table
 
 

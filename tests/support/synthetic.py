@@ -111,9 +111,7 @@ async def digests(seed):
         pages.update(
             f"{download.url} {download.content_type} {len(download.body)}\n".encode() + download.body
         )
-    ranked = [
-        [hit.address for hit in await web.search(p.question.partition("\n")[0], 10, 1)] for p in problems
-    ]
+    ranked = [[hit.url for hit in await web.search(p.question.partition("\n")[0], 10, 1)] for p in problems]
     return {
         "tasks": hashlib.sha256(json.dumps(tasks).encode()).hexdigest(),
         "pages": pages.hexdigest(),

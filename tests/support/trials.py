@@ -26,12 +26,13 @@ from inspect_ai.util._store import init_subtask_store
 from inspect_widesearch import grade
 from inspect_widesearch.agents import AgentOptions
 from inspect_widesearch.agents.custom import fault_rules
-from inspect_widesearch.agents.ending import ending_of
 from inspect_widesearch.agents.request import servers_that_parse_calls
 from inspect_widesearch.errors import ToolServiceError
-from inspect_widesearch.scoring.trial import choose_answer, measure_effort
+from inspect_widesearch.scoring.effort import measure_effort
 from inspect_widesearch.tools.failures import FailedCallError, counted
 from inspect_widesearch.tools.schema import portable
+from inspect_widesearch.transcript.answer import choose_answer
+from inspect_widesearch.transcript.ending import ending_of
 from support.model_server import AGENT, calls, model_server
 from support.runs import RIVERS
 

@@ -82,18 +82,18 @@ async def test_a_name_finds_its_own_page_in_each_language(web):
         thing = task.members[0]
         particle = "은" if task.register.words.language == "ko" else ""
         hits = await web.search(f"{thing.name}{particle} {thing.region}", 10, 1)
-        assert f"{task.register.address}entry/{thing.number}" in [hit.address for hit in hits]
+        assert f"{task.register.address}entry/{thing.number}" in [hit.url for hit in hits]
 
 
 async def test_the_outdated_copy_ranks_above_the_official_list(web, task):
     hits = await web.search(f"list of {task.register.subject.plural} in {task.regions[0]}", 10, 1)
-    assert "all-lists" in hits[0].address
-    assert any(hit.address.startswith(f"{task.register.address}region/") for hit in hits)
+    assert "all-lists" in hits[0].url
+    assert any(hit.url.startswith(f"{task.register.address}region/") for hit in hits)
 
 
 async def test_search_has_pages_and_operators(web, task):
     async def found(query, count=10, page=1):
-        return [hit.address for hit in await web.search(query, count, page)]
+        return [hit.url for hit in await web.search(query, count, page)]
 
     noun, domain, region = task.register.subject.noun, task.register.domain, task.regions[0]
     assert await found(noun, 5) + await found(noun, 5, 2) == await found(noun)

@@ -11,7 +11,7 @@ from inspect_ai.util import SandboxEnvironmentSpec
 
 from inspect_widesearch import InputError, wide_search
 from inspect_widesearch.tools.sandbox import COMPOSE_FILE, require_same_sandbox
-from inspect_widesearch.tools.sandbox.fence import closed_networks
+from inspect_widesearch.tools.sandbox.firewall import closed_networks
 from inspect_widesearch.web.guard import ALLOW_PRIVATE, PRIVATE_NETWORKS, may_reach
 from inspect_widesearch.web.networks import allowed_networks
 from support.archives import write_zim

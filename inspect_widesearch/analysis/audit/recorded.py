@@ -15,8 +15,8 @@ from inspect_widesearch.grading import Grade, answer_form
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.judge import Decision, DecisionLog, PromptedJudge
 from inspect_widesearch.judge.instructions import Judgement
+from inspect_widesearch.logs import ScoredLog
 from inspect_widesearch.scoring.errata import Erratum, grade_with_errata, key_text, value_fault
-from inspect_widesearch.scoring.logs import ScoredLog
 from inspect_widesearch.scoring.record import Record, Signature, signature_differences
 from inspect_widesearch.scoring.trial_grader import ENTRIES
 

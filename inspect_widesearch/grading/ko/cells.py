@@ -3,16 +3,16 @@
 import re
 
 from inspect_widesearch.grading.columns import TYPE_OF_METRIC, tolerance
+from inspect_widesearch.grading.normalization.addresses import read_addresses
+from inspect_widesearch.grading.normalization.dates import Date, read_both, read_dates
+from inspect_widesearch.grading.normalization.markup import clean
+from inspect_widesearch.grading.normalization.names import likeness, read_name
+from inspect_widesearch.grading.normalization.notation import in_one_notation
+from inspect_widesearch.grading.normalization.quantities import gold_quantity
+from inspect_widesearch.grading.normalization.text import fold, without_asides, without_separators
 from inspect_widesearch.grading.pipeline.gold import GoldColumn, Ruling
 from inspect_widesearch.grading.pipeline.values import compare_numbers, ruled, typed_form
 from inspect_widesearch.grading.problem import Problem
-from inspect_widesearch.grading.reading.addresses import read_addresses
-from inspect_widesearch.grading.reading.dates import Date, read_both, read_dates
-from inspect_widesearch.grading.reading.markup import clean
-from inspect_widesearch.grading.reading.names import likeness, read_name
-from inspect_widesearch.grading.reading.notation import in_one_notation
-from inspect_widesearch.grading.reading.quantities import gold_quantity
-from inspect_widesearch.grading.reading.text import fold, without_asides, without_separators
 from inspect_widesearch.grading.result import CellType
 
 _DEFAULT_TOLERANCE = 0.05

@@ -9,12 +9,12 @@ from functools import cache
 from math import prod
 
 from inspect_widesearch.grading.ko.cells import compare_cell, date_text, form, truth
+from inspect_widesearch.grading.normalization.addresses import read_addresses
+from inspect_widesearch.grading.normalization.dates import read_dates
+from inspect_widesearch.grading.normalization.names import likeness, read_name
+from inspect_widesearch.grading.normalization.quantities import Quantity, answer_quantity, gold_quantity
+from inspect_widesearch.grading.normalization.text import fold, without_asides
 from inspect_widesearch.grading.pipeline.gold import GoldColumn
-from inspect_widesearch.grading.reading.addresses import read_addresses
-from inspect_widesearch.grading.reading.dates import read_dates
-from inspect_widesearch.grading.reading.names import likeness, read_name
-from inspect_widesearch.grading.reading.quantities import Quantity, answer_quantity, gold_quantity
-from inspect_widesearch.grading.reading.text import fold, without_asides
 
 _Index = Callable[[str], set[int]]
 

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.columns import metric_types
-from inspect_widesearch.grading.corrections import Corrections
 from inspect_widesearch.grading.counts import unanswered
+from inspect_widesearch.grading.errata import CellErrata
 from inspect_widesearch.grading.judge import JudgeTopic
 from inspect_widesearch.grading.limits import UnreadableError, check_size, excerpt, max_joined_rows
+from inspect_widesearch.grading.normalization.markup import clean
+from inspect_widesearch.grading.normalization.text import is_absent
 from inspect_widesearch.grading.official.cells import compare, preprocess
 from inspect_widesearch.grading.official.parsing import ParsedTable, Series, gold_series, parse_table
 from inspect_widesearch.grading.problem import Column, Problem, column_name
-from inspect_widesearch.grading.reading.markup import clean
-from inspect_widesearch.grading.reading.text import is_absent
 from inspect_widesearch.grading.result import Cell, Grade, Verdict
 
 _SAME_KEY: asking.CellOutcome = (True, "rule", "same key")
@@ -28,7 +28,7 @@ class _Row(NamedTuple):
 
 
 def compare_tables(
-    problem: Problem, reply: str, corrections: Corrections, *, last_table: bool = False, casts: bool = True
+    problem: Problem, reply: str, errata: CellErrata, *, last_table: bool = False, casts: bool = True
 ) -> asking.Steps[Grade]:
     """A grade that lacks only its metrics. The two options are where DeepWideSearch's scorer differs."""
     table = parse_table(reply, problem, last_table)
@@ -37,14 +37,12 @@ def compare_tables(
     every_gold_row = _rows(theirs, ours if casts else theirs)
     gold = _first_of_each_key(every_gold_row, keys)
     every_row = _rows(ours, theirs if casts else ours)
-    answer = [
-        _with_accepted_key(row, every_gold_row, corrections) for row in _first_of_each_key(every_row, keys)
-    ]
+    answer = [_with_accepted_key(row, every_gold_row, errata) for row in _first_of_each_key(every_row, keys)]
     aligned = yield from _align_keys(problem, answer, gold)
     joined = [
         (a, g)
         for a, g in _join(problem, answer, gold, aligned)
-        if not corrections.bars(answer[a].written, gold[g].written)
+        if not errata.bars(answer[a].written, gold[g].written)
     ]
     matched, asked = yield from _compare(problem, [(answer[a], gold[g]) for a, g in joined], aligned)
     used, found = {a for a, _ in joined}, Counter(g for _, g in joined)
@@ -120,8 +118,8 @@ def _dropped(side: str, rows: list[_Row], keys: Sequence[int]) -> list[str]:
     return [f"Of the {side}'s {len(rows)} rows {len(counts)} count: the others repeat a key, as {example}."]
 
 
-def _with_accepted_key(row: _Row, gold: list[_Row], corrections: Corrections) -> _Row:
-    if not (accepted := corrections.accepted_keys(row.written)):
+def _with_accepted_key(row: _Row, gold: list[_Row], errata: CellErrata) -> _Row:
+    if not (accepted := errata.accepted_keys(row.written)):
         return row
     text = (gold[accepted[c]].text[c] if c in accepted else cell for c, cell in enumerate(row.text))
     return row._replace(text=tuple(text))

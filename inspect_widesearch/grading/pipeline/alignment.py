@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from inspect_widesearch.grading.asking import Pair
 from inspect_widesearch.grading.judge import JudgeTopic
+from inspect_widesearch.grading.normalization.lists import MAX_RIVALS
+from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.pipeline.gold import Gold
 from inspect_widesearch.grading.pipeline.shortlist import shortlist
-from inspect_widesearch.grading.reading.lists import MAX_RIVALS
-from inspect_widesearch.grading.reading.markup import clean
 
 _SPARE_KEYS = 120
 

@@ -7,20 +7,20 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from inspect_widesearch.grading.problem import Column, Problem
-from inspect_widesearch.grading.reading.addresses import is_address
-from inspect_widesearch.grading.reading.citations import without_named_source
-from inspect_widesearch.grading.reading.lists import rivals
-from inspect_widesearch.grading.reading.magnitudes import header_scale
-from inspect_widesearch.grading.reading.markup import clean
-from inspect_widesearch.grading.reading.ranks import holds_ranks
-from inspect_widesearch.grading.reading.text import (
+from inspect_widesearch.grading.normalization.addresses import is_address
+from inspect_widesearch.grading.normalization.citations import without_named_source
+from inspect_widesearch.grading.normalization.lists import rivals
+from inspect_widesearch.grading.normalization.magnitudes import header_scale
+from inspect_widesearch.grading.normalization.markup import clean
+from inspect_widesearch.grading.normalization.ranks import holds_ranks
+from inspect_widesearch.grading.normalization.text import (
     exact_form,
     fold,
     letters,
     without_asides,
     without_separators,
 )
+from inspect_widesearch.grading.problem import Column, Problem
 from inspect_widesearch.grading.result import CellType, Verdict
 
 Key = tuple[str, ...]

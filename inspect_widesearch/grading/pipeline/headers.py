@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.judge import JudgeTopic
+from inspect_widesearch.grading.normalization.markup import clean
+from inspect_widesearch.grading.normalization.text import fold, letters, without_asides
 from inspect_widesearch.grading.pipeline.shortlist import shortlist
 from inspect_widesearch.grading.problem import Problem, column_name
-from inspect_widesearch.grading.reading.markup import clean
-from inspect_widesearch.grading.reading.text import fold, letters, without_asides
 from inspect_widesearch.grading.tables.written import WrittenTable
 
 Header = tuple[str, ...]

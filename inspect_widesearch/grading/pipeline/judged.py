@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.judge import JudgeTopic
 from inspect_widesearch.grading.limits import MAX_JUDGED_CHARACTERS
+from inspect_widesearch.grading.normalization.lists import MAX_RIVALS, may_list
 from inspect_widesearch.grading.pipeline.gold import Gold, GoldColumn
-from inspect_widesearch.grading.reading.lists import MAX_RIVALS, may_list
 from inspect_widesearch.grading.result import Cell
 
 Place = tuple[int, int]

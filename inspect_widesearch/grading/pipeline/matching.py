@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from inspect_widesearch.grading import asking
-from inspect_widesearch.grading.corrections import Corrections
+from inspect_widesearch.grading.errata import CellErrata
+from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.pipeline.alignment import KeyAlignment
 from inspect_widesearch.grading.pipeline.gold import AlikeKeys, Gold, Key, KeyedRow, Ruling, group
-from inspect_widesearch.grading.reading.markup import clean
 
 
 @lru_cache(maxsize=65_536)
@@ -20,8 +20,8 @@ def _ruling(table: Gold, c: int, answer: str | None, gold: str, header: str) -> 
 class Matching:
     """Starts with the rows whose keys are equal."""
 
-    def __init__(self, answer: list[KeyedRow], gold: Gold, corrections: Corrections) -> None:
-        self.answer, self.gold, self._corrections = answer, gold, corrections
+    def __init__(self, answer: list[KeyedRow], gold: Gold, errata: CellErrata) -> None:
+        self.answer, self.gold, self._corrections = answer, gold, errata
         self.pairs: dict[int, int] = {}
         """From the index of a gold row to the index of its answer row."""
         self.asked: dict[tuple[int, int], asking.Pair] = {}

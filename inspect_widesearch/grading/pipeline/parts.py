@@ -2,10 +2,10 @@
 
 from inspect_widesearch.grading.asking import Steps
 from inspect_widesearch.grading.limits import UnreadableError, excerpt, max_rows
+from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.pipeline.gold import Gold, KeyedRow
 from inspect_widesearch.grading.pipeline.headers import Places, place_columns
 from inspect_widesearch.grading.problem import Problem
-from inspect_widesearch.grading.reading.markup import clean
 from inspect_widesearch.grading.tables.find import find_tables
 from inspect_widesearch.grading.tables.written import WrittenTable
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.counts import share
 from inspect_widesearch.grading.judge import JudgeTopic
+from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.pipeline.gold import CellRules, read_gold
 from inspect_widesearch.grading.problem import Problem
-from inspect_widesearch.grading.reading.markup import clean
 from inspect_widesearch.grading.result import Cell, ErrorClass, Grade
 
 

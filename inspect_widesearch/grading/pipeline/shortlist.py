@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from inspect_widesearch.grading.reading.text import letters
+from inspect_widesearch.grading.normalization.text import letters
 
 _PER_COUNTERPART = 3
 _SPARE_CHARACTERS = 300

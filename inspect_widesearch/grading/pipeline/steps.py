@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from inspect_widesearch.grading import asking
-from inspect_widesearch.grading.corrections import Corrections
 from inspect_widesearch.grading.counts import unanswered
+from inspect_widesearch.grading.errata import CellErrata
 from inspect_widesearch.grading.pipeline.gold import CellRules, Gold, KeyedRow, read_gold
 from inspect_widesearch.grading.pipeline.judged import judge_cells
 from inspect_widesearch.grading.pipeline.matching import Matching
@@ -19,13 +19,13 @@ def nothing_matched(rules: CellRules, problem: Problem) -> Grade:
     return unanswered(problem, [field.type for field in gold.fields], rows)
 
 
-def compare(rules: CellRules, problem: Problem, reply: str, corrections: Corrections) -> asking.Steps[Grade]:
+def compare(rules: CellRules, problem: Problem, reply: str, errata: CellErrata) -> asking.Steps[Grade]:
     """A grade that lacks only its metrics."""
     gold = read_gold(problem, rules)
     judged = problem.needs_judge and rules.alike is None
     answer, notes = yield from read_answer(reply, problem, gold, judged)
-    answer = [_with_accepted_key(row, problem, gold, corrections) for row in answer]
-    matching = Matching(answer, gold, corrections)
+    answer = [_with_accepted_key(row, problem, gold, errata) for row in answer]
+    matching = Matching(answer, gold, errata)
     if rules.alike:
         matching.pair_alike(rules.alike)
     elif judged:
@@ -54,8 +54,8 @@ def compare(rules: CellRules, problem: Problem, reply: str, corrections: Correct
     )
 
 
-def _with_accepted_key(row: KeyedRow, problem: Problem, gold: Gold, corrections: Corrections) -> KeyedRow:
-    if not (accepted := corrections.accepted_keys(row.cells)):
+def _with_accepted_key(row: KeyedRow, problem: Problem, gold: Gold, errata: CellErrata) -> KeyedRow:
+    if not (accepted := errata.accepted_keys(row.cells)):
         return row
     cells = [problem.gold[accepted[c]][c] if c in accepted else cell for c, cell in enumerate(row.cells)]
     return row._replace(key=gold.key(cells))

@@ -1,10 +1,15 @@
 """Typed values, as `corrected` and `ko` both read them."""
 
 from inspect_widesearch.grading.columns import nearness
+from inspect_widesearch.grading.normalization.addresses import read_addresses
+from inspect_widesearch.grading.normalization.dates import read_dates
+from inspect_widesearch.grading.normalization.quantities import (
+    Quantity,
+    agree,
+    answer_quantity,
+    gold_quantity,
+)
 from inspect_widesearch.grading.pipeline.gold import GoldColumn, Ruling
-from inspect_widesearch.grading.reading.addresses import read_addresses
-from inspect_widesearch.grading.reading.dates import read_dates
-from inspect_widesearch.grading.reading.quantities import Quantity, agree, answer_quantity, gold_quantity
 
 
 def ruled(right: bool, if_right: str, if_wrong: str) -> Ruling:

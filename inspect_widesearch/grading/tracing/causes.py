@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Literal
 
-from inspect_widesearch.grading.reading.text import gives_no_value
+from inspect_widesearch.grading.normalization.text import gives_no_value
 from inspect_widesearch.grading.result import Cell, Grade
 from inspect_widesearch.grading.rules import RULES
 from inspect_widesearch.grading.tracing.result import Sighting, Trace

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from functools import cache, cached_property, lru_cache
 
-from inspect_widesearch.grading.reading.magnitudes import MAGNITUDE, header_scale
-from inspect_widesearch.grading.reading.numbers import read_numbers
+from inspect_widesearch.grading.normalization.magnitudes import MAGNITUDE, header_scale
+from inspect_widesearch.grading.normalization.numbers import read_numbers
 from inspect_widesearch.grading.tracing.passages import Passage, cells_of
 from inspect_widesearch.grading.tracing.words import split, visible
 

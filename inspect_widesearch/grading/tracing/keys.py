@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from inspect_widesearch.grading.reading.markup import clean
-from inspect_widesearch.grading.reading.text import without_asides
+from inspect_widesearch.grading.normalization.markup import clean
+from inspect_widesearch.grading.normalization.text import without_asides
 from inspect_widesearch.grading.result import Grade
 from inspect_widesearch.grading.tracing.values import Day, Value, Words, readings
 from inspect_widesearch.grading.tracing.words import spaced

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from inspect_widesearch.grading.reading.markup import clean
+from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.result import Grade
 from inspect_widesearch.grading.tracing.index import Index, digits_of
 from inspect_widesearch.grading.tracing.keys import RANK_WORDS, name_of, spellings_of

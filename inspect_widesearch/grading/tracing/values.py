@@ -8,13 +8,13 @@ from functools import cached_property, lru_cache
 from typing import Protocol
 from urllib.parse import urljoin
 
-from inspect_widesearch.grading.reading.addresses import Address, is_address, read_addresses
-from inspect_widesearch.grading.reading.dates import Date, read_dates
-from inspect_widesearch.grading.reading.magnitudes import header_scale
-from inspect_widesearch.grading.reading.markup import clean
-from inspect_widesearch.grading.reading.numbers import Amount, read_numbers
-from inspect_widesearch.grading.reading.quantities import agree
-from inspect_widesearch.grading.reading.text import without_asides
+from inspect_widesearch.grading.normalization.addresses import Address, is_address, read_addresses
+from inspect_widesearch.grading.normalization.dates import Date, read_dates
+from inspect_widesearch.grading.normalization.magnitudes import header_scale
+from inspect_widesearch.grading.normalization.markup import clean
+from inspect_widesearch.grading.normalization.numbers import Amount, read_numbers
+from inspect_widesearch.grading.normalization.quantities import agree
+from inspect_widesearch.grading.normalization.text import without_asides
 from inspect_widesearch.grading.result import CellType
 from inspect_widesearch.grading.tracing.index import Index, digits_of, scale_in_header
 from inspect_widesearch.grading.tracing.words import spaced, visible

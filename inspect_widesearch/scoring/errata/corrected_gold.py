@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from inspect_widesearch.catalog.datasets.gold import DECIMAL_COMMA
-from inspect_widesearch.grading import Correction, Grade, Judge, answer_form, grade
+from inspect_widesearch.grading import CellErratum, Grade, Judge, answer_form, grade
 from inspect_widesearch.grading.problem import Column, Problem, column_name
 from inspect_widesearch.scoring.errata.entries import Erratum, key_text
 
@@ -34,7 +34,7 @@ class CorrectedGold:
     def __init__(self, problem: Problem, entries: Mapping[int, Erratum]) -> None:
         self._problem = problem
         self._gold = [list(row) for row in problem.gold]
-        self._corrections: dict[tuple[int, int, str | None], tuple[int, Correction]] = {}
+        self._corrections: dict[tuple[int, int, str | None], tuple[int, CellErratum]] = {}
         self._dropped: dict[int, str] = {}
         self._by_key: dict[str, set[int]] = {}
         for r, row in enumerate(problem.gold if entries else ()):
@@ -48,7 +48,7 @@ class CorrectedGold:
             except _EntryError as error:
                 self.faults.append((number, str(error)))
 
-    def result(self) -> tuple[Problem, list[Correction], list[str]]:
+    def result(self) -> tuple[Problem, list[CellErratum], list[str]]:
         """The corrected problem, what overrules or marks its cells, and a note for each dropped row."""
         kept = {r: n for n, r in enumerate(r for r in range(len(self._gold)) if r not in self._dropped)}
         dropped = [(self._key(self._problem.gold[r]), why) for r, why in self._dropped.items()]
@@ -97,7 +97,7 @@ class CorrectedGold:
         c = self._column(entry)
         column, answer = self._problem.columns[c], None if entry.action == "replace" else entry.value
         form = None if answer is None else answer_form(answer, column)
-        correction = Correction(r, c, entry.reason, answer, entry.action != "reject")
+        correction = CellErratum(r, c, entry.reason, answer, entry.action != "reject")
         first, earlier = self._corrections.setdefault((r, c, form), (number, correction))
         replaced_otherwise = answer is None and first != number and self._gold[r][c] != entry.value
         if earlier.right != correction.right or replaced_otherwise:
@@ -139,5 +139,5 @@ async def grade_with_errata(
 ) -> Grade:
     """`entries` are the problem's own, from `Errata.of`."""
     fitted, corrections, notes = CorrectedGold(problem, dict(enumerate(entries))).result()
-    result = await grade(fitted, answer, judge, rules=rules, semantic=semantic, corrections=corrections)
+    result = await grade(fitted, answer, judge, rules=rules, semantic=semantic, errata=corrections)
     return replace(result, notes=[*result.notes, *notes])

@@ -1,7 +1,7 @@
 """A trial's sandbox: its configuration, its container, and the fence around its network."""
 
 from inspect_widesearch.tools.sandbox.container import container_name, require_running
-from inspect_widesearch.tools.sandbox.fence import raise_fence
+from inspect_widesearch.tools.sandbox.firewall import raise_fence
 from inspect_widesearch.tools.sandbox.spec import (
     COMPOSE_FILE,
     LOCAL_IS_ONLINE,

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from inspect_widesearch._util.paths import cache_dir
-from inspect_widesearch.tools.sandbox.fence import closed_networks
+from inspect_widesearch.tools.sandbox.firewall import closed_networks
 
 
 def helm_values_file(image: str, network: bool) -> Path:

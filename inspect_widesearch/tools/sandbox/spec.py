@@ -8,7 +8,7 @@ from pathlib import Path
 from inspect_ai.util import ComposeConfig, SandboxEnvironmentSpec, parse_compose_yaml
 
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.tools.sandbox.fence import (
+from inspect_widesearch.tools.sandbox.firewall import (
     cannot_fence,
     closed_networks,
     fence_is_off,

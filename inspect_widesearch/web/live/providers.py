@@ -48,7 +48,7 @@ def _hits(entries: list[Json], title: str, address: str, snippet: str, date: str
     hits = [
         Hit(*(str(entry.get(name) or "") for name in (title, address, snippet, date))) for entry in entries
     ]
-    return [hit._replace(date=re.sub(r"(?<=\d)T\d\d:.*", "", hit.date)) for hit in hits if hit.address]
+    return [hit._replace(date=re.sub(r"(?<=\d)T\d\d:.*", "", hit.date)) for hit in hits if hit.url]
 
 
 def _listed(reply: Json, name: str, *signs: str) -> Any:

@@ -113,8 +113,8 @@ class SearchService:
         pages: list[list[Hit]] = []
         seen: set[str] = set()
         for number in range(1, depth + 1):
-            hits = [hit for hit in await self._with_retries(query, count, number) if hit.address not in seen]
-            seen.update(hit.address for hit in hits)
+            hits = [hit for hit in await self._with_retries(query, count, number) if hit.url not in seen]
+            seen.update(hit.url for hit in hits)
             pages += [hits[first : first + count] for first in range(0, len(hits), count)]
             if not hits or len(pages) >= page:
                 break

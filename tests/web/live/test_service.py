@@ -3,8 +3,8 @@ import re
 import anyio
 import pytest
 
-from inspect_widesearch.catalog.webs import open_web
 from inspect_widesearch.errors import InputError, ToolServiceError
+from inspect_widesearch.training import open_web
 from inspect_widesearch.web import WebError
 from inspect_widesearch.web.live import pacing
 from support.search_services import FAULTS, KEY, two_hits

@@ -1,0 +1,132 @@
+"""Removes what a reader would not count as part of a cell's value.
+
+Every pattern here runs on untrusted text of any length, so none may backtrack or rescan without bound.
+"""
+
+import html
+import re
+import unicodedata
+from functools import lru_cache
+
+from inspect_widesearch.grading.normalization.addresses import holds_address
+from inspect_widesearch.grading.normalization.citations import without_citation_marks
+from inspect_widesearch.grading.normalization.latex import without_latex
+
+_INVISIBLE = [0xAD, 0x34F, 0x61C, 0x180E, 0x3164, 0xFEFF, *range(0x200B, 0x2010), *range(0x202A, 0x202F)]
+_INVISIBLE += [*range(0x2060, 0x2070), *range(0xFE00, 0xFE10), *range(0x9), *map(ord, "™®")]
+# Full-width ASCII goes early, so that `（` and `＊` are markup too. The rest of NFKC must wait: it
+# would turn a footnote's superscript into a digit.
+_NARROW = dict.fromkeys(_INVISIBLE) | {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+
+_MAY_HOLD_MARKUP = re.compile(r"[\\*_`~<&$(\[{【〔^†‡※\ue200¹²³⁰-⁹ᵃ-ᶻ①-⑳]|://|turn\d")
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+_ANCHOR = re.compile(r"""<a\s[^<>]{0,200}?href=["']?([^"'<>\s]*+)[^<>]*+>([^<>]*+)</a>""", re.I)
+_BARE_ANCHOR = re.compile(r"<a(?:\s[^<>]*+)?>([^<>]*+)</a>", re.I)
+_AUTOLINK = re.compile(r"<(https?://[^<>\s]++)>")
+# One attribute at least has a value, which tells a tag from `a <b and c> d`.
+_ATTRIBUTES = r"""(?:\s++[\w-]++(?!=))*+\s++[\w-]++=(?:"[^"<]*+"|[^<>])*+"""
+_BREAK = re.compile(rf"</?(?:br|p|div|li|ul|ol|hr|h[1-6]|pre)(?:{_ATTRIBUTES}|\s*+/?)>", re.I)
+_TAG = re.compile(
+    r"</?(?:b|i|u|em|strong|code|span|small|big|mark|sub|font|nobr|abbr|time|data|img|wbr|center|bdi|ins|tt|q)"
+    rf"(?:{_ATTRIBUTES})?>",
+    re.I,
+)
+_STRUCK = re.compile(r"~~([^~]++)~~")
+_UNDERSCORES = re.compile(r"(?<![\w/])(_{1,3})(?! )((?:[^_]|(?<=[^\W_])_(?=[^\W_]))++)\1(?!\w)")
+_STARS = re.compile(r"(?<=\d)( ?\* ?)(?=\d)|[*`]")
+_ENTITY = re.compile(r"&#?\w{1,10};")
+
+_TARGET = r"\(((?:[^()]|\([^()]*+\))*+)\)"
+_LINK = re.compile(
+    rf"!?\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\](?=\(\s?(?:<?https?:|www\.|[/#]|[\w-]++\.[a-z])){_TARGET}"
+)
+# ChatGPT's copy button writes `([Atlas][1])`, and lists the addresses below the reply.
+_LISTED_LINK = r"\[([^\[\]]{2,}+)\]\[\d{1,3}\]"
+_LINKED_CELL = re.compile(rf"^(?!\[[\d^]){_LISTED_LINK}$")
+_SOURCE = rf"(?:{_LINK.pattern}|{_LISTED_LINK}|https?://(?:[^\s()]|\([^\s()]*+\))++)"
+_SOURCE_LABEL = r"(?:(?:sources?|see|via|ref|(?:数据|资料)?来源|参考|出处|출처|참고)[:. ]*+)?"
+_CITATION = re.compile(rf"(?<!\])\( ?{_SOURCE_LABEL}(?:{_SOURCE}[,;、 ]*+)++\)", re.I)
+# A footnote that is also a link: `[[1]](address)`, or `[1](address)` at the end of a cell.
+_NUMBERED_LINK = re.compile(
+    rf"\[(?:\[\^?\d{{1,3}}\]|\^\d{{1,3}})\]{_TARGET}|(?<![$£€¥₩~≈约약#第-])\[\d\d?\]{_TARGET}(?= ?(?:\[|$))"
+)
+
+_RAISED = "¹²³⁰⁴-⁹"
+_LOWERED = str.maketrans("⁺⁻−–⁰¹²³⁴⁵⁶⁷⁸⁹", "+---0123456789")
+_EXPONENT = r"[-+−–]? ?\d\d?"
+# A bare `10³` is ten with a footnote. It is a power with a times sign, a caret or a minus, or in `(10³ t)`.
+_POWER_OF_TEN = re.compile(
+    r"(?:(?P<times>(?<=[\d)]) ?(?:[×✕✖⨯xX*·⋅∙•]|\\\*) ?|× ?)|(?<![\d.,]))10(?:"
+    rf" ?\^ ?(?:[({{]({_EXPONENT})[)}}]|({_EXPONENT})(?!\d)\^?)|(⁻[{_RAISED}]{{1,2}})|<sup>([-−–]\d\d?)</sup>"
+    rf"|(?<=\(10)([{_RAISED}])(?= ?[^\W\d])"
+    rf"|(?(times)(?:(⁺?[{_RAISED}]{{1,2}})|<sup>({_EXPONENT})</sup>| ?\*\* ?({_EXPONENT})(?!\d))|(?!)))"
+)
+_CARET_UNIT = re.compile(r"(?<![A-Za-z])([kcmd]?m|ft|mi|in)(?:\^([23])(?![\d^])|<sup>([23])</sup>)")
+_SQUARED_UNIT = re.compile(r"(?<![A-Za-z])([kcmd]?m|ft|mi|in)([²³])")
+# Bracketed marks, daggers, and raised figures that begin no word (¹⁴C).
+_FOOTNOTE = re.compile(
+    r"\[\[\d[\d, ]{0,30}(?:\], ?\[\d{1,3}){0,19}\]\]"
+    r"|\^?\[(?:\^[\w-]{1,20}|#?\d{1,3}(?: ?[,;、–-] ?\d{1,3}){0,19}|[a-z]"
+    r"|(?i:note|nb|注|註|주) ?\d{1,3}|citation needed)\]"
+    r"|(?<=\d\]), ?(?=\[\d{1,3}\])|【\d{1,3}(?:[:,、-][^【】]{0,80})?】"
+    r"|(?i:<sup(?:\s[^<>]*+)?>[^<>]*+</sup>)|[†‡]|※$"
+    rf"|⁽[{_RAISED}]++⁾|(?<=\d)[{_RAISED}①-⑳]++|(?<![{_RAISED}])[{_RAISED}]++(?:[,˒⁻][{_RAISED}]++){{0,9}}(?![A-Za-z])|[ᵃ-ᶻ]$"
+)
+
+
+@lru_cache(maxsize=65_536)
+def clean(cell: str, addresses: bool = False) -> str:
+    """The cell without markup, in NFKC and with single spaces. With `addresses`, a link is its address."""
+    text = " ".join(cell.translate(_NARROW).split())
+    if _MAY_HOLD_MARKUP.search(text):
+        text = _CARET_UNIT.sub(r"\1\2\3", _POWER_OF_TEN.sub(_power, without_latex(text)))
+        text = _ESCAPE.sub(r"\1", text).replace("&#91;", "[").replace("&#93;", "]")
+        text = _without_links(_without_styles(without_citation_marks(text)), addresses)
+        text = _without_footnotes(_UNDERSCORES.sub(r"\2", text.strip()))
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).translate(_NARROW)
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def lines_of(cell: str) -> list[str]:
+    """The cleaned lines of a cell, which `<br>` or a line break may part."""
+    return [clean(line) for line in _BREAK.sub("\n", cell).split("\n")]
+
+
+def _power(found: re.Match[str]) -> str:
+    """One spelling for every power of ten, made before its exponent can be taken for a footnote."""
+    exponent = found[found.lastindex or 0].translate(_LOWERED).replace(" ", "")
+    return f"{'×' if found['times'] else ''}10^{int(exponent)}"
+
+
+def _without_styles(text: str) -> str:
+    text = _BREAK.sub(" ", _TAG.sub("", text))
+    text = _AUTOLINK.sub(r"\1", _BARE_ANCHOR.sub(r"\1", _ANCHOR.sub(_as_link, text)))
+    text = _STARS.sub(lambda star: star[1] or "", text)
+    # Text that is struck out beside other text has been withdrawn.
+    return _STRUCK.sub("", text).strip() or _STRUCK.sub(r"\1", text)
+
+
+def _as_link(anchor: re.Match[str]) -> str:
+    target, text = anchor[1], anchor[2]
+    return f"[{text}]({target})" if _LINK.fullmatch(f"[{text}]({target})") else text
+
+
+def _without_links(text: str, addresses: bool) -> str:
+    def value(text: str) -> str:
+        return _LINK.sub(lambda link: f" {_address(link[2])} " if addresses else link[1], text).strip()
+
+    text = _LINKED_CELL.sub(r"\1", text)
+    uncited = value(_NUMBERED_LINK.sub("", _CITATION.sub("", text)))
+    # What looks like a citation is the value itself where nothing else in the cell could be.
+    if holds_address(uncited) if addresses else uncited:
+        return uncited
+    return value(text)
+
+
+def _address(target: str) -> str:
+    return target.strip().partition(" ")[0].strip("<>")
+
+
+def _without_footnotes(text: str) -> str:
+    text = _SQUARED_UNIT.sub(lambda unit: unicodedata.normalize("NFKC", unit[0]), text)
+    return _FOOTNOTE.sub("", text).strip() or text

@@ -1,0 +1,131 @@
+"""Reads the numbers in cleaned text, with their signs and magnitudes."""
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+from inspect_widesearch.grading.normalization.magnitudes import MAGNITUDE, factor
+from inspect_widesearch.grading.normalization.notation import plain_numbers
+
+_MAX_LENGTH = 2_000
+_DASH = "[-‐‒–—―−]"
+_CURRENCY = r"(?:[A-Z]{0,3}[$£€¥₩₹₽]|USD|EUR|GBP|CNY|RMB|HKD|JPY|KRW|人民币)"
+
+_DIGITS = re.compile(
+    r"(?<!\d)(?!(?<=m)[23](?!\d|[.,]\d))"  # The 2 of km2 is part of the unit.
+    r"(?:\d{1,3}(?: \d{3})+(?![\d,])|\d{4}(?=,\d{4}(?!\d))|\d+(?:,\d{3,}|,\d\d(?=,\d))*|(?<![\w.])(?=\.\d))"
+    r"(?:\.\d+)?(?:[eE][-+]?\d\d?(?!\w))?"
+)
+# A dash that joins a word to a number, or that has a space on each side, is not a sign.
+_MINUS = re.compile(
+    rf"(?:(?:^|[:(≈~约약]|{_CURRENCY}) ?{_DASH} ?|(?<![A-Za-z\d]){_DASH}(?! )|− ?"
+    r"|负|負|(?i:minus|negative) |마이너스 ?)"
+    rf"(?:{_CURRENCY} ?)?$"
+)
+_IN_ACCOUNTS = re.compile(rf"{_CURRENCY}? ?\({_CURRENCY}?[\d,.]+%?\)\D*")
+_THROUGH = re.compile(
+    rf"(?:[^\s\d,;()]{{0,8}}?| [^\s\d,;()]{{1,8}}?) ?(?:{_DASH}{{1,2}}?|[~〜至到]|(?i:to)|에서|부터)"
+    rf" ?(?P<minus>{_DASH})?{_CURRENCY}? ?(?P<late>{_DASH})?"
+)
+ALTERNATIVE = (
+    r"(?<![A-Za-z])(?:and/or|[Oo]r|(?<!, )OR(?! \d{5})"  # `Salem, OR 97301` is in Oregon.
+    r"|(?i:maybe|perhaps|possibly|alternatively|(?:could|might) (?:also )?be))"
+    r"(?= )|或者?|或许|也可能是|또는|혹은|아니면"
+)
+"""A word that brings in another guess."""
+_EITHER = re.compile(rf"[^\d()]{{0,12}}?(?:{ALTERNATIVE}|\band\b)[^\d()]{{0,16}}")
+_LISTED = re.compile(r"(?P<unit>[^\d;,|、&]{0,30}?) ?(?P<mark>[;,/|、&]) ?(?P<lead>[^\d;,/|、&]{0,16})")
+_BEFORE_NEGATIVE = re.compile(rf"(?:{ALTERNATIVE}|[/|、&]) ?{_DASH}(?! )")
+"""`3 or -3` is no range."""
+_UNIT = re.compile(r"[^\d;,|、&]*+")
+
+
+class Amount(NamedTuple):
+    value: Decimal
+    """With its sign and magnitude applied."""
+    scale: Decimal | None
+    """Its magnitude, if one is written."""
+    link: str = ""
+    """`through` or `either`, if a range, or a choice or a list, joins it to the amount before."""
+
+
+def read_numbers(text: str) -> list[Amount]:
+    """Every amount in the text, in order. Parts that add up, as in `1억 2천만`, are one amount."""
+    amounts: list[Amount] = []
+    text, position = plain_numbers(text) if len(text) <= _MAX_LENGTH else "", 0
+    while len(text) <= _MAX_LENGTH and (found := _DIGITS.search(text, position)):
+        gap = text[position : found.start()]
+        value, scale, position = _read_amount(text, found)
+        if amounts and not _BEFORE_NEGATIVE.search(gap) and (through := _THROUGH.fullmatch(gap)):
+            link, negative = "through", bool(through["minus"] or through["late"])
+        else:
+            listed = amounts and _is_listed(amounts[-1].value, gap, value, text[position:])
+            link = "either" if listed or (amounts and _EITHER.fullmatch(gap)) else ""
+            negative = bool(_MINUS.search(gap[-24:]) or _IN_ACCOUNTS.fullmatch(text))
+        amounts.append(Amount(-value if negative else value, scale, link))
+    return amounts
+
+
+def _is_listed(before: Decimal, gap: str, value: Decimal, after: str) -> bool:
+    """Whether `value` is one more of the same kind as the amount before it, as in `120 km; 150 km`."""
+    found = _LISTED.fullmatch(gap)
+    own = _UNIT.findall(after)[0].strip(" ./$£€¥₩")
+    if not found:  # A line break has become a space by now: `12 km 15 km`.
+        return " " in gap and gap.strip(" $£€¥₩") == own and not _is_year(value)
+    if own and own != found["unit"].strip(" .$£€¥₩"):  # `120 m / 394 ft`, `120, 2019 census`
+        return False
+    if gap == "/":  # `8.5/10` and the season `2019/20` are one value.
+        return not (before <= value and value in (5, 10, 100)) and not _is_year(before)
+    # In `120, as of 2019` the year dates the value.
+    return (
+        bool(own) or not _is_year(value) or _is_year(before) or (found["mark"] != "," and not found["lead"])
+    )
+
+
+def _is_year(value: Decimal) -> bool:
+    return 1900 <= value <= 2100 and value % 1 == 0
+
+
+def _read_amount(text: str, found: re.Match[str]) -> tuple[Decimal, Decimal | None, int]:
+    """The amount that starts at `found`, its magnitude, and where it ends."""
+    parts: list[tuple[Decimal, Decimal]] = []
+    while True:
+        value, scale = _digits(found), Decimal(1)
+        factors, end = _factors(text, found.end())
+        for step in factors:
+            # A large magnitude also scales the smaller parts before it: 2천 5백만 is 2,500만.
+            while parts and parts[-1][1] < step:
+                value += parts.pop()[0]
+            value, scale = value * step, scale * step
+        parts.append((value, scale))
+        following = _DIGITS.match(text, end + text.startswith(" ", end))
+        if not following or not _is_lower_part(text, following, scale, spelled=text[end - 1].isascii()):
+            total, largest = sum((part for part, _ in parts), Decimal(0)), parts[0][1]
+            return total, None if largest == 1 else largest, end
+        found = following
+
+
+def _is_lower_part(text: str, found: re.Match[str], scale: Decimal, spelled: bool) -> bool:
+    """Whether `found` continues an amount that so far ends in the magnitude `scale`."""
+    factors, end = _factors(text, found.end())
+    if scale <= 1 or text.startswith(("年", "년"), end):
+        return False
+    if not factors or factors[0] > scale:  # As in 5만 4321 and 1万2000亿. English has neither form.
+        return not spelled and _digits(found) < scale
+    return 1 < factors[0] < scale and _digits(found) * factors[0] < scale
+
+
+def _digits(found: re.Match[str]) -> Decimal:
+    return Decimal(found[0].replace(",", "").replace(" ", ""))
+
+
+def _factors(text: str, position: int) -> tuple[list[Decimal], int]:
+    """The ascending magnitudes at `position`, which multiply (千万, 万亿), and where they end."""
+    factors: list[Decimal] = []
+    while found := MAGNITUDE.match(text, position):
+        step = factor(found[1])
+        if factors and not 1 < factors[-1] < step:
+            break
+        factors.append(step)
+        position = found.end()
+    return factors, position

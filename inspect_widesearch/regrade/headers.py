@@ -1,0 +1,117 @@
+"""The header of the log that is about to be graded: made for answers, or taken from another log."""
+
+import hashlib
+import re
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from uuid import uuid4
+
+import anyio
+from inspect_ai.log import EvalConfig, EvalDataset, EvalLog, EvalSpec, EvalStats
+
+from inspect_widesearch.catalog import Dataset
+from inspect_widesearch.regrade.choices import Regrader
+from inspect_widesearch.regrade.imported import ImportedAnswer
+from inspect_widesearch.regrade.rescoring import score_samples
+from inspect_widesearch.scoring import headline, viewer
+
+
+def new_id() -> str:
+    return uuid4().hex[:22]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def header_of_answers(run: str, answers: Sequence[ImportedAnswer], dataset: Dataset) -> EvalLog:
+    answered, files = {answer.task for answer in answers}, sorted({str(answer.file) for answer in answers})
+    spec = EvalSpec(
+        eval_id=new_id(),
+        run_id=new_id(),
+        task_id=new_id(),
+        created=now(),
+        task=f"inspect_widesearch/{dataset.benchmark.id}",
+        dataset=EvalDataset(
+            name=dataset.benchmark.id,
+            location=dataset.location,
+            samples=len(answered),
+            sample_ids=[name for name in dataset.problems if name in answered],
+        ),
+        model=f"imported/{run}",
+        config=EvalConfig(epochs=len({answer.trial for answer in answers})),
+        packages={name: version(name) for name in ("inspect_ai", "inspect_widesearch")},
+        metadata={
+            "problems": list(dataset.problems),
+            "scopes": dataset.benchmark.tasks_by_scope(dataset.problems.values()),
+            # The reference harness's folder has a file for each trial.
+            "scored_from": files if len(files) <= 10 else sorted({str(Path(file).parent) for file in files}),
+        },
+    )
+    return EvalLog(status="success", eval=spec, stats=EvalStats(started_at=now(), completed_at=now()))
+
+
+def new_path(folder: Path, log: EvalLog) -> Path:
+    """Named as Inspect names logs, and never over another. No `../` in a header leaves the folder."""
+    spec = log.eval
+    parts = spec.created, spec.task.rpartition("/")[2], spec.task_id
+    stem = "_".join(re.sub(r"[\W_]+", "-", part)[:60] for part in parts)
+    return folder / (
+        f"{stem}-{spec.eval_id[:8]}.eval" if (folder / f"{stem}.eval").exists() else f"{stem}.eval"
+    )
+
+
+def detach(log: EvalLog, source: str, batch: str, same_run: bool) -> None:
+    """Give the copy of a log an identity of its own.
+
+    To Inspect and to the report, logs with one `task_id` are attempts at one run. A log that was only
+    completed keeps it. Attempts that are regraded together, in one `batch`, share a new one.
+    """
+    spec = log.eval
+    if not same_run:
+        spec.task_id = hashlib.sha256(f"{spec.task_id} {batch}".encode()).hexdigest()[:22]
+        spec.metadata = {**(spec.metadata or {}), "regraded_from": spec.eval_id, "scored_from": [source]}
+        spec.eval_set_id = None
+    spec.eval_id, spec.run_id, spec.created = new_id(), batch, now()
+    log.stats.completed_at = log.stats.completed_at or now()
+    # No process is writing to the copy of a killed run.
+    if log.status == "started":
+        log.status = "cancelled"
+
+
+def name_scorer(log: EvalLog, regrader: Regrader) -> None:
+    """Make the header say how the new log is graded, as a task's own would."""
+    spec, options = log.eval, regrader.options
+    scored = anyio.run(score_samples, log, [], regrader.scorer).eval
+    spec.scorers, spec.metrics = scored.scorers, None
+    spec.config.epochs_reducer = scored.config.epochs_reducer
+    spec.headline_metric = headline(options.rules, regrader.benchmark)
+    spec.viewer = viewer(options.rules, options.semantic).model_copy(
+        update={"trust_content": spec.viewer and spec.viewer.trust_content}
+    )
+    roles = {role: model for role, model in (spec.model_roles or {}).items() if role != "grader"}
+    spec.model_roles = (roles | {"grader": regrader.role} if regrader.role else roles) or None
+    # `inspect eval-retry` builds the task from these, and must grade what it runs in the same way.
+    # Our tasks take every one of them, even if an earlier release's log does not list it.
+    ours = spec.task.startswith("inspect_widesearch/") and spec.task_args
+    for option in ("rules", "semantic", "errata"):
+        value = getattr(options, option)
+        if (ours or option in spec.task_args) and (spec.task_args.get(option) or None) != (value or None):
+            spec.task_args[option] = spec.task_args_passed[option] = value
+
+
+def drop_tasks(log: EvalLog, dropped: Collection[str]) -> None:
+    """The run is then complete without them, and not partial."""
+    dataset, metadata = log.eval.dataset, log.eval.metadata or {}
+    listed = set(map(str, dataset.sample_ids or ()))
+    # A run of some tasks still counts the whole dataset, where a log of imported answers counts its own.
+    if dataset.samples != len(listed):
+        listed.update(map(str, metadata.get("problems", ())))
+    if dataset.samples:
+        dataset.samples -= len(listed.intersection(dropped))
+    if dataset.sample_ids:
+        dataset.sample_ids = [task for task in dataset.sample_ids if str(task) not in dropped]
+    if "problems" in metadata:
+        metadata["problems"] = [task for task in metadata["problems"] if str(task) not in dropped]

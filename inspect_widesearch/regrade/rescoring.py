@@ -1,0 +1,37 @@
+"""Inspect's scoring of samples that are already in hand."""
+
+from inspect_ai import score_async
+from inspect_ai.log import EvalConfig, EvalDataset, EvalLog, EvalSample, EvalSpec
+from inspect_ai.model import Model
+from inspect_ai.scorer import Scorer
+from inspect_ai.util import Store
+
+from inspect_widesearch.scoring import flag, over_trials
+from inspect_widesearch.transcript.ending import ending_of
+from inspect_widesearch.transcript.replies import agent_events
+
+
+def agent_finished(sample: EvalSample) -> bool:
+    """A trial that was cancelled or timed out while it waited for the judge still has its answer."""
+    reached_scoring = len(agent_events(sample.events)) < len(sample.events)
+    return reached_scoring and ending_of(sample.events, Store(sample.store)).scored
+
+
+async def score_samples(
+    header: EvalLog, samples: list[EvalSample], scorer: Scorer, grader: Model | None = None
+) -> EvalLog:
+    """Score them in place, and add the grader's usage to the header's."""
+    # Not the log's own header: Inspect would set up every model, metric and reducer that it names.
+    spec = EvalSpec(
+        created=header.eval.created, task="", dataset=EvalDataset(), model="none/none", config=EvalConfig()
+    )
+    return await score_async(
+        EvalLog(eval=spec, stats=header.stats, samples=samples),
+        [scorer, flag()],
+        epochs_reducer=over_trials(),
+        model="none",
+        model_roles={"grader": grader} if grader else None,
+        action="overwrite",
+        display="none",
+        copy=False,
+    )

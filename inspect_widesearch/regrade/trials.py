@@ -1,0 +1,121 @@
+"""Grades a job's trials with the tasks' own scorer, and streams them into a new log a few at a time."""
+
+import logging
+from collections.abc import Callable
+from contextvars import copy_context
+from pathlib import Path
+
+import anyio
+from inspect_ai.event import ModelEvent
+from inspect_ai.log import EvalLog, EvalSample, recompute_metrics
+from inspect_ai.model import Model
+from inspect_ai.scorer import Score
+
+from inspect_widesearch._inspect.logfiles import streamed_log
+from inspect_widesearch.errors import FAILURES_IN_A_ROW, InputError
+from inspect_widesearch.judge.stored import NoStoredVerdictError
+from inspect_widesearch.logs import LoggedTrial
+from inspect_widesearch.regrade.grader import add_a_grader
+from inspect_widesearch.regrade.jobs import Job, TrialKey
+from inspect_widesearch.regrade.rescoring import score_samples
+from inspect_widesearch.scoring.flag import FLAG, flag_for
+from inspect_widesearch.scoring.scoreless import count_scoreless
+
+logger = logging.getLogger(__name__)
+
+SCORER = "table_scorer"
+AT_ONCE = 16
+BYTES_AT_ONCE = 150_000_000
+"""No further trial is read while those in hand weigh this much, as one with 100 sub-agents may alone."""
+
+
+async def write_graded(job: Job, path: Path, advance: Callable[[], None]) -> list[LoggedTrial]:
+    """Write the new log, which is at `path` only once it is whole. Returns its trials without their gold."""
+    to_grade, failures = set(job.to_grade), 0
+    written: list[LoggedTrial] = []
+    weights: dict[TrialKey, int] = {}
+    room = anyio.Condition()
+
+    async def process(key: TrialKey, sample: EvalSample) -> None:
+        nonlocal failures
+        before = LoggedTrial.of(sample).score
+        sample.metadata = {**sample.metadata, "benchmark": job.regrader.benchmark.id}
+        if gold := job.gold.get(str(sample.id)):
+            sample.target, sample.metadata = gold.target, sample.metadata | (gold.metadata or {})
+        # The new log has one signature. Inspect would count an invalidated trial's score.
+        sample.scores = None
+        if before and key not in to_grade and not sample.invalidation:
+            sample.scores = {SCORER: before} | ({FLAG: flagged} if (flagged := flag_for(before)) else {})
+        # After many failures the judge is taken to be down: each further trial would wait out its retries.
+        if key in to_grade and failures < FAILURES_IN_A_ROW:
+            sample = await _graded(job, sample, job.regrader.grader(before))
+            failures = 0 if LoggedTrial.of(sample).status == "scored" else failures + 1
+            advance()
+        await write(sample)
+        written.append(_for_the_summary(sample))
+        async with room:
+            del weights[key]
+            room.notify()
+
+    async with streamed_log(job.header, path) as write:
+        async with anyio.create_task_group() as workers:
+            for key in job.trials:
+                async with room:
+                    while len(weights) >= AT_ONCE or sum(weights.values()) >= BYTES_AT_ONCE:
+                        await room.wait()
+                sample = await job.load(key)
+                weights[key] = _weight(sample)
+                workers.start_soon(process, key, sample)
+        copy_context().run(_summarise, job.header, written)
+    return written
+
+
+async def _graded(job: Job, sample: EvalSample, grader: Model | None) -> EvalSample:
+    """The sample as it was, if grading raises: one trial's failure must cost no other its grade."""
+    graded = sample.model_copy(update={"error": None})
+    try:
+        await score_samples(job.header, [graded], job.regrader.scorer, grader)
+    except NoStoredVerdictError:
+        raise InputError(
+            f"{job.name}: {sample.id} needs a verdict that neither the log nor the cache holds, so nothing "
+            f"was written. {add_a_grader(job.regrader.role)}"
+        ) from None
+    except Exception as error:
+        logger.warning(f"Grading {sample.id}, epoch {sample.epoch}, failed: {error!r}")
+        return sample
+    return graded
+
+
+def _weight(sample: EvalSample) -> int:
+    """Roughly its bytes in memory. Each model call gets a copy of the messages that it was sent."""
+    text = sum(map(len, sample.attachments.values())) + sum(len(message.text) for message in sample.messages)
+    sent = sum(len(event.input) for event in sample.events if isinstance(event, ModelEvent))
+    return 2 * text + 1000 * sent + 4000 * len(sample.events)
+
+
+def _for_the_summary(sample: EvalSample) -> LoggedTrial:
+    trial = LoggedTrial.of(sample)
+    trial.metadata = {name: value for name, value in trial.metadata.items() if name != "problem"}
+    trial.scores = {name: _without_bulk(score) for name, score in (trial.scores or {}).items()}
+    return trial
+
+
+def _without_bulk(score: Score) -> Score:
+    """The passages and questions of 800 trials would fill the memory, and no metric reads them."""
+    kept = {name: v for name, v in (score.metadata or {}).items() if name not in ("trace", "questions")}
+    return score.model_copy(update={"metadata": kept, "explanation": None})
+
+
+def _summarise(header: EvalLog, trials: list[LoggedTrial]) -> None:
+    header.samples = [
+        EvalSample(
+            id=t.id, epoch=t.epoch, input="", target="", metadata=t.metadata, scores=t.scores, error=t.error
+        )
+        for t in sorted(trials, key=lambda trial: (trial.epoch, str(trial.id)))
+    ]
+    count_scoreless(sum(not sample.scores for sample in header.samples))
+    recompute_metrics(header)
+    header.samples = None
+    if header.results:
+        planned = len(header.eval.dataset.sample_ids or ()) * (header.eval.config.epochs or 1)
+        header.results.total_samples = max(header.results.total_samples, planned)

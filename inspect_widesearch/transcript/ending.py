@@ -1,0 +1,289 @@
+"""Who caused a trial to end as it did, and so whether it is scored. Nothing else decides that.
+
+What the model did is scored, however badly it went, or its worst trials would leave the mean. Anything
+else is a fault: the trial ends in an error, is unscored, and is repeated by `inspect eval-retry`.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+
+import httpx
+from inspect_ai.event import ErrorEvent, Event, ModelEvent, SampleLimitEvent, ToolEvent
+from inspect_ai.tool import ToolError
+from inspect_ai.util import LimitExceededError, Store
+
+from inspect_widesearch._inspect.models import was_cancelled
+from inspect_widesearch.errors import ToolServiceError
+from inspect_widesearch.tools.use import ToolUse, read_tool_use
+from inspect_widesearch.transcript.replies import (
+    SUBMIT,
+    Finish,
+    agent_events,
+    finish_of,
+    is_blank,
+    is_written_call,
+    last_table,
+    leads_turns,
+    providers_words,
+    spans_in_tools,
+    sub_agents_started,
+    turns,
+)
+
+# Keys in a sample's store.
+STOP = "widesearch:stop"
+"""A `Stop`, where the transcript alone would not tell it."""
+FAULT = "widesearch:fault"
+"""The blame and cause of a `FaultError`, which an agent may have caught."""
+FAILED_SUB_AGENTS = "widesearch:failed_sub_agents"
+"""How many sub-agents were lost to a fault."""
+CALLS_ARRIVE = "widesearch:calls_arrive"
+"""The models whose calls came as text in this trial, though their server is known to parse calls."""
+
+# Most providers pass on a tool call that is cut off or is no JSON. In these words, Anthropic's client,
+# Bedrock, Groq, Ollama and llama.cpp drop the reply, and so does any client for an integer of 5,000 digits.
+UNREADABLE_CALL = re.compile(
+    "Unable to parse tool parameter JSON|invalid sequence as part of ToolUse|tool_use_failed"
+    "|error parsing tool call|Failed to parse tool call arguments|for integer string conversion"
+)
+_ABOUT_SIZE = re.compile("too (long|large)|length|tokens", re.I)
+
+
+class Blame(StrEnum):
+    MODEL = "model"
+    """The model under test, or the agent around it."""
+    PROVIDER = "provider"
+    SERVICE = "service"
+    """The sandbox, or a service behind a tool."""
+    SETUP = "setup"
+    """How the model is served or the sandbox is set up. No later trial can fare better."""
+    OTHER = "other"
+    """Any other error, as in Inspect or in this package."""
+
+
+class Stop(StrEnum):
+    """How the agent stopped. The values are in logs and in the names of metrics."""
+
+    SUBMITTED = "submitted"
+    PLAIN_TEXT = "plain_text"
+    MAX_STEPS = "max_steps"
+    CONTEXT_OVERFLOW = "context_overflow"
+    REQUEST_REJECTED = "request_rejected"
+    REFUSED = "refused"
+    TOKEN_LIMIT = "token_limit"
+    COST_LIMIT = "cost_limit"
+    MESSAGE_LIMIT = "message_limit"
+    TURN_LIMIT = "turn_limit"
+    CUSTOM_LIMIT = "custom_limit"
+    INTERRUPTED = "interrupted"
+    AGENT_ERROR = "agent_error"
+    ERROR = "error"
+
+    @classmethod
+    def named(cls, name: str) -> "Stop":
+        """Inspect's other limits, such as `time_limit` and `operator_limit`, interrupt."""
+        return next((stop for stop in cls if stop == name), cls.INTERRUPTED)
+
+
+class Refusal(Enum):
+    """Why a request brought no reply."""
+
+    OVERFLOW = auto()
+    FILTER = auto()
+    UNREADABLE_CALLS = auto()
+    UNEXPLAINED = auto()
+    """In words that we do not know. It may be an overflow, a filter, an empty account or a bug."""
+
+    @property
+    def stop(self) -> Stop:
+        stops = {Refusal.OVERFLOW: Stop.CONTEXT_OVERFLOW, Refusal.FILTER: Stop.REFUSED}
+        return stops.get(self, Stop.REQUEST_REJECTED)
+
+
+@dataclass(frozen=True)
+class Ending:
+    stop: Stop | None
+    """None if no model was called, as for an answer made elsewhere."""
+    blame: Blame = Blame.MODEL
+    cause: str = ""
+    """What failed, in the words of whoever said so."""
+
+    @property
+    def scored(self) -> bool:
+        return self.blame is Blame.MODEL
+
+
+class FaultError(RuntimeError):
+    """Ends a trial that is not to be scored."""
+
+    def __init__(self, blame: Blame, cause: str, refusal: Refusal | None = None) -> None:
+        super().__init__(cause)
+        self.blame, self.refusal = blame, refusal
+
+
+def ending_of(events: Sequence[Event], store: Store) -> Ending:
+    """For a trial that has just ended, and alike for one in a log."""
+    events = agent_events(events)
+    stop = Stop.named(store.get(STOP)) if STOP in store else _stop_in(events)
+    # An agent may have caught the tool's error.
+    if outage := next((use.outage for use in read_tool_use(store).values() if use.outage), None):
+        return Ending(Stop.ERROR, Blame.SERVICE, outage)
+    if fault := recorded_fault(store):
+        return fault
+    if error := next((event.error.message for event in events if isinstance(event, ErrorEvent)), None):
+        return Ending(Stop.ERROR, Blame.PROVIDER if _failed_call(events) else Blame.OTHER, error[-1000:])
+    if failure := _provider_failure(events, stop):
+        return Ending(Stop.ERROR, Blame.PROVIDER, provider_failing(failure))
+    if 0 < store.get(FAILED_SUB_AGENTS, 0) >= sub_agents_started(events):
+        return Ending(Stop.ERROR, Blame.PROVIDER, provider_failing("every sub-agent failed."))
+    if models := models_without_parser(events, store):
+        return Ending(Stop.ERROR, Blame.SETUP, _no_parser(models[0]))
+    return Ending(stop)
+
+
+def ending_by(error: Exception, events: Sequence[Event], custom: bool, killed_container: bool) -> Ending:
+    """For an error on its way out of an agent. `custom` says that the agent's code is under test too.
+
+    `killed_container` says that the sandbox was stopped from inside, as by a command-line agent's own shell.
+    """
+    if isinstance(error, FaultError):
+        return Ending(Stop.ERROR, error.blame, str(error))
+    if isinstance(error, ToolServiceError):
+        return Ending(Stop.ERROR, Blame.SERVICE, str(error))
+    if failure := _failed_call(events):
+        return Ending(Stop.ERROR, Blame.PROVIDER, provider_failing(failure))
+    # Such as the OpenAI Agents SDK's MaxTurnsExceeded. An agent that never got a reply was never tested.
+    if custom and turns(events) and (killed_container or not _is_from_outside(error, events)):
+        return Ending(_limit_reached(events) or Stop.AGENT_ERROR)
+    return Ending(Stop.ERROR, Blame.OTHER, repr(error))
+
+
+def blame_for_refusal(refusal: Refusal, smallest: bool) -> Blame | None:
+    """None if only a smaller request can tell. `smallest` is a trial's first, or one with nothing left in."""
+    if refusal in (Refusal.FILTER, Refusal.UNREADABLE_CALLS):
+        return Blame.MODEL
+    if smallest:
+        return Blame.PROVIDER
+    return Blame.MODEL if refusal is Refusal.OVERFLOW else None
+
+
+def blame_for_sub_agent(error: Exception, on_leads_model: bool) -> Blame:
+    """The lead wrote its prompt, and so is to blame if that is too long for the model."""
+    refusal = error.refusal if isinstance(error, FaultError) else None
+    too_long = refusal is Refusal.OVERFLOW or (refusal and on_leads_model and _ABOUT_SIZE.search(str(error)))
+    return Blame.MODEL if too_long else Blame.PROVIDER
+
+
+def blame_for_call(tool: str, cause: str) -> Blame:
+    """For a tool call that failed, as from guessing an address.
+
+    A private address is not the model's doing, since a proxy may make every host one. Nor is a rejected
+    query, since a service may reject an ordinary one that another would take.
+    """
+    guessed = tool == "fetch" and cause in ("http_404", "http_410", "not_archived", "unreadable", "too_large")
+    own = guessed or cause in ("blocked", "bad_arguments", "sandbox_killed")
+    return Blame.MODEL if own else Blame.SERVICE
+
+
+def service_failures(tool: str, use: ToolUse) -> int:
+    return sum(n for cause, n in use.failures.items() if blame_for_call(tool, cause) is Blame.SERVICE)
+
+
+def web_worked(tools: Mapping[str, ToolUse]) -> bool | None:
+    """Whether any web call brought something. None if there was no call, or only the agent's own mistakes.
+
+    One trial that got nothing is scored. Only many in a row show that the web is down.
+    """
+    web = {name: use for name, use in tools.items() if use.web}
+    if any(use.calls > use.empty + use.failed for use in web.values()):
+        return True
+    return False if any(use.empty or service_failures(name, use) for name, use in web.items()) else None
+
+
+def models_without_parser(events: Sequence[Event], store: Store) -> list[str]:
+    """Those that wrote tool calls as text, and of which no call ever arrived."""
+    calls = [event for event in events if isinstance(event, ModelEvent) and event.output.choices]
+    parsed = {*store.get(CALLS_ARRIVE, []), *(call.model for call in calls if call.output.message.tool_calls)}
+    doubtful = (call for call in turns(events) if call.model not in parsed)
+    models = {call.model for call in doubtful if is_written_call(call.output.message, call.tools)}
+    # An agent may read its model's calls from the text by itself.
+    return [] if read_tool_use(store) and not parsed else sorted(models)
+
+
+def record_fault(store: Store, blame: Blame, cause: str) -> None:
+    store.set(FAULT, {"blame": blame.value, "cause": cause})
+
+
+def recorded_fault(store: Store) -> Ending | None:
+    return Ending(Stop.ERROR, Blame(fault["blame"]), fault["cause"]) if (fault := store.get(FAULT)) else None
+
+
+def provider_failing(words: str) -> str:
+    return f"The trial ended while the model's provider was failing: {words}"
+
+
+def _no_parser(model: str) -> str:
+    return (
+        f"{model} writes its tool calls as text, and none arrives as a call, so no tool can run. Its server "
+        "needs a parser for them: start vLLM with --enable-auto-tool-choice --tool-call-parser NAME, SGLang "
+        "with --tool-call-parser NAME, or llama.cpp with --jinja and a chat template whose calls it reads. "
+        "Or let Inspect write and read the calls: use the openai-api provider with -M emulate_tools=true."
+    )
+
+
+def _stop_in(events: Sequence[Event]) -> Stop | None:
+    """For an agent that does not say so itself."""
+    if not (replies := leads_turns(events)):
+        return None
+    last = replies[-1].output
+    if any(call.function == SUBMIT for call in last.message.tool_calls or []):
+        return Stop.SUBMITTED
+    return _limit_reached(events) or (Stop.REFUSED if finish_of(last) is Finish.FILTERED else Stop.PLAIN_TEXT)
+
+
+def _limit_reached(events: Sequence[Event]) -> Stop | None:
+    in_tool = spans_in_tools(events)
+    limits = [e.type for e in events if isinstance(e, SampleLimitEvent) and e.span_id not in in_tool]
+    return Stop.named(f"{limits[-1]}_limit") if limits else None
+
+
+def _failed_call(events: Sequence[Event]) -> str | None:
+    """The error of the last model call, unless the model caused it."""
+    calls = (e for e in reversed(events) if isinstance(e, ModelEvent) and not was_cancelled(e))
+    error = next((call.error for call in calls), None)
+    return error[-500:] if error and not UNREADABLE_CALL.search(error) else None
+
+
+def _provider_failure(events: Sequence[Event], stop: Stop | None) -> str | None:
+    """For a trial without an error, as when a time limit comes during the retries."""
+    if stop in (Stop.SUBMITTED, Stop.REFUSED, Stop.CONTEXT_OVERFLOW, Stop.REQUEST_REJECTED):
+        return None
+    if failure := _failed_call(events):
+        return failure
+    if not (replies := [call.output for call in leads_turns(events)]):
+        return None
+    last, finish = replies[-1], finish_of(replies[-1])
+    if finish is Finish.BROKEN and not last.message.tool_calls:
+        return f"a reply broke off with `{providers_words(last)}`."
+    # After a table, a blank reply with no reason may be a `submit` that a gateway dropped.
+    if finish is Finish.UNSTATED and is_blank(last) and not last_table([r.message for r in replies]):
+        return "an empty reply."
+    return None
+
+
+def _is_from_outside(error: BaseException, events: Sequence[Event]) -> bool:
+    """Whether an error that left an agent is a tool's, the network's or Inspect's, and not the agent's."""
+    if isinstance(error, BaseExceptionGroup):
+        return any(_is_from_outside(inner, events) for inner in error.exceptions)
+    # The agent let a failed call end it, found no file from the model, or wrapped the error of a limit.
+    if isinstance(error, ToolError | FileNotFoundError) or isinstance(error.__cause__, LimitExceededError):
+        return False
+    last = next((e for e in reversed(events) if isinstance(e, ToolEvent | ModelEvent)), None)
+    return (
+        bool(isinstance(last, ToolEvent) and last.failed)
+        or isinstance(error, OSError | httpx.HTTPError | ToolServiceError | FaultError)
+        or type(error).__module__.startswith("inspect_ai.")
+        or bool(error.__cause__ and _is_from_outside(error.__cause__, events))
+    )
