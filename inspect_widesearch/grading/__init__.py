@@ -15,6 +15,7 @@ from inspect_widesearch.grading.result import (
 )
 from inspect_widesearch.grading.rules import RULES, RuleSet, grade, rule_set_named
 from inspect_widesearch.grading.tables.find import has_table, looks_like_answer
+from inspect_widesearch.grading.tables.lines import is_table_rule
 
 __all__ = [
     "RULES",
@@ -36,6 +37,7 @@ __all__ = [
     "gives_no_value",
     "grade",
     "has_table",
+    "is_table_rule",
     "looks_like_answer",
     "rule_set_named",
 ]

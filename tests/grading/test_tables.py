@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from inspect_widesearch.grading import has_table
+from inspect_widesearch.grading import has_table, is_table_rule
 from inspect_widesearch.grading.tables.find import find_tables
 from support.grading import HEADER, LAKES, ROWS, FixedJudge, fenced, graded, problem, reply, table
 
@@ -238,3 +238,22 @@ def test_a_title_or_a_footer_in_an_html_table_is_no_row():
     written = '<table><tr><th>Lakes<tr><th>a<th>b<tr><td title="x > y">1<td>2<tr><td>3'
     (found,) = find_tables(f"{written}<tfoot><tr><td>Source: Atlas</table>")
     assert (found.header, found.rows) == (["a", "b"], [["1", "2"], ["3"]])
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["|---|---|", "| :-: | --: |", "--- | ---", "|-|-|", "|===+===|", "｜——｜", "  |---|---", "│───│"],
+)
+def test_a_rule_is_known_however_it_is_drawn(line):
+    assert is_table_rule(line)
+
+
+@pytest.mark.parametrize("line", ["", "---", "| | |", "| a | --- |", "|:|:|", "| -1 | -2 |"])
+def test_a_line_without_a_pipe_or_a_dash_or_with_text_is_no_rule(line):
+    assert not is_table_rule(line)
+
+
+def test_single_dashes_are_a_row_in_a_table_that_is_ruled_with_longer_ones():
+    assert not is_table_rule("| - | - |", table_rule="|---|---|")
+    assert is_table_rule("| - | - |", table_rule="|-|-|")
+    assert is_table_rule("|---|---|", table_rule="|---|---|")

@@ -13,6 +13,7 @@ from inspect_widesearch.grading.limits import (
 )
 from inspect_widesearch.grading.problem import Problem, column_name
 from inspect_widesearch.grading.tables.html import html_tables
+from inspect_widesearch.grading.tables.lines import pipe_lines
 from inspect_widesearch.grading.tables.markdown import markdown_tables
 from inspect_widesearch.grading.tables.records import csv_tables, json_tables
 from inspect_widesearch.grading.tables.written import WrittenTable
@@ -22,7 +23,7 @@ _REASONING_TAG = re.compile(
     r"|\[(?P<ends>/?)THINK\]",
     re.IGNORECASE,
 )
-_RULE = re.compile(r"--:? ?\||<t[hd]\b", re.IGNORECASE)
+_HTML_CELL = re.compile(r"<t[hd]\b", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"[-–—.…⋯⋮:\s]*+|\{[^{}]*+\}")
 
 
@@ -38,11 +39,13 @@ def has_table(text: str) -> bool:
 
 def looks_like_answer(text: str, problem: Problem) -> bool:
     """Whether a table in the text names most of the columns, or has a ruled header that is wide enough."""
-    names, ruled = {column.name for column in problem.columns}, bool(_RULE.search(text[:MAX_CHARACTERS]))
+    text = text[:MAX_CHARACTERS]
     try:
-        headers = [table.header for table in find_tables(text[:MAX_CHARACTERS]) if table.rows]
+        headers = [table.header for table in find_tables(text) if table.rows]
     except UnreadableError:
         return True
+    names = {column.name for column in problem.columns}
+    ruled = any(line.is_rule for line in pipe_lines(text)) or bool(_HTML_CELL.search(text))
     return any(
         2 * len(names & {column_name(cell.strip("*")) for cell in header}) > len(names)
         or (ruled and len(header) >= len(names))

@@ -54,6 +54,21 @@ class PipeLine(NamedTuple):
         return self.text[0] in PIPES
 
 
+def is_table_rule(line: str, table_rule: str = "") -> bool:
+    """Return whether the line is a table's rule, the line under its header, in any way that models draw it.
+
+    A rule has a pipe and a dash, and no text: `|---|:-:|`, `--- | ---`, `|-|-|`, `|===+===|`, `｜——｜`.
+
+    Args:
+        line: One line of a reply.
+        table_rule: The rule of the table in which the line stands, if it has one already. In a table that
+            is ruled with `|---|---|`, the line `| - | - |` is a row of absent values and not a second rule.
+    """
+    if _RULE.fullmatch(line) is None or _HAS_PIPE.search(line) is None:
+        return False
+    return "--" in line or "--" not in table_rule
+
+
 def pipe_lines(reply: str) -> Iterator[PipeLine]:
     texts = reply.split("\n")
     start, gap, index = 0, "text", 0
@@ -68,9 +83,9 @@ def pipe_lines(reply: str) -> Iterator[PipeLine]:
             under_label = False
         if _HAS_PIPE.search(raw):
             text = _trim(raw)
-            under_label = under_label and text[0] not in PIPES and not _is_rule(text)
+            under_label = under_label and text[0] not in PIPES and not is_table_rule(text)
             parted = "text" if raw.lstrip().startswith("```") else gap
-            line = PipeLine(start, text, parted, _is_rule(text), under_label or bool(label))
+            line = PipeLine(start, text, parted, is_table_rule(text), under_label or bool(label))
             yield line
             outer_pipes = line.opens if line.is_rule else outer_pipes
             gap = "text" if raw.rstrip().endswith("```") else "none"
@@ -90,14 +105,10 @@ def cells(text: str, delimiter: re.Pattern[str]) -> list[str]:
     return found[not found[0] : len(found) - (not found[-1])]
 
 
-def _is_rule(text: str) -> bool:
-    return _RULE.fullmatch(text) is not None
-
-
 def _end_of_row(texts: list[str], index: int) -> int:
     """The index after a row's last line. A line break inside a cell leaves the row open."""
     first = texts[index].strip()
-    if first and first[0] in PIPES and first[-1] not in PIPES + "`" and not _is_rule(first):
+    if first and first[0] in PIPES and first[-1] not in PIPES + "`" and not is_table_rule(first):
         for end in range(index + 1, min(len(texts), index + _MAX_LINES_IN_ROW)):
             text = texts[end].strip()
             if text.startswith("```") or (len(text) > 1 and text[0] in PIPES):

@@ -11,6 +11,7 @@ from inspect_widesearch.grading.tables.lines import (
     SPACED_PIPE,
     PipeLine,
     cells,
+    is_table_rule,
     pieces,
     pipe_lines,
 )
@@ -54,7 +55,7 @@ class _OpenTable:
             return False
         if self._is_listed(line):
             return False
-        if rule and not self._is_row_of_dashes(rule):
+        if rule and is_table_rule(rule.text, self.rule.text if self.rule else ""):
             # Above a rule stands a new header, unless this table draws rules between its groups of rows.
             return fits and line.gap == "none" and bool(self.rule) and not names
         if not self.begun:  # With no rule under the header, the first row must be drawn like it.
@@ -80,10 +81,6 @@ class _OpenTable:
             len(self.rows) >= (1 if self.outer_pipes else 2) and len(self.header) > 1
         )
         return WrittenTable(self.start, self.header, self.rows, evident)
-
-    def _is_row_of_dashes(self, line: PipeLine) -> bool:
-        """`| - | - |` is a row of absent values in a table whose rule is `|---|---|`."""
-        return self.rule is not None and "--" in self.rule.text and "--" not in line.text
 
     def _split(self, text: str) -> list[str]:
         plain = self._cells(text, self.delimiter)
