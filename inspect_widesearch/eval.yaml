@@ -8,7 +8,7 @@ arxiv: https://arxiv.org/abs/2508.07999
 group: Assistants
 contributors: [inspect-widesearch]
 # The number is the tasks' version. It rises when scores stop comparing with earlier ones.
-version: "3-A"
+version: "4-A"
 tasks:
   - name: wide_search
     dataset_samples: 200

@@ -23,7 +23,7 @@ from inspect_widesearch.tools.toolbox import NO_SANDBOX
 
 TaskFunction = Callable[..., Task]
 
-VERSION = 3
+VERSION = 4
 """Rises when scores stop comparing with earlier ones. eval.yaml repeats it."""
 
 

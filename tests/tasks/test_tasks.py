@@ -158,7 +158,7 @@ def test_both_tasks_run_beside_another_in_one_eval_set(data, sealed, tmp_path):
 def test_a_retry_refuses_a_log_of_another_version_and_writes_nothing(version, tmp_path):
     log = read_eval_log(ROOT / f"tests/formats/v{version}/run.eval")
     log.eval.model, log.eval.model_args, log.eval.model_roles = "none/none", {}, None
-    with pytest.raises(InputError, match=f"version {log.eval.task_version} .* version 3 is installed"):
+    with pytest.raises(InputError, match=f"version {log.eval.task_version} .* version 4 is installed"):
         eval_retry(log, log_dir=str(tmp_path))
     assert not list_eval_logs(str(tmp_path))
 
