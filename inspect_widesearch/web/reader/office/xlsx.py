@@ -60,7 +60,8 @@ def _sheets(source: Source, archive: zipfile.ZipFile) -> Iterator[Sheet]:
         if each.typ == SheetTypeEnum.WorkSheet:
             sheet = Sheet(each.name, hidden=each.visible != SheetVisibleEnum.Visible)
             xml = archive.read(paths[each.name])
-            _fill(sheet, workbook.get_sheet_by_name(each.name), xml, formats, from_1904)
+            loaded = workbook.get_sheet_by_name(each.name, load_merged_cells=True)
+            _fill(sheet, loaded, xml, formats, from_1904)
             yield sheet
 
 
@@ -84,7 +85,7 @@ def _fill(sheet: Sheet, read: "CalamineSheet", xml: bytes, formats: dict[int, st
     # Calamine gives an error, such as #N/A, as a blank.
     for cell in _ERROR.finditer(xml):
         sheet.put(*_place(cell), (cell["name"] or b"").decode())
-    sheet.merged = [(range(a[0], b[0] + 1), range(a[1], b[1] + 1)) for a, b in read.merged_cell_ranges or []]
+    sheet.merged = [(range(a[0], b[0] + 1), range(a[1], b[1] + 1)) for a, b in read.merged_cell_ranges]
 
 
 def _check_shared_strings(archive: zipfile.ZipFile, paths: dict[str, str]) -> None:
