@@ -25,7 +25,7 @@ class FailedCallError(ToolError):
 
 @contextmanager
 def as_failed_call() -> Iterator[None]:
-    """Tell the model of a WebError, and keep its cause."""
+    """Turn a WebError into a failed call that the model is told of, with the same cause."""
     try:
         yield
     except WebError as error:
@@ -33,7 +33,10 @@ def as_failed_call() -> Iterator[None]:
 
 
 def cause_of(error: Exception) -> str:
-    """Never from the message, which may repeat the agent's own words, such as "private equity"."""
+    """Return the cause under which a failed call is counted.
+
+    The cause is never read from the message, which may repeat the agent's own words, as in "private equity".
+    """
     if isinstance(error, FailedCallError):
         return error.cause
     if isinstance(error, ToolServiceError):
@@ -44,7 +47,7 @@ def cause_of(error: Exception) -> str:
 
 
 def counted(plain: ToolDef, store: Store, web: bool) -> ToolDef:
-    """The same tool, which counts in its sample's `store` whichever agent calls it."""
+    """Return the same tool, made to count its calls in the sample's `store`, whichever agent makes them."""
 
     def count(cause: str | None = None, empty: bool = False, outage: str | None = None) -> None:
         tools: dict[str, object] = store.get(TOOL_USE, {})

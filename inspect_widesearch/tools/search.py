@@ -1,7 +1,8 @@
-"""The web_search tool: the same arguments and the same text, whoever answers."""
+"""The web_search tool, which has the same arguments and the same text on every web."""
 
 from inspect_ai.tool import ToolDef
 
+from inspect_widesearch.tools.excerpts import recorded
 from inspect_widesearch.tools.failures import as_failed_call
 from inspect_widesearch.web import Session
 from inspect_widesearch.web.descriptions import SEARCH, SEARCH_ARGUMENTS
@@ -11,7 +12,7 @@ from inspect_widesearch.web.hits import USUAL_COUNT
 def search_tool(session: Session) -> ToolDef:
     async def web_search(query: str, count: int = USUAL_COUNT, page: int = 1) -> str:
         with as_failed_call():
-            return await session.search(query, count, page)
+            return recorded(await session.search_result(query, count, page))
 
     # Each hit has its own limit. Inspect's, of 16 KB, would cut ten Chinese hits in the middle.
     return ToolDef(web_search, "web_search", SEARCH, SEARCH_ARGUMENTS, parallel=True, max_output=0)

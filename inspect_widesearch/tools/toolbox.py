@@ -1,4 +1,4 @@
-"""Gives each sample its tools, every one of them counted and with a strict schema."""
+"""Gives each sample its tools. Every tool counts its calls, and has a strict schema."""
 
 import logging
 import re
@@ -40,6 +40,7 @@ def workspace_tools(
     block_leaks: bool,
     web: str | list[str] | None,
 ) -> Solver:
+    """Return the step of a task's setup that adds the tools. The arguments are the task's options."""
     shell = [] if sandbox == NO_SANDBOX else [bash_tool(sandbox, command_timeout)]
     frozen = frozen_web(web) if web else None
     native = search == NATIVE
@@ -55,7 +56,7 @@ def workspace_tools(
         if fetch == "stock":
             tools.append(await stock_fetch_tool(sandbox, command_timeout, pattern))
         elif fetch and (frozen or sandbox == NO_SANDBOX):
-            tools.append(fetch_tool(session.fetch))
+            tools.append(fetch_tool(session.fetch_result))
         elif fetch:
             # A live page is anyone's file, so it is downloaded and parsed in the sandbox.
             tools.append(fetch_tool(await start_own(sandbox, command_timeout, pattern)))
@@ -75,7 +76,8 @@ def workspace_tools(
         if sandbox == "local" and frozen:
             yield LOCAL_IS_ONLINE
         yield from frozen.warnings() if frozen else ()
-        built_on, identity = state.metadata.get("built_on"), frozen and frozen.identity
+        built_on = state.metadata.get("built_on")
+        identity = frozen.identity if frozen else None
         if built_on and built_on != identity:
             yield (
                 f"These tasks were built on {built_on}, and this run has {identity or 'the live web'}, "
@@ -123,6 +125,7 @@ async def _close_with_sample(web: Web) -> None:
 
 
 def promises_missing_search(prompt: str, tools: Sequence[ToolDef]) -> bool:
+    """Return whether the prompt speaks of searching, though no tool's name or description does."""
     # The fetch tool has the word in its description, but only to say that it is not a search engine.
     offered = " ".join(f"{tool.name} {tool.description}" for tool in tools if tool.name != "fetch")
     return bool(_SEARCH.search(prompt)) and not _SEARCH.search(offered)

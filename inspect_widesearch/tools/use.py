@@ -1,4 +1,4 @@
-"""How a trial's tools fared. The tools count in the sample's store, and the scorer reads it."""
+"""The counts of a trial's tool calls. The tools write them to the sample's store, for the scorer."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -10,15 +10,15 @@ TOOL_USE = "widesearch:tool_use"
 
 
 class ToolUse(BaseModel):
-    """One tool's calls in one trial, its sub-agents' included."""
+    """Counts one tool's calls in one trial, including those that sub-agents made."""
 
     web: bool
-    """Whether the trial depends on such tools for the web. It does not on bash."""
+    """True for a tool through which the agent reaches the web, such as fetch. It is False for bash."""
     calls: int = 0
     failures: dict[str, int] = {}
-    """Failed calls by cause, such as `http_403` or `timeout`."""
+    """The number of failed calls for each cause, such as `http_403` or `timeout`."""
     empty: int = 0
-    """Calls that worked and found nothing."""
+    """The number of calls that worked and found nothing."""
     outage: str | None = None
     """What the service behind the tool said when it failed for good. An agent may catch the error itself."""
 
@@ -28,12 +28,13 @@ class ToolUse(BaseModel):
 
 
 def read_tool_use(store: Store) -> dict[str, ToolUse]:
-    """By the name of each tool that was called."""
+    """Return the counts of each tool that was called, by the tool's name."""
     stored: dict[str, object] = store.get(TOOL_USE, {})
     return {name: ToolUse.model_validate(use) for name, use in stored.items()}
 
 
 def added_up(trials: Iterable[Mapping[str, ToolUse]]) -> dict[str, ToolUse]:
+    """Add up the counts of several trials, tool by tool."""
     totals: dict[str, ToolUse] = {}
     for tools in trials:
         for name, use in tools.items():

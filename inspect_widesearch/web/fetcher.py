@@ -1,9 +1,10 @@
-"""What the fetch tool does with its arguments, wherever the pages come from."""
+"""Turns the fetch tool's arguments into a part of a page, whichever web the page comes from."""
 
 import re
 import threading
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from urllib.parse import urljoin
 
 import anyio
@@ -18,11 +19,13 @@ from inspect_widesearch.web.reader.parts import part_of
 PAGE_CHARACTERS = 20_000
 MAX_BYTES = 20_000_000
 
-_KEPT_PAGES, _KEPT_SHARED_PAGES = 6, 128
-"""How many pages stay in memory for their later parts: for one trial, and for a server's many clients."""
+_KEPT_PAGES = 6
+"""One trial keeps this many pages in memory, so that their later parts need no new download."""
+_KEPT_SHARED_PAGES = 128
+"""A server with many clients keeps this many."""
 _KEPT_LINKS = 200_000
 _SMALL_PAGE = 32_000
-"""Bytes of HTML that are read in milliseconds, with no thread. A PDF or a workbook this small may be slow."""
+"""HTML of up to this many bytes is read in milliseconds, with no thread. A small PDF may still be slow."""
 _HTML_START = re.compile(rb"<!doctype html", re.I)
 _ABRIDGED_KEY = re.compile("…[0-9a-f]{8}$")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d)", re.I)
@@ -31,26 +34,30 @@ _HOST = re.compile(r"(?://)?(?:[\w-]+\.)+[\w-]+(?::\d+)?(?:[/?#]|$)")
 
 @dataclass(frozen=True)
 class Download:
+    """A page's bytes, and its text once that has been read."""
+
     url: str
-    """The address after any redirects."""
+    """The page's URL after any redirects."""
     content_type: str
     body: bytes
     abridged: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
-    """The whole address of each link that the text cuts short, by the key that ends it."""
+    """Maps the key at the end of each link that the text shortens to that link's whole URL."""
     _texts: dict[tuple[bool, bool], str] = field(default_factory=dict, compare=False, repr=False)
     _reading: threading.Lock = field(default_factory=threading.Lock, compare=False, repr=False)
 
     def text(self, raw: bool, find: str) -> str:
-        """Calls from several threads take turns, so that a large page is parsed once and not once by each."""
+        """Return the page's text, or only the passages that hold the words in `find`."""
+        key = (raw, not find)
+        # Threads take turns, so that a large page is parsed once and not once by each.
         with self._reading:
-            if (key := (raw, not find)) not in self._texts:
+            if key not in self._texts:
                 self._texts[key] = read_page(
                     self.body, self.content_type, self.url, raw=raw, brief=not find, abridged=self.abridged
                 )
             return find_in(self._texts[key], find) if find else self._texts[key]
 
     async def read(self, raw: bool, find: str) -> str:
-        """The same as `text`, but a slow document does not hold up the event loop."""
+        """Return what `text` does, without letting a slow document hold up the event loop."""
         if not find and (text := self._texts.get((raw, True))):
             return text
         try:
@@ -64,16 +71,26 @@ class Download:
             raise PageError(f"It cannot be read ({type(error).__name__}).") from error
 
 
+class PagePart(NamedTuple):
+    """What one call of the fetch tool read."""
+
+    url: str
+    """The page's URL after any redirects."""
+    text: str
+    note: str = ""
+    """Tells the model how to get the rest of the page, or that there is no more."""
+
+
 @dataclass
 class _Pending:
-    """A download under way, for which parallel calls to the same address wait."""
+    """A download that is under way. Parallel calls for the same URL wait for it."""
 
     turn: anyio.Lock = field(default_factory=anyio.Lock)
     outcome: Download | WebError | None = None
 
 
 class Fetcher:
-    """One trial's fetch tool. It refuses an address in which the pattern `blocked` is found.
+    """Fetches pages for one trial, and refuses any URL in which the pattern `blocked` is found.
 
     If it is `shared` by agents that it cannot tell apart, it follows a relative link only where that can
     mean one page.
@@ -86,9 +103,9 @@ class Fetcher:
         self._pending: dict[str, _Pending] = {}
         self._recent: dict[str, Download] = {}
         self._linked_from: dict[str, str | None] = {}
-        """The page that gave each relative link. None if it means different pages to different agents.
+        """Maps each relative link to the page that it stood on, and each abridged link's key to its URL.
 
-        For the key of an abridged link, its whole address.
+        A relative link maps to None if different agents met it on pages where it leads to different places.
         """
 
     async def fetch(
@@ -98,7 +115,8 @@ class Fetcher:
         start_index: int = 0,
         raw: bool = False,
         find: str = "",
-    ) -> str:
+    ) -> PagePart:
+        """Return a part of the page at this URL. The arguments are those of the fetch tool."""
         if max_length < 0 or start_index < 0:
             raise PageError(
                 "Invalid arguments: max_length and start_index cannot be negative.", "bad_arguments"
@@ -106,27 +124,28 @@ class Fetcher:
         # Under a strict schema a model must give every argument, and gives 0 for "no limit".
         length = min(max_length or PAGE_CHARACTERS, PAGE_CHARACTERS)
         try:
-            url, find = self._whole(url.strip()), find.strip()
+            url = self._absolute_url(url.strip())
         except ValueError as error:
-            raise PageError(f"Invalid address {url[:200]!r}: {error}", "bad_arguments") from None
+            raise PageError(f"Invalid URL {url[:200]!r}: {error}", "bad_arguments") from None
+        find = find.strip()
         try:
             page = await self._page(url, again=bool(start_index or find))
             text = await page.read(raw, find)
         except WebError as error:
             raise PageError(f"Failed to fetch {url[:500]} - {error}", error.cause) from error.__cause__
-        head = f"Contents of {page.url[:1000]}:\n"
         if start_index >= len(text):
-            return f"{head}<error>No more content available. It ends at character {len(text):,}.</error>"
+            return PagePart(page.url, "", f"No more content available. It ends at character {len(text):,}.")
         part, end = part_of(text, start_index, length)
         self._remember_links(part, page.url)
         self._linked_from.update(page.abridged)
         if end >= len(text):
-            return head + part
+            return PagePart(page.url, part)
         how = "the same find and a" if find else "a"
-        return (
-            f"{head}{part}\n\n<error>Content truncated. Call the fetch tool with {how} start_index of {end} "
-            f"to get more content. There are {len(text):,} characters in all.</error>"
+        note = (
+            f"Content truncated. Call the fetch tool with {how} start_index of {end} "
+            f"to get more content. There are {len(text):,} characters in all."
         )
+        return PagePart(page.url, part, note)
 
     def _remember_links(self, text: str, page: str) -> None:
         if len(self._linked_from) > _KEPT_LINKS:
@@ -136,8 +155,8 @@ class Fetcher:
             unclear = self._shared and earlier != page and not _same_target(link, earlier, page)
             self._linked_from[link] = None if unclear else page
 
-    def _whole(self, url: str) -> str:
-        """Models pass on a link as the page gave it, and leave out `https://`."""
+    def _absolute_url(self, url: str) -> str:
+        """Return the URL that a model means. Models pass on relative links, and leave out `https://`."""
         if key := _ABRIDGED_KEY.search(url):
             if not (whole := self._linked_from.get(key[0])):
                 raise ValueError("this link is abridged. Fetch the page that gave it, and then the link.")
@@ -155,7 +174,10 @@ class Fetcher:
         return url
 
     async def _page(self, url: str, again: bool) -> Download:
-        """`again` takes the kept copy. A page that changed between two of its parts would lose rows."""
+        """Download the page, or with `again` return the copy that was kept.
+
+        A page that changed between the reading of two of its parts would lose rows.
+        """
         refuse_if_blocked(url, self._blocked)
         page = self._recent[url] if again and url in self._recent else await self._download_once(url)
         refuse_if_blocked(page.url, self._blocked)
@@ -163,11 +185,12 @@ class Fetcher:
             raise PageError(f"It is over {MAX_BYTES:,} bytes.", "too_large")
         if self._recent.get(page.url) == page:
             page = self._recent[page.url]  # The same bytes, already parsed.
-        for address in (url, page.url):
-            self._recent.pop(address, None)
-            self._recent[address] = page
-        for address in list(self._recent)[: -(_KEPT_SHARED_PAGES if self._shared else _KEPT_PAGES)]:
-            del self._recent[address]
+        for known_as in (url, page.url):
+            self._recent.pop(known_as, None)
+            self._recent[known_as] = page
+        kept = _KEPT_SHARED_PAGES if self._shared else _KEPT_PAGES
+        for oldest in list(self._recent)[:-kept]:
+            del self._recent[oldest]
         return page
 
     async def _download_once(self, url: str) -> Download:

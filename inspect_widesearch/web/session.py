@@ -1,23 +1,24 @@
-"""One agent's use of a web: the two tools, from their arguments to their text."""
+"""Runs one agent's calls of the search and fetch tools on a web."""
 
 import re
 
-from inspect_widesearch._util.credentials import hide_secrets
 from inspect_widesearch.web.errors import WebError
 from inspect_widesearch.web.fetcher import PAGE_CHARACTERS, Fetcher
-from inspect_widesearch.web.hits import MOST_HITS, NO_HITS, USUAL_COUNT, one_line, show_hits
+from inspect_widesearch.web.hits import MOST_HITS, NO_HITS, USUAL_COUNT, format_hits, one_line
 from inspect_widesearch.web.interface import Web
+from inspect_widesearch.web.results import WebResult, format_page
 
 
 class Session:
-    """Remembers the pages that were fetched, for their later parts and their relative links.
+    """The two web tools. A session remembers the pages that it fetched, for their later parts and links.
 
-    A call that fails raises WebError, whose message is what the tool would tell the model. A hit or an
-    address in which `blocked` is found is withheld. `shared` means that several agents use this session.
+    A call that fails raises WebError, whose message is what the tool would tell the model. A hit or a
+    URL in which `blocked` is found is withheld. `shared` means that several agents use this session.
     """
 
     def __init__(self, web: Web, blocked: re.Pattern[str] | None = None, shared: bool = False) -> None:
-        self.web, self._blocked = web, blocked
+        self.web = web
+        self._blocked = blocked
         self._fetcher = Fetcher(web.download, blocked.pattern if blocked else None, shared)
 
     async def search(self, query: str, count: int = USUAL_COUNT, page: int = 1) -> str:
@@ -28,15 +29,7 @@ class Session:
             count: How many hits to return, at most 20.
             page: Which page of hits: 2 for those that follow the first `count`.
         """
-        if not (query := one_line(query)):
-            raise WebError("The query is empty.", "bad_arguments")
-        count, page = min(count, MOST_HITS) if count > 0 else USUAL_COUNT, max(page, 1)
-        hits = await self.web.search(query, count, page)
-        if self._blocked:
-            hits = [hit for hit in hits if not self._blocked.search(" ".join(hit))]
-        if not hits:
-            return f"{NO_HITS} {'This query has no more pages.' if page > 1 else 'Try other words.'}"
-        return hide_secrets(show_hits(hits, (page - 1) * count + 1))
+        return (await self.search_result(query, count, page)).text
 
     async def fetch(
         self,
@@ -55,4 +48,25 @@ class Session:
             raw: Return the page's HTML source instead of Markdown.
             find: Words to look for. Returns only the passages and table rows that hold them all.
         """
-        return await self._fetcher.fetch(url, max_length, start_index, raw, find)
+        return (await self.fetch_result(url, max_length, start_index, raw, find)).text
+
+    async def search_result(self, query: str, count: int, page: int) -> WebResult:
+        """Return the text that `search` gives, together with the place of each hit in it."""
+        query = one_line(query)
+        if not query:
+            raise WebError("The query is empty.", "bad_arguments")
+        count = min(count, MOST_HITS) if count > 0 else USUAL_COUNT
+        page = max(page, 1)
+        hits = await self.web.search(query, count, page)
+        if self._blocked:
+            hits = [hit for hit in hits if not self._blocked.search(" ".join(hit))]
+        if not hits:
+            advice = "This query has no more pages." if page > 1 else "Try other words."
+            return WebResult(f"{NO_HITS} {advice}", [])
+        return format_hits(hits, first_rank=(page - 1) * count + 1)
+
+    async def fetch_result(
+        self, url: str, max_length: int, start_index: int, raw: bool, find: str
+    ) -> WebResult:
+        """Return the text that `fetch` gives, together with the place of the page's own words in it."""
+        return format_page(await self._fetcher.fetch(url, max_length, start_index, raw, find))

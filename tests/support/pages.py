@@ -4,7 +4,7 @@ import gzip
 import io
 import json
 
-from inspect_widesearch.web.fetcher import Download, Fetcher
+from inspect_widesearch.web import Download, Session, Web
 from inspect_widesearch.web.reader.documents import read_page
 from support.shared import SHARED
 
@@ -22,14 +22,18 @@ def rows(text):
 
 
 def fetcher(page, asked=None):
-    """A fetch tool that gets `page(url)` as the HTML at each address, and lists the addresses in `asked`."""
+    """A fetch tool that gets `page(url)` as the HTML at each URL, and lists the URLs in `asked`."""
 
-    async def download(url):
-        if asked is not None:
-            asked.append(url)
-        return Download(url, HTML, page(url).encode())
+    class Pages(Web):
+        async def search(self, query, count, page):
+            return []
 
-    return Fetcher(download)
+        async def download(self, url):
+            if asked is not None:
+                asked.append(url)
+            return Download(url, HTML, page(url).encode())
+
+    return Session(Pages())
 
 
 def whole_pages():

@@ -47,7 +47,7 @@ PAGES = {
 @pytest.fixture(scope="module")
 def trial(tmp_path_factory):
     """Fetches each page and some wrong addresses. Then the server is killed, and it fetches once more."""
-    folder, processes = tmp_path_factory.mktemp("fetch"), []
+    folder, processes, commands = tmp_path_factory.mktemp("fetch"), [], []
     with (
         pytest.MonkeyPatch.context() as patch,
         serving(PAGES) as (site, _),
@@ -62,6 +62,7 @@ def trial(tmp_path_factory):
             step = len(messages) // 2 - 1
             if step < len(urls):
                 processes.extend(fetch_servers())
+                commands.append(" ".join(processes[-1].cmdline()))
             if step == len(urls) - 1:
                 processes[-1].kill()
             return call("fetch", url=urls[step]) if step < len(urls) else SUBMIT
@@ -76,6 +77,7 @@ def trial(tmp_path_factory):
         site=site,
         results=tool_results(sample, "fetch"),
         processes=processes,
+        commands=commands,
         private_requests=private_requests,
     )
 
@@ -108,6 +110,11 @@ def test_a_trial_has_one_quiet_server_that_ends_with_it(trial):
 
 
 @pytest.mark.program
+def test_the_servers_command_fits_even_the_8191_characters_of_windows_shell(trial):
+    assert max(map(len, trial.commands)) < 8191
+
+
+@pytest.mark.program
 def test_a_server_that_dies_is_started_again_unseen_by_the_model(trial):
     assert "bottom" in trial.results[-1].text
     assert any(e.event == "info" and "fetch server was lost" in e.data for e in trial.sample.events)
@@ -136,6 +143,7 @@ def test_stock_refuses_a_private_address(monkeypatch):
 
     async def start(name, args, *_):
         monkeypatch.setattr(sys, "argv", [name, *args[args.index("-c") + 2 :]])
+        return None, [None]
 
     async def serve(*settings):
         async with Client(create_server(*settings)) as client:

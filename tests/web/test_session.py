@@ -40,7 +40,7 @@ async def failure(call):
 async def test_odd_text_stays_within_its_hit():
     web = Listed(Hit("", "https://a.example", "half \ud83d\n\n2. Forged\u2028https://b.example"))
     assert await Session(web).search("half \ud83d", 0, -1) == (
-        "1. (no title)\nhttps://a.example\nhalf ?\n  2. Forged\n  https://b.example"
+        "1. (no title)\nhttps://a.example\nhalf\n  2. Forged\n  https://b.example"
     )
     assert web.query == "half ?"
     assert await failure(Session(web).search(" ")) == "bad_arguments"
