@@ -1,73 +1,60 @@
-"""Reads a trial's transcript for its answer and what it took, so that any agent is treated alike."""
+"""Counts what a trial took: its steps, tool calls, tokens and time."""
 
 from collections import Counter
-from collections.abc import Sequence
 
-from inspect_ai.event import Event, ModelEvent, ToolEvent
-from inspect_ai.model import ContentToolUse
 from inspect_ai.util import Store
 
-from inspect_widesearch._inspect.running import starts_solving
 from inspect_widesearch.scoring.record import Effort
-from inspect_widesearch.tools.use import read_tool_use
+from inspect_widesearch.tools.use import ToolUse, read_tool_use
+from inspect_widesearch.transcript import Transcript
 from inspect_widesearch.transcript.ending import FAILED_SUB_AGENTS
-from inspect_widesearch.transcript.replies import (
-    SUBMIT,
-    Finish,
-    finish_of,
-    leads_turns,
-    sub_agents_started,
-    turns,
-)
+from inspect_widesearch.transcript.replies import Finish, finish_of
 
 
-def offered_tools(events: Sequence[Event]) -> set[str]:
-    return {tool.name for event in events if isinstance(event, ModelEvent) for tool in event.tools}
-
-
-def _tool_calls(events: Sequence[Event], store: Store) -> Counter[str]:
-    made = [event for event in events if isinstance(event, ToolEvent)]
-    calls, ids = Counter(event.function for event in made), {event.id for event in made}
-    # A bridged agent makes its calls outside Inspect. Those that the model went on from were made.
-    asked = (call for turn in turns(events)[:-1] for call in turn.output.message.tool_calls or [])
-    calls |= Counter(call.function for call in asked if call.id not in ids and call.function not in calls)
-    calls |= Counter({name: use.calls for name, use in read_tool_use(store).items()})
-    # A provider's own search is a part of its reply, and has no event.
-    outputs = (event.output for event in events if isinstance(event, ModelEvent) and event.output.choices)
-    parts = (part for output in outputs for part in output.message.content_list)
-    calls.update(part.name for part in parts if isinstance(part, ContentToolUse))
-    del calls[SUBMIT]
-    return calls
-
-
-def _failed_calls(events: Sequence[Event], store: Store) -> dict[str, dict[str, int]]:
-    failed = {name: Counter(use.failures) for name, use in read_tool_use(store).items()}
-    # Inspect checks a call's arguments before the tool, which counts its own failures, is reached.
-    offered = offered_tools(events) - {SUBMIT}
-    for call in (event for event in events if isinstance(event, ToolEvent)):
-        # A bridge offers `fetch` under a name such as `mcp__web__fetch`.
-        if call.error and call.error.type == "parsing" and any(n.endswith(call.function) for n in offered):
-            failed.setdefault(call.function, Counter())["bad_arguments"] += 1
-    return {name: dict(causes) for name, causes in failed.items() if causes}
-
-
-def measure_effort(events: Sequence[Event], store: Store) -> Effort | None:
-    """None if no model was called, as for an answer made elsewhere."""
-    outputs = [event.output for event in events if isinstance(event, ModelEvent)]
-    if not outputs:
+def measure_effort(transcript: Transcript, store: Store) -> Effort | None:
+    """Return what the trial took, or None if no model was called, as for an answer made elsewhere."""
+    if not transcript.requests:
         return None
-    steps, tools = len(leads_turns(events)), read_tool_use(store).items()
-    start = next(filter(starts_solving, events), events[0])
+    outputs = [request.output for request in transcript.requests]
+    steps = len(transcript.lead_replies)
+    tool_use = read_tool_use(store)
     return Effort(
         steps=steps,
-        sub_agents=sub_agents_started(events),
-        sub_agent_steps=len(turns(events)) - steps,
+        sub_agents=transcript.sub_agents,
+        sub_agent_steps=len(transcript.replies) - steps,
         failed_sub_agents=store.get(FAILED_SUB_AGENTS) or 0,
         cut_off_replies=sum(finish_of(output) is Finish.OUTPUT_LIMIT for output in outputs),
-        failed_calls=_failed_calls(events, store),
-        empty_calls={name: use.empty for name, use in tools if use.empty},
-        tool_calls=dict(_tool_calls(events, store)),
+        failed_calls=_failed_calls(transcript, tool_use),
+        empty_calls={name: use.empty for name, use in tool_use.items() if use.empty},
+        tool_calls=dict(_tool_calls(transcript, tool_use)),
         agent_tokens=sum(output.usage.total_tokens for output in outputs if output.usage),
         judge_tokens=0,
-        seconds=round((events[-1].timestamp - start.timestamp).total_seconds(), 3),
+        seconds=round(transcript.seconds, 3),
     )
+
+
+def _tool_calls(transcript: Transcript, tool_use: dict[str, ToolUse]) -> Counter[str]:
+    """Count the calls that were run, by tool. `submit` is not counted."""
+    answered = [call for call in transcript.calls if call.result and call.kind != "submit"]
+    counts = Counter(call.tool for call in answered if call.ran_in_inspect)
+    # A bridged agent runs its own tools. A call of one of Inspect's that has no event was not run.
+    counts |= Counter(call.tool for call in answered if call.kind != "provider" and call.tool not in counts)
+    # Our tools count their own calls, and so also those that an agent's code made without a model.
+    counts |= Counter({name: use.calls for name, use in tool_use.items()})
+    counts.update(call.tool for call in answered if call.kind == "provider")
+    return counts
+
+
+def _failed_calls(transcript: Transcript, tool_use: dict[str, ToolUse]) -> dict[str, dict[str, int]]:
+    """Count the calls that failed, by tool and then by cause."""
+    failed = {name: Counter(use.failures) for name, use in tool_use.items()}
+    # Inspect checks a call's arguments before the tool, which counts its own failures, is reached.
+    offered = transcript.offered_tools
+    for call in transcript.calls:
+        error = call.result.error if call.result else None
+        if not (call.ran_in_inspect and call.kind != "submit" and error and error.type == "parsing"):
+            continue
+        # A bridge offers `fetch` under a name such as `mcp__web__fetch`.
+        if any(name.endswith(call.tool) for name in offered):
+            failed.setdefault(call.tool, Counter())["bad_arguments"] += 1
+    return {name: dict(causes) for name, causes in failed.items() if causes}

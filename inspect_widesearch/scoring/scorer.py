@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from inspect_ai.event import ErrorEvent
 from inspect_ai.log import transcript
 from inspect_ai.model import get_model, model_roles
 from inspect_ai.scorer import Score, Scorer, Target, scorer
@@ -20,13 +19,14 @@ from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import RULES, rule_set_named
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.judge import JudgeError
-from inspect_widesearch.scoring.effort import measure_effort, offered_tools
+from inspect_widesearch.scoring.effort import measure_effort
 from inspect_widesearch.scoring.explanation import explain, explain_unscored, links_to_requests
 from inspect_widesearch.scoring.leaks import find_leaks
 from inspect_widesearch.scoring.metrics import summary
 from inspect_widesearch.scoring.record import Record
 from inspect_widesearch.scoring.traced import add_trace
 from inspect_widesearch.scoring.trial_grader import TrialGrader
+from inspect_widesearch.transcript import read_transcript
 from inspect_widesearch.transcript.answer import choose_answer
 from inspect_widesearch.transcript.ending import STOP, FaultError, ending_of
 from inspect_widesearch.transcript.replies import SUBMIT, agent_events
@@ -46,19 +46,22 @@ class ScorerOptions(Options):
     prompts: str = option("official", "`official`, `builtin`, or a checkout of the reference.")
     judge_cache: bool = option(True, "Keep the judge's verdicts on disk, and reuse them.", switch)
     semantic: bool = option(False, "Add the second pass: the grader judges wrong soft cells again.", switch)
-    errata: str | None = option(None, "A CSV file of your corrections to the gold.")
+    errata: str | None = option(None, "A CSV file of errata: your fixes to the gold.")
 
     def checks(self) -> list[Callable[[], object]]:
         return [partial(load_prompts, self.prompts, self.rules), *super().checks()]
 
 
 def uses_judge(rules: str, semantic: bool) -> bool:
-    """Whether these options call for the `grader` role. Raises InputError if they make no sense."""
+    """Return whether these options need the `grader` role. Raises InputError if they do not go together."""
     return rule_set_named(rules, semantic).needs_judge or semantic
 
 
 def require_grader() -> None:
-    """Inspect would otherwise let the model under test judge itself, or fail after the agent has run."""
+    """Raise InputError if the run has no grader.
+
+    Inspect would otherwise let the model under test judge itself, or fail only after the agent has run.
+    """
     if "grader" not in model_roles():
         raise InputError(
             "No grader is set. Add --model-role grader=MODEL. WideSearch's published results use "
@@ -81,15 +84,17 @@ def table_scorer(
         problem = _problem(state)
         grader = get_model(role="grader", required=True) if trial_grader.needs_grader_for(problem) else None
         events = agent_events(transcript().events)
-        answer, ending = choose_answer(state, events, problem), ending_of(events, state.store)
+        trial = read_transcript(transcript().events, state.messages, state.store)
+        answer = choose_answer(state, events, problem)
+        ending = ending_of(events, state.store)
         benchmark = benchmark_of(state.metadata)
         signature = trial_grader.signature(grader, state.metadata["dataset"])
         record = Record(
             benchmark=benchmark.id,
             signature=signature.model_copy(update={"web": state.metadata.get("web")}),
             stop=ending.stop and ending.stop.value,
-            leaks=find_leaks(problem, events, state.messages, benchmark),
-            effort=measure_effort(events, state.store),
+            leaks=find_leaks(problem, trial, benchmark),
+            effort=measure_effort(trial, state.store),
         )
 
         def unscored(reason: str, why: str, cause: str) -> Score:
@@ -103,20 +108,20 @@ def table_scorer(
             return unscored("excluded", "The errata drop this task.", "dropped by the errata")
         if not ending.scored:
             # `inspect eval-retry` repeats only trials with an error. A time limit leaves the solver none.
-            if trial_is_running() and not any(isinstance(event, ErrorEvent) for event in events):
+            if trial_is_running() and trial.error is None:
                 raise FaultError(ending.blame, ending.cause)
             record.blame = ending.blame.value
             return unscored(
                 "trial_failed", "The trial ended in an error. `inspect eval-retry` repeats it.", ending.cause
             )
-        if STOP not in state.store and state.tools and offered_tools(events) <= {SUBMIT}:
+        if STOP not in state.store and state.tools and trial.offered_tools <= {SUBMIT}:
             warn_once(logger, "The agent was offered none of the task's tools. Give it task_tools().")
         try:
             result = await trial_grader.grade(problem, answer, grader, record)
         except JudgeError as error:
             warn_once(logger, f"The judge failed, so at least one trial is unscored. {_REGRADE}")
             return unscored("grader_failed", f"The judge failed. {_REGRADE}", str(error))
-        await add_trace(record, result, events, state.messages)
+        await add_trace(record, result, trial)
         return Score(
             value=result.metrics,
             answer=answer,

@@ -1,1 +1,6 @@
 """Reads what an agent said, called and was shown in a trial, and how the trial ended."""
+
+from inspect_widesearch.transcript.reader import read_transcript
+from inspect_widesearch.transcript.record import Call, Hidden, Page, Request, Result, Transcript
+
+__all__ = ["Call", "Hidden", "Page", "Request", "Result", "Transcript", "read_transcript"]

@@ -1,4 +1,4 @@
-"""An answer's `messages`, as Inspect's, so that its values can be traced and its tools checked for leaks.
+"""Turns an imported answer's `messages` into Inspect's, so that they can be read as any trial's are.
 
 Inspect's own converters each take one vendor's format whole, and fetch the images that it names. These are
 anyone's records, often trimmed, so only text is taken, and what cannot be read is marked as hidden.
@@ -41,7 +41,7 @@ def as_messages(records: list[Any]) -> list[ChatMessage]:
 
 
 def _read(record: Any, role: str = "") -> Iterator[ChatMessage]:
-    """A message, or a part of the content of one that has this role."""
+    """Read a message, or a part of the content of a message that has this role."""
     match record:
         case (
             None
@@ -101,7 +101,7 @@ def _result(call_id: object, content: object) -> Iterator[ChatMessage]:
 
 
 def _hidden() -> ChatMessage:
-    """Where a result is no text, a value that is not found is `unknown`, and never `nowhere`."""
+    """Stand in for what cannot be read, so that the trace calls a value `unknown` and not `nowhere`."""
     return ChatMessageTool(content=[ContentData(data={"note": "The agent read something that is not kept."})])
 
 

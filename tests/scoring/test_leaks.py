@@ -7,13 +7,17 @@ from inspect_widesearch.scoring.leaks import find_leaks
 from support.almanac import serve
 from support.models import call, model
 from support.runs import RIGHT, RIVERS, figures, record_of, rivers, run, score_of
+from support.transcripts import transcript_of
 
 SEALED = replace(RIVERS, id="kws_0042", canary="BENCHMARK DATA 5f1c-99aa")
 COPY = "a known copy of the dataset"
 
 
 def signs(text, problem=SEALED):
-    return [leak.sign for leak in find_leaks(problem, [], [ChatMessageTool(content=text, function="fetch")])]
+    return [
+        leak.sign
+        for leak in find_leaks(problem, transcript_of([], [ChatMessageTool(content=text, function="fetch")]))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -62,12 +66,12 @@ def test_a_providers_own_search_is_checked():
         tool_type="web_search", id="1", name="search", arguments="rivers", result="ws_en_004"
     )
     cited = ContentText(text="Found it.", citations=[UrlCitation(url=url)])
-    leaks = find_leaks(RIVERS, [], [ChatMessageAssistant(content=[search, cited])])
+    leaks = find_leaks(RIVERS, transcript_of([], [ChatMessageAssistant(content=[search, cited])]))
     assert [leak.where for leak in leaks] == ["the provider's search", "the provider's citations"]
 
 
 def test_an_answer_without_a_transcript_is_neither_flagged_nor_cleared():
-    assert find_leaks(RIVERS, [], [ChatMessageAssistant(content=RIGHT)]) is None
+    assert find_leaks(RIVERS, transcript_of([], [ChatMessageAssistant(content=RIGHT)])) is None
 
 
 def test_a_planted_gold_file_flags_a_sub_agents_trial_and_leaves_its_score(tmp_path):

@@ -1,11 +1,15 @@
+import threading
+import time
+
 import pytest
 from inspect_ai import Task, eval, score
 from inspect_ai.dataset import Sample
 
 from inspect_widesearch import InputError, table_scorer
+from inspect_widesearch.scoring import traced
 from inspect_widesearch.scoring.record import LOG_FORMAT, Record
 from support.models import call, grader, model, say, script
-from support.runs import REWORDED, RIGHT, figures, record_of, run, score_of
+from support.runs import REWORDED, RIGHT, figures, record_of, rivers, run, score_of
 
 
 def test_effort_keeps_the_agents_tokens_and_the_judges_apart(data):
@@ -52,3 +56,24 @@ def test_table_scorer_says_what_a_sample_without_gold_lacks():
 def test_a_log_of_a_later_format_asks_for_an_upgrade():
     with pytest.raises(InputError, match="Upgrade inspect-widesearch"):
         Record.read({"format": LOG_FORMAT + 1, "signature": {}})
+
+
+def test_a_trace_that_outlasts_the_time_limit_costs_no_trial_its_score(tmp_path, monkeypatch):
+    running = set()
+
+    def endless(grade, pages, complete, checkpoint):
+        running.add(thread := threading.current_thread())
+        try:
+            while True:
+                checkpoint()
+                time.sleep(0.01)
+        finally:
+            running.remove(thread)
+
+    monkeypatch.setattr(traced, "trace", endless)
+    log = run(rivers(tmp_path, 3), model(lambda *_: say(RIGHT)), time_limit=8)
+    assert [(sample.error, record_of(sample).trace) for sample in log.samples] == [(None, None)] * 3
+    assert figures(log)["all/item_f1/avg"] == 1
+    for thread in list(running):
+        thread.join(10)
+    assert not running

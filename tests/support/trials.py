@@ -31,6 +31,7 @@ from inspect_widesearch.errors import ToolServiceError
 from inspect_widesearch.scoring.effort import measure_effort
 from inspect_widesearch.tools.failures import FailedCallError, counted
 from inspect_widesearch.tools.schema import portable
+from inspect_widesearch.transcript import read_transcript
 from inspect_widesearch.transcript.answer import choose_answer
 from inspect_widesearch.transcript.ending import ending_of
 from support.model_server import AGENT, calls, model_server
@@ -93,7 +94,9 @@ class Trial:
 
     @property
     def effort(self):
-        return measure_effort(self.events, self.state.store)
+        return measure_effort(
+            read_transcript(self.events, self.state.messages, self.state.store), self.state.store
+        )
 
     @property
     def results(self):

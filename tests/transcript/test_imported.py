@@ -5,10 +5,10 @@ import json
 import pytest
 from inspect_ai.log import read_eval_log
 
-from inspect_widesearch.scoring.shown import read_shown
 from inspect_widesearch.transcript.imported import as_messages
 from support.reports import TOWERS, table, widesearch, write_answers, write_data
 from support.runs import figures, record_of, score_of
+from support.transcripts import shown_in
 
 ADDRESS = "https://towers.example/list"
 PAGE = "| Name | Height | Keeper |\n|---|---|---|\n| Aske | 31 | Ida Marr |\n| Calf | 48 | Ann Bell |"
@@ -66,7 +66,8 @@ SHAPES = {
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_each_format_gives_the_page_with_its_address(shape):
-    assert read_shown([], as_messages(SHAPES[shape])) == ([(ADDRESS, PAGE)], True)
+    shown = shown_in([], as_messages(SHAPES[shape]))
+    assert (shown.pages, shown.complete) == ([(ADDRESS, PAGE)], True)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +83,7 @@ def test_each_format_gives_the_page_with_its_address(shape):
 )
 def test_what_is_not_there_to_read_makes_the_rest_unknown(record):
     messages = as_messages([*SHAPES["Anthropic's"], record])
-    assert not read_shown([], messages).complete
+    assert not shown_in([], messages).complete
     assert "hostname" not in str(messages)
 
 

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from inspect_ai.event import ModelEvent, SpanBeginEvent, ToolEvent
+from inspect_ai.event import SpanBeginEvent
 from inspect_ai.model import (
     ChatMessageAssistant,
     ChatMessageTool,
@@ -9,38 +9,23 @@ from inspect_ai.model import (
     ContentImage,
     ContentText,
     ContentToolUse,
-    GenerateConfig,
-    ModelOutput,
 )
-from inspect_ai.tool import ToolCall, ToolCallError
+from inspect_ai.tool import ToolCallError
 
-from inspect_widesearch.scoring.shown import read_shown
-
-
-def reply(message, *input):
-    output = ModelOutput.from_message(message)
-    return ModelEvent(
-        model="m", input=list(input), tools=[], tool_choice="auto", config=GenerateConfig(), output=output
-    )
-
-
-def step(tool, result, error=None, **arguments):
-    call = ToolCall(f"{tool}{arguments}", tool, arguments)
-    asked = reply(ChatMessageAssistant(content="", tool_calls=[call]))
-    return [asked, ToolEvent(id=call.id, function=tool, arguments=arguments, result=result, error=error)]
+from support.transcripts import reply, shown_in, step
 
 
 def text_of(events, messages=()):
-    return "\n".join(text for _, text in read_shown(events, messages).pages)
+    return "\n".join(text for _, text in shown_in(events, messages).pages)
 
 
-def test_a_page_has_the_address_that_it_came_from():
+def test_a_page_has_the_url_that_it_came_from():
     events = [
         *step("fetch", "Contents of https://b.example/:\nArle 41", url="https://a.example/"),
         *step("bash", "Brenn 17", command="curl -s 'https://c.example/x' | head"),
         *step("lookup", "Dun 9", name="rivers"),
     ]
-    assert [(address, text.strip()) for address, text in read_shown(events, []).pages] == [
+    assert [(url, text.strip()) for url, text in shown_in(events, []).pages] == [
         ("https://b.example/", "Arle 41"),
         ("https://c.example/x", "Brenn 17"),
         ("lookup", "Dun 9"),
@@ -57,6 +42,8 @@ def test_a_page_has_the_address_that_it_came_from():
             *step("bash", "Arle\t41", command="cat notes"),
         ],
         step("search", json.dumps({"query": "Arle 41 km", "results": []}), query="Arle 41 km"),
+        step("submit", "| Arle | 41 |", answer="| Arle | 41 |"),
+        step("submit", "| Arle | 41 |\\n| Dun | 9 |", answer=["unread"]),
         step("search", "Showing results for Arle 41 km:", query="Arle 41 km"),
         step("fetch", "# Arle 41 km at Finder", url="https://finder.example/?q=Arle+41+km"),
         step("fetch", "", ToolCallError("unknown", "No Arle 41 here"), url="https://a.example/Arle_41"),
@@ -98,11 +85,11 @@ SEARCH = ContentToolUse(tool_type="web_search", id="1", name="search", arguments
     ],
 )
 def test_text_that_is_hidden_from_us_makes_the_record_incomplete(events, complete):
-    assert read_shown([*events, reply(ChatMessageAssistant(content="Table."))], []).complete == complete
+    assert shown_in([*events, reply(ChatMessageAssistant(content="Table."))], []).complete == complete
 
 
 def test_an_imported_answer_is_traced_only_if_it_has_results():
     question, answer = ChatMessageUser(content="Rivers?"), ChatMessageAssistant(content="Table.")
-    assert read_shown([], [question, answer]) is None
+    assert shown_in([], [question, answer]) is None
     result = ChatMessageUser(content="<tool_response>Arle 41</tool_response>")
     assert text_of([], [question, ChatMessageAssistant(content="I search."), result, answer]) == result.text

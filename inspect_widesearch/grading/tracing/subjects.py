@@ -7,7 +7,7 @@ and a table's row the year.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from inspect_widesearch.grading.tracing.index import Index
@@ -26,9 +26,16 @@ _NONE: Names = frozenset()
 
 
 class Subjects:
-    def __init__(self, index: Index, keys: Sequence[Names], spellings: dict[Name, list[Value]]) -> None:
+    def __init__(
+        self,
+        index: Index,
+        keys: Sequence[Names],
+        spellings: dict[Name, list[Value]],
+        checkpoint: Callable[[], None],
+    ) -> None:
         """`keys` has each row's key, and `spellings` the forms in which a page may write them."""
         self._index, self._keys, self._spellings = index, keys, spellings
+        self._checkpoint = checkpoint
         self._rows_with: dict[Name, set[int]] = defaultdict(set)
         for row, key in enumerate(keys):
             for name in key:
@@ -104,6 +111,7 @@ class Subjects:
     def _rows_of(self, names: Names) -> set[int]:
         """Those that the names identify. A page that gives no year is about its thing in every year."""
         if names not in self._rows:
+            self._checkpoint()
             columns = {name.column for name in names}
             self._rows[names] = {
                 row
@@ -129,6 +137,7 @@ class Subjects:
         )
 
     def _mentions(self, name: Name) -> set[int]:
+        self._checkpoint()
         index, values = (
             self._index,
             [*self._spellings[name], *([Words(f" {name.rank} "), Words(name.phrase)] if name.rank else [])],

@@ -1,7 +1,7 @@
 """Looks for each value of a grade in what the agent was shown."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
 from inspect_widesearch.grading.normalization.markup import clean
@@ -18,19 +18,26 @@ PASSAGE_CHARACTERS = 240
 _ADDRESS_CHARACTERS = 500
 
 
-def trace(result: Grade, shown: Iterable[tuple[str, str]], *, complete: bool = True) -> Trace:
+def trace(
+    result: Grade,
+    shown: Iterable[tuple[str, str]],
+    *,
+    complete: bool = True,
+    checkpoint: Callable[[], None] = lambda: None,
+) -> Trace:
     """Say where each value of the answer and of the gold was shown: with its row, elsewhere or nowhere.
 
     Args:
         result: What `grade` gave.
         shown: The address and the text of each page or search result that the agent read.
         complete: False if the agent also read what is not in `shown`. `nowhere` then becomes `unknown`.
+        checkpoint: Called again and again while the work goes on. It may raise an error to stop the work.
     """
     answers = [[cell.answer for cell in row] for row in result.matched]
     golds = [[cell.gold for cell in row] for row in result.matched]
     unmatched = [*result.missing, *result.extra]
     versions = [*zip(golds, answers, strict=True), *((row,) for row in unmatched)]
-    tracer = _Tracer(result, versions, shown, "nowhere" if complete else "unknown")
+    tracer = _Tracer(result, versions, shown, "nowhere" if complete else "unknown", checkpoint)
     rest = tracer.rows(unmatched, len(golds))
     return Trace(
         tracer.rows(answers),
@@ -48,15 +55,17 @@ class _Tracer:
         rows: Sequence[Sequence[Sequence[str]]],
         shown: Iterable[tuple[str, str]],
         unseen: Where,
+        checkpoint: Callable[[], None],
     ) -> None:
         """`rows` has each row in all its versions: the gold's, the answer's, or both."""
         self.grade, self.unseen = grade, Sighting(unseen)
+        self._checkpoint = checkpoint
         cells = {cell for versions in rows for row in versions for cell in row}
         wanted = set(RANK_WORDS).union(*map(words_in, [*cells, *grade.columns]))
         self.index = Index(passages_of(shown), wanted)
         self.keys = [{column: name_of(versions[0], column) for column in grade.key} for versions in rows]
         self.subjects = Subjects(
-            self.index, [frozenset(k.values()) for k in self.keys], spellings_of(grade, rows)
+            self.index, [frozenset(k.values()) for k in self.keys], spellings_of(grade, rows), checkpoint
         )
         self._headings = cache(self.subjects.headings)
         self._parts = cache(lambda row, position: list(self.subjects.parts_about(row, position)))
@@ -71,6 +80,7 @@ class _Tracer:
         return [[self._cell(n, c, cell) for c, cell in enumerate(row)] for n, row in enumerate(rows, first)]
 
     def _cell(self, row: int, column: int, cell: str) -> Sighting:
+        self._checkpoint()
         if name := self.keys[row].get(column):
             mentions = self.subjects.mentions[name]
             if whole := self._naming(row):
