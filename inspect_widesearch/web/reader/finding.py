@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from inspect_widesearch.web.reader.cuts import before_number
 from inspect_widesearch.web.reader.links import without_addresses, words_in
 from inspect_widesearch.web.reader.markdown import CAPTION, RULE
 from inspect_widesearch.web.reader.plain import unescaped
@@ -109,7 +110,7 @@ def _passages(text: str) -> Iterator[_Passage]:
             headings = tuple(each for each in headings if _level(each.text) < level)
         is_row = line.startswith("|")
         is_subheading = is_row and not in_header and " | " not in line
-        for piece in [line] if is_row else _PASSAGE.findall(line):
+        for piece in [line] if is_row else _pieces(line):
             passage = _Passage(number, piece, headings + table + (() if is_subheading else subheading))
             number += 1
             yield passage
@@ -120,6 +121,17 @@ def _passages(text: str) -> Iterator[_Passage]:
         elif in_header and line.startswith(("|", CAPTION)):
             table += (passage,)
             in_header = not RULE.match(line) and len(table) < 10
+
+
+def _pieces(line: str) -> Iterator[str]:
+    """Cut a long line into passages: after a sentence or else a word if possible, and never in a number."""
+    start = 0
+    while found := _PASSAGE.match(line, start):
+        end = found.end()
+        if end < len(line):
+            end = before_number(line, end)
+        yield line[start:end]
+        start = end
 
 
 def _level(line: str) -> int:

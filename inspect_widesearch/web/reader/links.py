@@ -6,6 +6,8 @@ from contextlib import suppress
 from itertools import zip_longest
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
+from inspect_widesearch.web.reader.cuts import start_of
+
 ADDRESS = re.compile(r"\]\(((?:[^()\s]++|\([^()\s]*+\))++)\)")
 """The second half of a Markdown link, as the reader writes it."""
 
@@ -127,7 +129,7 @@ class Links:
         path, mark, query = address.partition("?")
         # Escaped, a short Chinese title would count as long.
         if len(unquote(path)) > _LONG_PATH:
-            start = path[:_KEPT_PATH].partition("(")[0]
+            start = start_of(path, _KEPT_PATH).partition("(")[0]
         elif len(unquote(query)) > _LONG_QUERY:
             start = path.partition("(")[0] if ")" in query else path + mark
         else:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from inspect_widesearch.web.reader.cuts import start_of
+
 CAPTION = "Table: "
 RULE = re.compile(r"\|(?: ?:?-+:? ?\|)+$", re.M)
 """The line under a table's header."""
@@ -29,7 +31,7 @@ def cell(text: str) -> str:
 
 def copy(text: str, is_original: bool = False) -> str:
     """A merged cell as it is repeated. A long note would otherwise fill a whole part with its copies."""
-    return text if is_original or len(text) <= _COPIED else f"{text[:_COPIED]}…"
+    return text if is_original or len(text) <= _COPIED else f"{start_of(text, _COPIED)}…"
 
 
 def prose(line: str) -> str:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from inspect_widesearch.web.reader.cuts import start_of
 from inspect_widesearch.web.reader.plain import unescaped
 
 HEADING = "# Data in the page's scripts"
@@ -39,7 +40,7 @@ class Data:
 
     def note(self) -> str:
         count, name = self.longest_list
-        records = f', with {count:,} records in "{name[:40]}"' if count >= 10 else ""
+        records = f', with {count:,} records in "{start_of(name, 40)}"' if count >= 10 else ""
         return f"(The page's scripts hold more data{records}. `find` searches it too.)"
 
     def add(self, name: str, value: Any) -> None:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from inspect_widesearch.web.reader.cuts import start_of
 from inspect_widesearch.web.reader.html.styles import Attributes
 
 _NEXT = re.compile(r"\W*(?:next(?: page)?|下一?页|下一?頁|后一?页|다음(?: ?페이지)?)\W*|[>›»]+", re.I)
@@ -43,7 +44,7 @@ class Pager:
         ):
             return ""
         script = self.onward or self.numbers.get(2) or next(iter(self.numbers.values()), "")
-        call = "" if _DOES_NOTHING.fullmatch(script) else f": {' '.join(script.split())[:100]}"
+        call = "" if _DOES_NOTHING.fullmatch(script) else f": {start_of(' '.join(script.split()), 100)}"
         return (
             f"(There are more pages, but the pager's links run JavaScript and cannot be followed{call}. "
             "raw=true may show the address that the script asks for.)"

@@ -2,6 +2,7 @@
 
 import re
 
+from inspect_widesearch.web.reader.cuts import after_number, start_of
 from inspect_widesearch.web.reader.links import without_addresses
 
 _LONG = 1000
@@ -27,4 +28,6 @@ def without_repeats(text: str) -> str:
 
 def _note(passage: str) -> str:
     words = " ".join(without_addresses(passage).split())
-    return f"(The page here repeats its passage from “{words[:50]}” to “{words[-50:]}”.)\n\n"
+    opening = start_of(words, 50)
+    closing = words[after_number(words, max(len(words) - 50, 0)) :]
+    return f"(The page here repeats its passage from “{opening}” to “{closing}”.)\n\n"
