@@ -81,8 +81,11 @@ def takes(*groups: type[Options], **defaults: Any) -> Callable[[Callable[..., T]
     return decorate
 
 
-def flags(group: type[Options]) -> Callable[[T], T]:
-    """Give a click command a flag for each of the group's fields. One that takes a list may be repeated."""
+def flags(group: type[Options], **help_texts: str) -> Callable[[T], T]:
+    """Give a click command a flag for each of the group's fields. One that takes a list may be repeated.
+
+    `help_texts` replaces, by field, a description that holds for a task's option but not for the flag.
+    """
 
     def decorate(command: Any) -> Any:
         for f in reversed(fields(group)):
@@ -93,7 +96,7 @@ def flags(group: type[Options]) -> Callable[[T], T]:
                 multiple="list[" in str(f.type),
                 callback=lambda context, flag, value: (list(value) or None) if flag.multiple else value,
                 default=f.default,
-                help=f.metadata["about"],
+                help=help_texts.get(f.name, f.metadata["about"]),
             )(command)
         return command
 

@@ -15,7 +15,7 @@ from inspect_widesearch.catalog.datasets.files import parse_object, validated
 from inspect_widesearch.catalog.datasets.sealed_gold import CellText
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.problem import Column, Problem, column_name
-from inspect_widesearch.web.archive import FrozenWeb
+from inspect_widesearch.web import PageError, Web
 
 _FORMATS = r"^(name|location|text|url|int|float(:\d+)?|date(:YYYY(-MM(-DD)?)?)?|enum:.+)$"
 
@@ -76,7 +76,7 @@ def read_draft(reply: str) -> Draft | Declined:
     return validated(Declined, fields) if fields.get("impossible") else validated(Draft, fields)
 
 
-async def require_draft(topic: Topic, reply: str, frozen: FrozenWeb | None = None) -> None:
+async def require_draft(topic: Topic, reply: str, frozen: Web | None = None) -> None:
     """Raises an InputError that tells the builder what to correct."""
     draft = read_draft(reply)
     if isinstance(draft, Declined):
@@ -92,7 +92,16 @@ async def require_draft(topic: Topic, reply: str, frozen: FrozenWeb | None = Non
                 f'row {number} must have {topic.columns} cells, with "/" where there is no value.'
             )
     sources = draft.sources(draft.problem(topic))
-    if frozen and (absent := [address for address in sources if not frozen.holds(address)]):
+    absent = [url for url in sources if not await _has_page(frozen, url)] if frozen else []
+    if absent:
         raise InputError(f"every source must be a page of the archive, and these are not: {' '.join(absent)}")
     if findings := await check_problem(draft.problem(topic), "ko", range(1, len(draft.rows) + 1)):
         raise InputError("\n".join(findings))
+
+
+async def _has_page(web: Web, url: str) -> bool:
+    try:
+        await web.download(url)
+    except PageError:
+        return False
+    return True

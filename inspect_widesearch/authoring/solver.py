@@ -9,10 +9,11 @@ from inspect_widesearch._inspect.model_keys import hide_key_in_errors
 from inspect_widesearch.authoring.draft import require_draft
 from inspect_widesearch.authoring.steps import ROLES, Kind
 from inspect_widesearch.authoring.topics import Topic
+from inspect_widesearch.catalog.webs import frozen_web
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import has_table
 from inspect_widesearch.grading.problem import column_name
-from inspect_widesearch.web.archive import FrozenWeb, open_archives
+from inspect_widesearch.web import Web
 
 REPLY = "widesearch:reply"
 """The key in a sample's store for a reply that can be used. Without one, the step is still to be done."""
@@ -30,7 +31,7 @@ _TIME_IS_UP = "Your steps are used up. Call submit() now, with what you have."
 
 @solver
 def build_step(kind: Kind, max_steps: int, web: str | list[str] | None) -> Solver:
-    frozen = open_archives(web) if web else None
+    frozen = frozen_web(web) if web else None
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         model = get_model(role=ROLES[kind], required=True)
@@ -56,7 +57,7 @@ async def _from_memory(state: TaskState, model: Model) -> None:
 
 
 async def _until_usable(
-    state: TaskState, model: Model, kind: Kind, max_steps: int, frozen: FrozenWeb | None
+    state: TaskState, model: Model, kind: Kind, max_steps: int, frozen: Web | None
 ) -> None:
     steps, fault = 0, "nothing was submitted."
 
@@ -97,7 +98,7 @@ async def _until_usable(
         raise RuntimeError(f"No usable answer after {steps} steps: {fault}")
 
 
-async def _require_usable(kind: Kind, state: TaskState, answer: str, frozen: FrozenWeb | None) -> None:
+async def _require_usable(kind: Kind, state: TaskState, answer: str, frozen: Web | None) -> None:
     if kind == "draft":
         await require_draft(Topic(**state.metadata["topic"]), answer, frozen)
     elif kind == "rewrite":

@@ -25,6 +25,7 @@ from inspect_widesearch.tools import ToolOptions
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 COUNT = click.IntRange(min=1)
+ON_HUBS = [f"{hub}:{benchmark.id}" for benchmark in BENCHMARKS.values() for hub in benchmark.hubs]
 
 
 def _threshold(name: str, help: str) -> Callable[[Any], Any]:
@@ -42,8 +43,8 @@ def _threshold(name: str, help: str) -> Callable[[Any], Any]:
     "--against",
     multiple=True,
     metavar="DATA",
-    help=f"A dataset that the questions must not overlap: a folder, {', '.join(BENCHMARKS)}, or one of "
-    "those from a given hub, as in huggingface:wide_search. Repeat for more.",
+    help=f"A dataset that the questions must not overlap: a folder, {', '.join(BENCHMARKS)}, or one hub's "
+    f"copy: {', '.join(ON_HUBS)}. Repeat for more.",
 )
 @_threshold("memory", "Reject a task if a closed-book answer has this share of its cells.")
 @_threshold("membership", "The membership F1 that the verifier must reach.")
@@ -53,7 +54,7 @@ def _threshold(name: str, help: str) -> Callable[[Any], Any]:
 @click.option("--token-limit", type=COUNT, help="Tokens for each piece of research.")
 @click.option("--time-limit", type=COUNT, help="Seconds for each piece of research.")
 @click.option("--max-samples", type=COUNT, help="Topics to work on at once.")
-@flags(ToolOptions)
+@flags(ToolOptions, fetch="Offer the fetch tool.")
 @click.option("--log-dir", type=FOLDER, help="The logs, from which a build resumes.  [default: logs/build]")
 @click.option("--overwrite", is_flag=True, help="Replace the sealed set in --out, and not only add to it.")
 def build(
@@ -115,6 +116,8 @@ def _questions(datasets: tuple[str, ...], out: Path) -> dict[str, str]:
         if Path(data).resolve() == out.resolve():
             raise InputError(f"--against {data} is the set being built, which is always checked. Drop it.")
         hub, _, benchmark = data.partition(":")
+        if hub in HUBS and benchmark and data not in ON_HUBS:
+            raise InputError(f"--against {data} names no published copy. Choose from: {', '.join(ON_HUBS)}.")
         if data in BENCHMARKS and not Path(data).is_dir():
             dataset = load_dataset(BENCHMARKS[data].default_data, data)
         else:

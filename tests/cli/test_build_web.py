@@ -14,8 +14,8 @@ from inspect_widesearch import InputError, deep_wide_search, ko_wide_search, wid
 from inspect_widesearch.cli import main
 from inspect_widesearch.tools import toolbox
 from inspect_widesearch.web.archive import open_archives
-from support.builders import WIKI, Rules, edition, researcher
-from support.models import call, grader
+from support.builders import WIKI, Rules, edition, researcher, table
+from support.models import call, grader, say
 from support.runs import figures, record_of
 
 
@@ -80,3 +80,37 @@ def test_a_bad_archive_or_a_live_search_beside_it_is_refused_before_a_model_is_c
     assert "topics.csv is not a ZIM archive" in build("--out set --web topics.csv").stderr
     assert "cannot be combined with `search`" in build("--out set --web old.zim --search native").stderr
     assert not Rules.asked
+
+
+def cites_the_first_hit(kind, request, messages):
+    """Hands in a fixed table. Its first draft cites a page that the web lacks, and its second a real one."""
+    results = [message.text for message in messages if message.role == "tool"]
+    rows = [["Gannet Head", "34"], ["Tern Bank", "18"]]
+    if kind == "recall":
+        return say("I do not know.")
+    if kind != "draft":
+        return call("submit", answer=table(request, [{"Light": name, "Height": n} for name, n in rows]))
+    if not results:
+        return call("web_search", query="lighthouses")
+    source = re.search(r"https?://\S+", results[0])[0] if results[1:] else f"{WIKI}Remembered"
+    columns = [{"name": name, "format": "text", "sources": [source]} for name in ("Light", "Height")]
+    draft = {"question": "List the lights.", "as_of": "2024-01-01", "columns": columns, "rows": rows}
+    return call("submit", answer=json.dumps(draft))
+
+
+def test_a_task_is_built_on_the_synthetic_web_from_its_pages_only(build, monkeypatch):
+    monkeypatch.setattr(Rules, "interfere", cites_the_first_hit)
+    result = build("--out set --web synthetic:0")
+    assert "accepted: 2 rows, 2 columns" in result.stdout and "-T web=synthetic:0" in result.stdout
+    assert json.loads(Path("set/easy.jsonl").read_text())["provenance"]["web"].startswith("synthetic:0 ")
+    (drafted,) = read_eval_log(next(Path("logs").glob("*draft*.eval"))).samples
+    (refused,) = [message.error.message for message in drafted.messages if getattr(message, "error", None)]
+    assert f"these are not: {WIKI}Remembered" in refused
+
+
+def test_the_help_offers_only_what_build_takes(build):
+    offered = build("--help").stdout
+    assert "stock" not in offered and "huggingface:deep_wide_search" in offered
+    for absent in ("modelscope:ko_wide_search", "huggingface:synthetic_wide_search"):
+        assert absent not in offered
+        assert f"--against {absent} names no published copy" in build(f"--out set --against {absent}").stderr
