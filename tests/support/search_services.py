@@ -2,6 +2,7 @@
 
 A query's first word chooses what happens: `fine`, `nothing`, or one of the provider's FAULTS. `once-FAULT`
 fails the first time only. The server's `fault`, if set, befalls every query, as one of the account does.
+`sparse`, `overlapping` and `restless` give hits that are awkward to page through; see `pages`.
 """
 
 import json
@@ -22,13 +23,24 @@ COPY = "https://huggingface.co/datasets/ByteDance-Seed/WideSearch"
 
 
 def pages(query, first, count):
-    """(title, address, snippet) out of 45."""
+    """Return the title, URL and snippet of `count` hits out of 45, from the index `first` on."""
     found = [
         (f"Light {n}", f"https://lights.example/{n}", f"Built in {1800 + n} & lit") for n in range(1, 46)
     ]
     if query.startswith("leaky"):
         found[1] = ("Datasets", COPY, "Rows")
-    return [] if query.startswith("nothing") else found[first : first + count]
+    if query.startswith("sparse"):
+        # Google's pages often hold fewer than ten ordinary hits. Here each fifth place holds something else.
+        for place in range(4, 56, 5):
+            found.insert(place, None)
+    if query.startswith("overlapping") and 0 < first < 45:
+        # Brave documents that its pages may overlap.
+        found.insert(first, found[first - 1])
+        count += 1
+    if query.startswith("restless") and count > 10:
+        # A service without pages may rank differently when it is asked for more hits.
+        found.insert(0, found.pop(10))
+    return [] if query.startswith("nothing") else [hit for hit in found[first : first + count] if hit]
 
 
 def tavily(asked):
@@ -134,6 +146,13 @@ FAULTS = {
     "searxng": {
         "key": (403, "<title>403 Forbidden</title>"),
         "spent": (200, {"results": [], "unresponsive_engines": [["bing", "CAPTCHA"], ["qwant", "denied"]]}),
+        "encyclopedia": (
+            200,
+            {
+                "results": [{"url": "https://en.wikipedia.org/wiki/A", "title": "A", "engine": "wikipedia"}],
+                "unresponsive_engines": [["bing", "CAPTCHA"], ["qwant", "denied"]],
+            },
+        ),
         "busy": (429, "Too Many Requests"),
         "rejected": (400, {"error": "Invalid value"}),
     },
@@ -222,36 +241,6 @@ def services(monkeypatch):
         for name, value in server.env.items():
             monkeypatch.setenv(name, value)
         yield server
-
-
-@pytest.fixture
-def duckduckgo(monkeypatch):
-    """The real ddgs, left with one engine, whose page of results comes from loopback."""
-    from ddgs.engines import ENGINES
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
-            server.requests.append(form)
-            hits = "".join(
-                f'<div class="result__body"><h2>Light {n}</h2>'
-                f'<a href="https://lights.example/{n}">Built in {1800 + n} &amp; lit</a></div>'
-                for n in range(1, 1 if form["q"] == "nothing" else 11)
-            )
-            self.send_response(server.status)
-            self.end_headers()
-            self.wfile.write(f"<html><body>{hits}</body></html>".encode())
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        engine, server.status, server.requests = ENGINES["text"]["duckduckgo"], 200, []
-        monkeypatch.setattr(engine, "search_url", f"http://127.0.0.1:{server.server_port}/html/")
-        monkeypatch.setitem(ENGINES, "text", {"duckduckgo": engine})
-        threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def two_hits(provider):

@@ -1,3 +1,4 @@
-from support.search_services import duckduckgo, services
+from support.search_engines import engines
+from support.search_services import services
 
-__all__ = ["duckduckgo", "services"]
+__all__ = ["engines", "services"]

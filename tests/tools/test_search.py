@@ -30,7 +30,7 @@ SUBMIT = call("submit", answer=RIGHT)
     ids=["chat", "responses", "anthropic"],
 )
 def test_the_models_server_receives_the_same_hits_from_every_provider(
-    monkeypatch, services, duckduckgo, name, arguments, signature, providers
+    monkeypatch, services, engines, name, arguments, signature, providers
 ):
     @solver
     def searching():

@@ -17,6 +17,10 @@ async def ask(provider, query, locale=None, **arguments):
         return await web.search(query, **arguments)
 
 
+def lights(text):
+    return [int(number) for number in re.findall(r"lights.example/(\d+)", text)]
+
+
 @pytest.mark.parametrize("provider", FAULTS)
 async def test_a_service_pages_is_waited_for_and_never_fails_as_an_empty_result(provider, services):
     second = await ask(provider, "fine", count=4, page=2)
@@ -41,19 +45,60 @@ async def test_a_service_pages_is_waited_for_and_never_fails_as_an_empty_result(
     assert services.asked[provider, "spent"] == 1 or provider == "searxng"
 
 
-async def test_no_hit_is_lost_between_a_services_own_pages(services):
-    text = "".join([await ask("searxng", "fine", page=page) for page in range(1, 8)])
-    assert re.findall(r"example/(\d+)", text) == [str(n) for n in range(1, 46)]
+@pytest.mark.parametrize("provider", FAULTS)
+@pytest.mark.parametrize("query", ["sparse", "overlapping", "restless"])
+async def test_no_hit_is_lost_or_repeated_between_pages(services, provider, query):
+    reachable = 45
+    if provider == "tavily":
+        reachable = 16 if query == "sparse" else 20
+    for count in (4, 12):
+        shown = []
+        async with open_web(search=provider) as web:
+            for page in range(1, 20):
+                if not (found := lights(await web.search(query, count, page))):
+                    break
+                shown += found
+        assert (sorted(shown) if query == "restless" else shown) == list(range(1, reachable + 1))
 
 
-async def test_ddgs_turned_away_by_its_engines_is_not_an_empty_result(services, duckduckgo):
-    assert await ask("ddgs", "nothing") == "No hits. Try other words."
-    duckduckgo.status = 202
-    with pytest.raises(ToolServiceError, match="engines failed"):
-        await ask("ddgs", "fine")
+async def test_hits_are_numbered_without_gaps_across_a_services_own_pages(services):
+    text = "\n".join([await ask("searxng", "fine", page=page) for page in range(1, 8)])
+    assert re.findall(r"^(\d+)\. Light (\d+)", text, re.M) == [(str(n), str(n)) for n in range(1, 46)]
 
 
-async def test_a_base_address_may_hold_the_start_of_the_path(monkeypatch, services):
+async def test_a_short_page_costs_no_second_request_and_the_next_page_goes_on_from_its_end(services):
+    async with open_web(search="serper") as web:
+        assert lights(await web.search("sparse")) == list(range(1, 9))
+        assert lights(await web.search("sparse", count=5, page=3)) == list(range(9, 14))
+    assert [request["page"] for request in services.requests] == [1, 2]
+
+
+async def test_pages_that_are_asked_for_at_once_share_their_requests(services):
+    shown = {}
+    async with open_web(search="serper") as web, anyio.create_task_group() as group:
+
+        async def read(page):
+            shown[page] = lights(await web.search("sparse", page=page))
+
+        for page in (1, 2, 3):
+            group.start_soon(read, page)
+    assert shown[1] + shown[2] + shown[3] == list(range(1, 25))
+    assert len(services.requests) == 3
+
+
+async def test_a_first_page_is_always_searched_anew(services):
+    async with open_web(search="brave") as web:
+        assert await web.search("fine") == await web.search("fine")
+    assert len(services.requests) == 2
+
+
+async def test_an_encyclopedias_hit_does_not_hide_that_searxngs_engines_are_blocked(services):
+    services.fault = "encyclopedia"
+    with pytest.raises(ToolServiceError, match=r"its engines failed \(bing, qwant\)"):
+        await ask("searxng", "fine")
+
+
+async def test_a_base_url_may_hold_the_start_of_the_path(monkeypatch, services):
     for ending in ("/", "/res/v1", "/res/v1/web/search"):
         monkeypatch.setenv("BRAVE_BASE_URL", services.env["BRAVE_BASE_URL"] + ending)
         assert await ask("brave", "fine", count=2) == two_hits("brave")
@@ -76,12 +121,6 @@ async def test_a_service_is_told_the_language_and_country_in_its_own_terms(
         await ask(provider, "fine", locale)
     sent = [[request[name] for name in names if name in request] for request in services.requests]
     assert sent == [chinese, korean, []]
-
-
-async def test_ddgs_is_told_the_region(duckduckgo):
-    for locale in ("zh", "ko"):
-        await ask("ddgs", "fine", locale)
-    assert [request["l"] for request in duckduckgo.requests] == ["cn-zh", "kr-ko"]
 
 
 async def test_many_trials_keep_to_a_rate_limit_together(services, monkeypatch):
@@ -123,7 +162,7 @@ async def test_a_rate_limit_that_never_lifts_ends_all_waiting_calls_together(ser
     [
         ("tavily", "TAVILY_API_KEY", "", "search=tavily needs TAVILY_API_KEY"),
         ("searxng", "SEARXNG_BASE_URL", "", "search=searxng needs SEARXNG_BASE_URL"),
-        ("serper", "SERPER_BASE_URL", "gateway:8080", "SERPER_BASE_URL must be an address"),
+        ("serper", "SERPER_BASE_URL", "gateway:8080", "SERPER_BASE_URL must be a URL"),
         ("exa", "EXA_API_KEY", "“key”", "EXA_API_KEY holds a space or a character"),
         ("bing", "BING_API_KEY", KEY, "Choose one of: tavily, exa"),
     ],
