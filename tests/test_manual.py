@@ -36,9 +36,10 @@ def small_task():
 
 @pytest.mark.parametrize("solver", ["react", "my_agent.py"])
 def test_another_agent_fills_a_table_from_the_synthetic_web(tmp_path, solver):
-    spec = SolverSpec(example(solver, tmp_path) if solver.endswith(".py") else solver)
+    spec = SolverSpec(example(solver, tmp_path)) if solver.endswith(".py") else None
+    benchmark = synthetic_wide_search() if spec else synthetic_wide_search(agent=solver)
     task = small_task()
-    (log,) = eval(synthetic_wide_search(), stand_in([task], careful=True), solver=spec, sample_id=task.id)
+    (log,) = eval(benchmark, stand_in([task], careful=True), solver=spec, sample_id=task.id)
     assert figures(log)["all/success_rate/avg"] == 1
     offered = next(event.tools for event in log.samples[0].events if event.event == "model")
     assert ("think" in [tool.name for tool in offered]) == (solver != "react")

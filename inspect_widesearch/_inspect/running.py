@@ -4,7 +4,6 @@ import asyncio
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import takewhile
 from types import FrameType
 from typing import Any
 
@@ -13,16 +12,6 @@ from inspect_ai.event import Event, SpanBeginEvent
 from inspect_ai.log import EvalSpec
 from inspect_ai.solver import Plan, Solver
 from inspect_ai.util import sample_limits
-
-
-def task_is_final() -> bool:
-    """For a task function: whether Inspect itself called it, so that no user's code can change the task.
-
-    The run's model roles are known by then.
-    """
-    packages = ("inspect_ai.", "inspect_widesearch.")
-    direct = takewhile(lambda frame: frame.f_globals.get("__name__", "").startswith(packages), _frames())
-    return any(frame.f_code.co_name == "eval_resolve_tasks" for frame in direct)
 
 
 def run_being_retried() -> EvalSpec | None:

@@ -2,6 +2,6 @@
 
 from inspect_widesearch.agents.options import AgentOptions
 from inspect_widesearch.agents.solvers import closed_book, multi_agent, single_agent
-from inspect_widesearch.agents.tool_source import equip_agent, task_tools
+from inspect_widesearch.agents.tool_source import task_tools
 
-__all__ = ["AgentOptions", "closed_book", "equip_agent", "multi_agent", "single_agent", "task_tools"]
+__all__ = ["AgentOptions", "closed_book", "multi_agent", "single_agent", "task_tools"]

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model, ModelOutput, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, chain, solver
 from inspect_ai.tool import ToolCall, ToolChoice
@@ -13,8 +14,9 @@ from inspect_widesearch._inspect.running import later_steps
 from inspect_widesearch.agents.answer_file import keep_answer_file
 from inspect_widesearch.agents.fault_checks import raising_faults, request_step
 from inspect_widesearch.agents.last_call import AS_PLAIN_TEXT, LastCall, is_cut_submission, not_run
+from inspect_widesearch.agents.missing_tools import ToolCheck
 from inspect_widesearch.agents.request import RefusedError, request
-from inspect_widesearch.agents.tool_source import equipped, trial_tools
+from inspect_widesearch.agents.tool_source import TrialTools, trial_tools
 from inspect_widesearch.transcript.ending import FAULT, STOP, FaultError, Refusal, record_fault
 from inspect_widesearch.transcript.replies import SUBMIT, last_table
 
@@ -24,16 +26,23 @@ def fault_rules(on_overflow: str, answer_file: str | None = None) -> Solver:
     """Ends a task's setup. The user's solver is run from here, and `completed` then ends the plan."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        trial_tools.set(list(state.tools))
-        steps = equipped(later_steps())
+        tools = TrialTools(list(state.tools))
+        trial_tools.set(tools)
+        steps = later_steps()
         custom = not all(step.__module__.startswith("inspect_widesearch.") for step in steps)
         if not custom and not answer_file:
             return state
         model = get_model()
+        tool_check = ToolCheck(tools, steps)
+        requests = CustomRequests(model, state.store, on_overflow, tool_check)
         try:
             async with raising_faults(state.store, custom):
-                with intercepting(model, CustomRequests(model, state.store, on_overflow).respond):
-                    state = await chain(steps)(state, generate)
+                try:
+                    with intercepting(model, requests.respond):
+                        state = await chain(steps)(state, generate)
+                finally:
+                    # An agent that was given a model of its own sends no request through `respond`.
+                    tool_check.require_tools_were_offered(transcript().events)
         finally:
             if answer_file:
                 await keep_answer_file(answer_file, state.store)
@@ -46,8 +55,11 @@ def fault_rules(on_overflow: str, answer_file: str | None = None) -> Solver:
 class CustomRequests:
     """Answers one trial's calls of `generate`. What it asks on its own is only in the transcript."""
 
-    def __init__(self, model: Model, store: Store, on_overflow: str) -> None:
-        self.model, self.store, self.on_overflow = model, store, on_overflow
+    def __init__(self, model: Model, store: Store, on_overflow: str, tool_check: ToolCheck) -> None:
+        self.model = model
+        self.store = store
+        self.on_overflow = on_overflow
+        self.tool_check = tool_check
         self.worked = False
         self.refused_size: int | None = None
         """The characters of the last request, if that was refused."""
@@ -70,6 +82,7 @@ class CustomRequests:
         for key in {STOP, FAULT} & set(self.store.keys()):
             self.store.delete(key)
         try:
+            self.tool_check.require_tools(tools)
             # After a refusal, it is already known whether the provider is at fault.
             step = partial(request_step, first=not self.worked)
             send: Responder = step if self.refused_size is None else request

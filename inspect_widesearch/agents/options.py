@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from inspect_ai.agent import as_solver, react
 from inspect_ai.solver import Solver
 
 from inspect_widesearch._util.options import Options, one_of, option
@@ -10,9 +11,10 @@ from inspect_widesearch.agents.fault_checks import essential
 from inspect_widesearch.agents.loop import Policy
 from inspect_widesearch.agents.solvers import closed_book, hosted, multi_agent, single_agent, system_prompt
 from inspect_widesearch.agents.sub_agents import Delegation
+from inspect_widesearch.agents.tool_source import task_tools
 from inspect_widesearch.errors import InputError
 
-_AGENTS = ("single", "multi", "closed_book", "hosted")
+_AGENTS = ("single", "multi", "react", "closed_book", "hosted")
 
 
 def _path(name: str, value: object) -> None:
@@ -33,16 +35,16 @@ class AgentOptions(Delegation, Policy, _Choice):
 
     @property
     def has_tools(self) -> bool:
-        return self.agent in ("single", "multi")
+        return self.agent in ("single", "multi", "react")
 
     def setup(self, prompts: str, tools: Solver | None) -> list[Solver]:
         """The steps before the solver, whichever that is. A hosted agent gets the question alone."""
-        prompt = [] if self.agent == "hosted" else [system_prompt(self.agent, prompts)]
-        return [
-            *prompt,
-            *([essential(tools)] if tools else []),
-            fault_rules(self.on_overflow, self.answer_file),
-        ]
+        steps = []
+        if self.agent != "hosted":
+            steps.append(system_prompt("single" if self.agent == "react" else self.agent, prompts))
+        if tools:
+            steps.append(essential(tools))
+        return [*steps, fault_rules(self.on_overflow, self.answer_file)]
 
     def solver(
         self,
@@ -54,6 +56,8 @@ class AgentOptions(Delegation, Policy, _Choice):
         policy = vars(Policy.among(vars(self)))
         if self.agent == "multi":
             return multi_agent(prompts=prompts, **policy, **vars(Delegation.among(vars(self))))
+        if self.agent == "react":
+            return as_solver(react(tools=[task_tools()]))
         if self.agent == "hosted":
             return hosted(native_search, search_locale, block_leaks)
         return single_agent(**policy) if self.has_tools else closed_book()

@@ -1,32 +1,42 @@
-"""Gives the task's tools to an agent of the user's. A solver finds them in `state.tools`."""
+"""Gives the task's tools to an agent that takes them as an argument. A solver finds them in `state.tools`."""
 
-import inspect
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 from typing import Any
 from uuid import uuid4
 
-from inspect_ai.agent import Agent, as_solver, react
 from inspect_ai.event import ModelEvent
-from inspect_ai.log import EvalSpec, transcript
+from inspect_ai.hooks import BeforeModelGenerate, Hooks, hooks
+from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessageAssistant, ChatMessageTool, execute_tools
-from inspect_ai.solver import Solver
 from inspect_ai.tool import Tool, ToolCall, ToolDef, ToolSource
 
-from inspect_widesearch._inspect.agents import (
-    agent_function,
-    create_again,
-    tools_of_bare_react,
-    unrecorded_arguments,
-)
 from inspect_widesearch.errors import InputError
+from inspect_widesearch.tools.schema import lenient
 
-trial_tools: ContextVar[list[Tool] | None] = ContextVar("widesearch_tools", default=None)
-"""None outside a trial of one of this package's tasks."""
-_equipped_agent: ContextVar[Agent | None] = ContextVar("widesearch_agent", default=None)
-"""What runs in place of the agent that the user named."""
+
+@dataclass
+class TrialTools:
+    """The tools that the task's setup made for one trial."""
+
+    tools: list[Tool]
+    taken: bool = False
+    """Whether the agent has asked for them through `task_tools()`."""
+
+    @cached_property
+    def definitions(self) -> list[ToolDef]:
+        return [ToolDef(tool) for tool in self.tools]
+
+    @cached_property
+    def lenient_copies(self) -> list[Tool]:
+        return [lenient(tool) for tool in self.tools]
+
+
+trial_tools: ContextVar[TrialTools | None] = ContextVar("widesearch_tools", default=None)
+"""The running trial's tools, or None outside a trial of one of this package's tasks."""
 
 
 @dataclass(frozen=True)
@@ -68,60 +78,58 @@ class Function:
 
 
 class TaskTools(ToolSource):
+    """The running trial's tools, in the forms that different kinds of agent take."""
+
     async def tools(self) -> list[Tool]:
-        if (tools := trial_tools.get()) is None:
-            raise InputError(
-                "task_tools() has tools only while one of inspect_widesearch's tasks runs a trial: ask for "
-                "them inside your agent or solver. To search and fetch anywhere else, use open_web()."
-            )
-        return list(tools)
+        """Return the tools for one of Inspect's agents, or for a `BridgedToolsSpec`.
+
+        The sandbox bridge checks a call against the tool's schema exactly as the agent sent it, so these
+        schemas let a call leave out optional arguments. The model is still sent the strict ones.
+        """
+        trial = _take_tools()
+        _register_strict_schemas()
+        return list(trial.lenient_copies)
 
     async def functions(self) -> list[Function]:
-        """The same tools for an agent of another framework, as under `agent_bridge`."""
-        return [Function.of(tool) for tool in await self.tools()]
+        """Return the same tools for an agent of another framework, such as one under `agent_bridge`."""
+        return [Function.of(tool) for tool in _take_tools().tools]
 
 
 def task_tools() -> TaskTools:
-    """The running sample's tools, for an agent that takes its own: `react(tools=[task_tools(), ...])`."""
+    """Return the running trial's tools, for an agent that takes its own: `react(tools=[task_tools()])`."""
     return TaskTools()
 
 
-class _ToolsIfInTrial(ToolSource):
-    """It stays in the user's `react()`, which may go on to serve a task that is not ours."""
-
-    async def tools(self) -> list[Tool]:
-        return list(trial_tools.get() or ())
-
-
-def equipped(steps: list[Solver]) -> list[Solver]:
-    """The user's steps, in which an agent that was created without tools has the task's."""
-    for tools in map(tools_of_bare_react, steps):
-        if tools is not None and not any(isinstance(tool, _ToolsIfInTrial) for tool in tools):
-            tools.insert(0, _ToolsIfInTrial())
-    return [*steps[:-1], as_solver(agent)] if (agent := _equipped_agent.get()) else steps
+def _take_tools() -> TrialTools:
+    trial = trial_tools.get()
+    if trial is None:
+        raise InputError(
+            "task_tools() has tools only while one of inspect_widesearch's tasks runs a trial: ask for "
+            "them inside your agent or solver. To search and fetch anywhere else, use open_web()."
+        )
+    trial.taken = True
+    return trial
 
 
-def equip_agent(run: EvalSpec) -> None:
-    """Before a run: create any other agent with a `tools` parameter a second time, with ours.
+class _StrictSchemas(Hooks):
+    """Puts the strict schemas back into each request that offers the task's tools, to whichever model."""
 
-    Raises InputError if the second might not be the user's.
-    """
-    _equipped_agent.set(None)
-    function = agent_function(run)
-    given = "tools" in (run.solver_args_passed or {})
-    if not function or function is react or given or not _takes_tools(function):
-        return
-    fix = f"{run.solver} has no tools. Create it with tools=[inspect_widesearch.task_tools()]."
-    if lost := unrecorded_arguments(run):
-        raise InputError(f"{fix} It cannot be given them here without losing `{lost[0]}`.")
-    try:
-        _equipped_agent.set(create_again(run, tools=[task_tools()]))
-    except Exception as error:
-        # One that takes **kwargs may pass them to react() beside tools of its own.
-        if "argument 'tools'" not in str(error):
-            raise InputError(fix) from error
+    def enabled(self) -> bool:
+        trial = trial_tools.get()
+        return trial is not None and trial.taken
+
+    async def on_before_model_generate(self, data: BeforeModelGenerate) -> None:
+        trial = trial_tools.get()
+        for ours in trial.definitions if trial else ():
+            for offered in data.tools:
+                # A command-line agent offers `fetch` under a name such as `mcp__web__fetch`.
+                if offered.name.endswith(ours.name) and offered.description == ours.description:
+                    offered.parameters = ours.parameters.model_copy(deep=True)
 
 
-def _takes_tools(function: Callable[..., Any]) -> bool:
-    parameters = inspect.signature(function).parameters.values()
-    return any(p.name == "tools" or p.kind is p.VAR_KEYWORD for p in parameters)
+@cache
+def _register_strict_schemas() -> None:
+    # This is not done on import, because Inspect would then announce the hook at the start of every eval.
+    hooks("strict_schemas", "Sends the task's tools with schemas that strict providers accept.")(
+        _StrictSchemas
+    )

@@ -9,7 +9,7 @@ from inspect_ai.log import EvalSpec
 from inspect_ai.model import GenerateConfig
 
 from inspect_widesearch import agents, scoring, tools
-from inspect_widesearch._inspect.running import run_being_retried, task_is_final
+from inspect_widesearch._inspect.running import run_being_retried
 from inspect_widesearch._util.options import Options, takes
 from inspect_widesearch._util.preflight import Preflight, preflight
 from inspect_widesearch.catalog import BENCHMARKS
@@ -64,8 +64,8 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
     ]
     for check in checks:
         found.check(check)
-    # A program or a task of the user's may name the grader later. Then the check waits for the run.
-    if judged and (found.missing or task_is_final()):
+    # The user's program may still name the grader, so a missing one alone is reported when the run starts.
+    if judged and found.missing:
         found.check(scoring.require_grader)
     found.finish()
     assert dataset is not None
@@ -87,7 +87,6 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
             ]
         if has_tools:
             checks += [partial(require_same_sandbox, run.sandbox, toolset.sandbox_spec())]
-            checks += [partial(agents.equip_agent, run)]
         preflight(*checks)
 
     return Task(

@@ -1,12 +1,14 @@
 """Gives a tool a schema that OpenAI's strict mode and Gemini both accept, and keeps short calls working.
 
-Strict mode wants every property required and every object closed, and the two accept few keywords in
-common. Most models still leave optional arguments out, so those are filled in before Inspect checks a call.
+Strict mode wants every property to be required and every object to be closed, and the two providers accept
+few keywords in common. Most models still leave optional arguments out, so those are filled in before Inspect
+checks a call. For example, `fetch(url="...")` is checked as if it had also given the default `start_index`.
 """
 
 import json
 from contextlib import suppress
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from inspect_ai.tool import Tool, ToolDef, ToolParams, ToolResult
 
@@ -23,19 +25,40 @@ _DESCRIBED = (
 )
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "number"}
 
+_originals: WeakKeyDictionary[Tool, ToolDef] = WeakKeyDictionary()
+"""For each tool that `portable` has returned, the tool that it was given."""
+
 
 def portable(tool: Tool | ToolDef) -> Tool:
-    """The same tool. An argument that the model leaves out or sets to null is its default, or absent."""
-    plain = tool if isinstance(tool, ToolDef) else ToolDef(tool)
-    schema = plain.parameters.model_dump(mode="json", exclude_none=True)
-    strict = ToolParams.model_validate(_strict_object(schema))
+    """Return the tool with a strict schema. An argument that is left out or null gets its default, if any."""
+    original = tool if isinstance(tool, ToolDef) else ToolDef(tool)
+    strict = _with_schema(original, strict=True)
+    _originals[strict] = original
+    return strict
+
+
+def lenient(tool: Tool) -> Tool:
+    """Return a copy of a `portable` tool whose schema itself allows short calls. Other tools are unchanged.
+
+    This is for Inspect's sandbox bridge, which checks a call without letting us fill in its arguments first.
+    """
+    return _with_schema(_originals[tool], strict=False) if tool in _originals else tool
+
+
+def _with_schema(original: ToolDef, strict: bool) -> Tool:
+    schema = original.parameters.model_dump(mode="json", exclude_none=True)
+    parameters = ToolParams.model_validate(_object_schema(schema, strict))
+
+    def complete(arguments: dict[str, Any]) -> Any:
+        return _completed(arguments, schema) if parameters.properties else arguments
 
     async def execute(**kwargs: Any) -> ToolResult:
-        return as_text(await plain.tool(**_restored(kwargs, schema)))
+        return as_text(await original.tool(**_restored(complete(kwargs), schema)))
 
-    complete_arguments(execute, lambda given: _completed(given, schema) if strict.properties else given)
-    kept = {name: getattr(plain, name) for name in ("parallel", "viewer", "max_output", "options")}
-    return ToolDef(execute, plain.name, plain.description or plain.name, strict, **kept).as_tool()
+    complete_arguments(execute, complete)
+    kept = {name: getattr(original, name) for name in ("parallel", "viewer", "max_output", "options")}
+    description = original.description or original.name
+    return ToolDef(execute, original.name, description, parameters, **kept).as_tool()
 
 
 def _forms(schema: Schema) -> list[Schema]:
@@ -55,40 +78,42 @@ def _is_open(form: Schema) -> bool:
     return not form.get("type") or (form["type"] == "object" and not form.get("properties"))
 
 
-def _strict(schema: Schema, optional: bool = False) -> Schema:
+def _value_schema(schema: Schema, strict: bool, optional: bool = False) -> Schema:
     forms = _forms(schema)
     described = {word: form[word] for form in [*forms, schema] for word in _DESCRIBED if word in form}
     shapes: list[Schema] = []
     for form in forms:
         shape = {"type": form.get("type")}
         if _is_open(form):
-            shape, described["written as"] = {"type": "string"}, "JSON"
+            shape, described["written as"] = {"type": "string"} if strict else {}, "JSON"
         elif form["type"] == "object":
-            shape = _strict_object(form)
+            shape = _object_schema(form, strict)
         elif form["type"] == "array":
-            shape["items"] = _strict(form.get("items", {}))
+            shape["items"] = _value_schema(form.get("items", {}), strict)
         elif form["enum"] and form["type"] == "string":
             shape["enum"] = [value for value in form["enum"] if isinstance(value, str)]
         elif form["enum"]:
             described["one of"] = form["enum"]
         shapes.append(shape)
     # An argument with a default needs no null, which some gateways to Gemini refuse.
-    shapes += [_NULL] if optional and "default" not in schema else []
+    if optional and not (strict and "default" in schema):
+        shapes.append(_NULL)
     shapes = [shape for place, shape in enumerate(shapes) if shape not in shapes[:place]]
     notes = "; ".join(f"{word}: {json.dumps(value, ensure_ascii=False)}" for word, value in described.items())
     description = f"{schema.get('description', '')} {notes and f'({notes})'}".strip()
     return ({"anyOf": shapes} if shapes[1:] else shapes[0]) | {"description": description or None}
 
 
-def _strict_object(form: Schema) -> Schema:
+def _object_schema(form: Schema, strict: bool) -> Schema:
+    required = form.get("required", ())
     properties = {
-        name: _strict(inner, optional=name not in form.get("required", ()))
+        name: _value_schema(inner, strict, optional=name not in required)
         for name, inner in form["properties"].items()
     }
     return {
         "type": "object",
         "properties": properties,
-        "required": list(properties),
+        "required": [name for name in properties if strict or name in required],
         "additionalProperties": False,
     }
 

@@ -2,29 +2,11 @@
 
 from inspect_ai import Task, eval, eval_retry, task
 from inspect_ai.dataset import Sample
-from inspect_ai.model import model_roles
 from inspect_ai.scorer import Score, scorer
 from inspect_ai.solver import solver, system_message
 from inspect_ai.util import registry_info
 
 from inspect_widesearch._inspect import running
-
-
-def test_a_task_is_final_only_if_inspect_creates_it_and_then_the_roles_are_known():
-    seen = []
-    # As one of our task functions, which is in our package.
-    ours = {"__name__": "inspect_widesearch.example", "task_is_final": running.task_is_final}
-    exec("def create(): return note(task_is_final())", ours)
-    ours["note"] = lambda final: seen.append((final, list(model_roles()))) or Task([Sample("?")], solver=[])
-    inner = task(name="inner")(ours["create"])
-
-    @task
-    def outer():
-        return inner()
-
-    eval([inner, outer], "none", model_roles={"grader": "none/none"}, run_samples=False)
-    inner()
-    assert [final for final, _ in seen] == [True, False, False] and seen[0][1] == ["grader"]
 
 
 def test_each_trial_has_a_task_that_ends_with_it_and_a_span_for_solving_and_for_scoring():

@@ -57,12 +57,13 @@ def test_replayed_real_answers_give_the_reference_scorers_figures(tmp_path):
     assert output.count("WARNING") == 1
 
 
-def test_a_missing_grader_is_a_short_message_and_a_failing_exit(data, tmp_path):
-    command = [part for part in eval_command(data) if "--model-role" not in part and "grader=" not in part]
+def test_a_missing_input_is_a_short_message_and_a_failing_exit(data, tmp_path):
+    whole = eval_command(data, "-T", "max_steps=0")
+    command = [part for part in whole if "--model-role" not in part and "grader=" not in part]
     with model_server() as server, start(command, server, tmp_path) as process:
         output = process.communicate()[0]
     assert process.returncode == 1
-    assert "No grader is set" in output and "Traceback" not in output
+    assert "max_steps must be" in output and "No grader is set" in output and "Traceback" not in output
 
 
 @pytest.mark.parametrize(

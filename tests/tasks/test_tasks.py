@@ -96,7 +96,7 @@ def test_the_model_under_test_never_judges_itself(data):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"agent": "swarm"}, "single, multi, closed_book"),
+        ({"agent": "swarm"}, "single, multi, react, closed_book"),
         ({"rules": "deep"}, "rivers names none"),
         ({"pilot": 0}, "pilot must be a whole number"),
         ({"rules": "fair"}, "official, corrected, ko"),
@@ -188,8 +188,8 @@ def test_a_task_of_the_users_may_name_the_grader_after_it_has_called_ours(data):
 
     (log,) = eval(my_task, script(say(RIGHT)))
     assert figures(log)["all/success_rate/avg"] == 1
-    with pytest.raises(InputError, match="No grader is set"):
-        eval(wide_search, "none", task_args={"data": data, **OFFLINE})
+    (log,) = eval(wide_search, "none", task_args={"data": data, **OFFLINE})
+    assert "No grader is set" in log.error.message and not log.samples
 
 
 def test_closed_book_and_hosted_agents_have_no_tools_and_need_no_sandbox(data):

@@ -3,10 +3,13 @@ import sys
 from typing import Any, Literal
 
 import pytest
+from inspect_ai.agent import AgentState
+from inspect_ai.agent._bridge.sandbox.host_tool import execute_host_tool
+from inspect_ai.agent._bridge.sandbox.types import SandboxAgentBridge
 from inspect_ai.model import ChatMessageAssistant, execute_tools
-from inspect_ai.tool import ToolCall, ToolDef, ToolParams
+from inspect_ai.tool import ToolCall, ToolDef, ToolError, ToolParams
 
-from inspect_widesearch.tools.schema import portable
+from inspect_widesearch.tools.schema import lenient, portable
 from support import tool_server
 from support.model_server import AGENT, GEMINI, calls, model_server, step_of
 from support.runs import RIGHT, run, tool_results
@@ -52,6 +55,14 @@ async def result_of(tool, arguments):
     return result.error.message if result.error else json.loads(result.text)
 
 
+async def result_through_bridge(tool, arguments):
+    """Call the tool as Inspect does for a command-line agent in the sandbox."""
+    bridge = SandboxAgentBridge(AgentState(messages=[]), None, None, None, 13131, None)
+    bridge.bridged_tools["web"] = {"echo": tool}
+    bridge.proposal_exempt_servers.add("web")
+    return json.loads(await execute_host_tool(bridge, "web", "echo", arguments))
+
+
 def test_a_schema_becomes_strict_and_keeps_its_limits_in_words():
     assert len(schema_faults(served().parameters.model_dump(exclude_none=True))) > 8
     strict = ToolDef(portable(served())).parameters.model_dump(exclude_none=True)
@@ -75,7 +86,19 @@ def test_a_schema_becomes_strict_and_keeps_its_limits_in_words():
     ],
 )
 async def test_a_call_may_leave_optional_arguments_out_or_null(given, received):
-    assert await result_of(portable(served()), {"url": "u"} | given) == {"url": "u", "count": 5} | received
+    tool = portable(served())
+    arguments = {"url": "u"} | given
+    expected = {"url": "u", "count": 5} | received
+    assert await result_of(tool, arguments) == expected
+    assert await result_of(lenient(tool), arguments) == expected
+    assert await result_through_bridge(lenient(tool), arguments) == expected
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("arguments", [{}, {"url": "u", "count": "many"}, {"url": "u", "other": 1}])
+async def test_the_bridge_still_refuses_a_wrong_call(arguments):
+    with pytest.raises(ToolError, match="validation errors"):
+        await result_through_bridge(lenient(portable(served())), arguments)
 
 
 @pytest.mark.anyio
