@@ -41,6 +41,10 @@ class LoggedTrial(BaseModel):
         return cls.model_validate(sample, from_attributes=True)
 
     @property
+    def has_gold(self) -> bool:
+        return isinstance(self.metadata.get("problem"), str)
+
+    @property
     def problem(self) -> Problem:
         return _problem(self.metadata["problem"])
 
@@ -85,11 +89,13 @@ def open_log(file: str, gold_required: bool = True) -> ScoredLog:
         trial = None
         with _reading(file):
             for trial in read_samples(file, LoggedTrial):
-                if gold_required and not isinstance(trial.metadata.get("problem"), str):
+                if gold_required and not trial.has_gold:
                     raise NotOurLogError(
                         f"{file} is a log of {header.eval.task}, whose samples carry no gold table. "
                         "If their ids are a dataset's, grade it with `widesearch score --data`."
                     )
+                if trial.has_gold:
+                    _problem(trial.metadata["problem"])  # A damaged task must fail here, with a clear error.
                 yield trial
         if trial is None:
             raise NotOurLogError(f"{file} holds no trial (its status is {header.status}).")

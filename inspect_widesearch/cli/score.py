@@ -27,6 +27,7 @@ from inspect_widesearch.regrade.imported import find_files
 from inspect_widesearch.regrade.jobs import Job, plan
 from inspect_widesearch.regrade.trials import write_graded
 from inspect_widesearch.report.text import as_text
+from inspect_widesearch.tasks.assembly import VERSION
 
 SECONDS_BETWEEN_LINES = 30
 _KEPT = "A verdict that is in the cache is not paid for twice."
@@ -74,7 +75,7 @@ def score(answers: tuple[Path, ...], log_dir: Path | None, **options: Any) -> No
 
     ANSWERS are JSONL, JSON or CSV files with `instance_id` and `response` (and `trial_idx` and `run`, if
     there are several), Inspect logs, or folders of either. Each run becomes a new log. The exit status is 1
-    if a trial was left unscored.
+    if a trial was left unscored, or if a log's gold, scores or results are not what it claims.
     """
     # The keys are where `inspect eval` finds them.
     load_dotenv(find_dotenv(usecwd=True))
@@ -83,19 +84,35 @@ def score(answers: tuple[Path, ...], log_dir: Path | None, **options: Any) -> No
         raise InputError("--errata and --no-errata contradict each other. Drop one.")
     if names := [path.name for path in inputs.passed_over]:
         _say(f"Passed over: {', '.join(names[:5])}{' and more' * (len(names) > 5)}. Name a file to grade it.")
-    jobs = plan(inputs, flags)
+    jobs = plan(inputs, flags, VERSION)
     if flags.grader and not any(job.regrader.model for job in jobs):
         _say("These rules use no judge, so --grader is ignored. Add --semantic for the second pass.")
-    idle = [job for job in jobs if not job.to_grade]
+    idle = [job for job in jobs if job.is_idle]
     for job in idle:
-        _say(f"{job.name} has no answer left to grade.")
+        for line in (f"{job.name} has no answer left to grade.", *job.remarks):
+            _say(line)
     folder = log_dir or Path(os.environ.get("INSPECT_LOG_DIR") or "logs")
-    paths, unscored = _grade_all([job for job in jobs if job not in idle], folder)
+    try:
+        paths, unscored = _grade_all([job for job in jobs if job not in idle], folder)
+    except InputError as error:
+        # Edited gold raises new questions for the judge, and then the edit is the cause worth knowing.
+        raise InputError("\n".join([*_failed_checks(jobs), error.message])) from None
     paths += [job.source_log for job in idle if job.source_log]
     click.echo("\n" + as_text(read_results(paths)))
     click.echo(f"For the page: widesearch report {shlex.quote(str(paths[0].parent))}")
-    if unscored := unscored + sum(job.unscored for job in idle):
-        raise click.ClickException(f"Trials left without a score: {unscored}.")
+    unscored += sum(job.unscored for job in idle)
+    failures = list(_failed_checks(jobs))
+    if unscored:
+        failures.append(f"Trials left without a score: {unscored}.")
+    if failures:
+        raise click.ClickException("\n".join(failures))
+
+
+def _failed_checks(jobs: Iterable[Job]) -> Iterator[str]:
+    for job in jobs:
+        faults = [*job.faults, *job.score_check.faults]
+        if faults:
+            yield one_line(f"{job.name} is not what it claims. {' '.join(faults)}")
 
 
 def _grade_all(jobs: Sequence[Job], folder: Path) -> tuple[list[Path], int]:
@@ -137,7 +154,7 @@ def _grade(job: Job, path: Path) -> int:
             trials = anyio.run(write_graded, job, path, advance)
     except ExceptionGroup as group:
         raise group.exceptions[0] from None
-    job.remarks[:0] = _remarks(trials)
+    job.remarks[:0] = [*_remarks(trials), *job.score_check.remarks]
     return sum(trial.status != "scored" for trial in trials)
 
 

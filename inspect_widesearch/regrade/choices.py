@@ -60,7 +60,7 @@ def resolve(
     flags: ScoreFlags, benchmark: Benchmark, problems: Collection[Problem], log: EvalLog | None = None
 ) -> Regrader:
     """Raises InputError for whatever would stop the grading: no grader, no key, no prompts, bad errata."""
-    before, names = _scorer_options(log), [field.name for field in fields(ScorerOptions)]
+    before, names = scorer_options(log), [field.name for field in fields(ScorerOptions)]
     chosen: dict[str, Any] = {"rules": str(before.get("rules", benchmark.rules))}
     chosen |= {name: bool(before[name]) for name in ("judge_cache", "semantic") if name in before}
     if flags.rules not in (None, chosen["rules"]):
@@ -90,7 +90,7 @@ def resolve(
 
 def logged_prompts(log: EvalLog | None, default: str) -> str:
     """The name of the log's prompt set. A folder is opened only if the user names it."""
-    prompts: str = _scorer_options(log).get("prompts", default)
+    prompts: str = scorer_options(log).get("prompts", default)
     if prompts not in ("official", "builtin"):
         raise InputError(_needs_flag("prompts", prompts))
     return prompts
@@ -103,6 +103,6 @@ def _needs_flag(option: str, path: object) -> str:
     )
 
 
-def _scorer_options(log: EvalLog | None) -> dict[str, Any]:
+def scorer_options(log: EvalLog | None) -> dict[str, Any]:
     scorers = log.eval.scorers or [] if log else []
     return next((s.options or {} for s in scorers if s.name.rpartition("/")[2] == "table_scorer"), {})

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -11,11 +11,15 @@ from uuid import uuid4
 import anyio
 from inspect_ai.log import EvalConfig, EvalDataset, EvalLog, EvalSpec, EvalStats
 
-from inspect_widesearch.catalog import Dataset
+from inspect_widesearch.catalog import Benchmark, Dataset
+from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.regrade.choices import Regrader
 from inspect_widesearch.regrade.imported import ImportedAnswer
 from inspect_widesearch.regrade.rescoring import score_samples
 from inspect_widesearch.scoring import headline, viewer
+
+_FILTERS = ("language", "tier", "category", "kind")
+"""The options with which our tasks keep only the problems that have certain labels."""
 
 
 def new_id() -> str:
@@ -100,6 +104,36 @@ def name_scorer(log: EvalLog, regrader: Regrader) -> None:
         value = getattr(options, option)
         if (ours or option in spec.task_args) and (spec.task_args.get(option) or None) != (value or None):
             spec.task_args[option] = spec.task_args_passed[option] = value
+
+
+def task_filters(log: EvalLog) -> dict[str, list[str]]:
+    """Return the values that each of the run's filters keeps, such as `{"language": ["en"]}`."""
+    filters = {}
+    for label in _FILTERS:
+        given = log.eval.task_args.get(label)
+        if given is not None:
+            values = given if isinstance(given, list) else [given]
+            filters[label] = list(map(str, values))
+    return filters
+
+
+def list_tasks(log: EvalLog, benchmark: Benchmark, dataset: Mapping[str, Problem]) -> None:
+    """Make the header of one of our tasks list all of the dataset's tasks that pass the run's filters.
+
+    A report then calls a run partial even if the missing tasks were deleted from the old header too.
+    """
+    filters = task_filters(log)
+    tasks = [
+        problem
+        for problem in dataset.values()
+        if all(problem.labels.get(label) in values for label, values in filters.items())
+    ]
+    metadata = log.eval.metadata = log.eval.metadata or {}
+    if isinstance(metadata.get("pilot"), dict):
+        metadata["pilot"]["tasks"] = len(tasks)
+    else:
+        metadata["problems"] = [problem.id for problem in tasks]
+        metadata["scopes"] = benchmark.tasks_by_scope(tasks)
 
 
 def drop_tasks(log: EvalLog, dropped: Collection[str]) -> None:

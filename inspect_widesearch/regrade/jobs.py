@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from inspect_ai.dataset import Sample
@@ -10,19 +10,17 @@ from inspect_ai.log import (
     EvalLog,
     EvalSample,
     read_eval_log,
-    read_eval_log_sample,
     read_eval_log_sample_async,
 )
 
-from inspect_widesearch.catalog import BENCHMARKS, Dataset, benchmark_named, benchmark_of, load_dataset
-from inspect_widesearch.catalog.datasets.fingerprint import fingerprint
+from inspect_widesearch.catalog import BENCHMARKS, Dataset, benchmark_named, load_dataset
 from inspect_widesearch.catalog.datasets.hubs import HUBS
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import RULES
 from inspect_widesearch.grading.problem import Problem
-from inspect_widesearch.logs import LoggedTrial, open_log
 from inspect_widesearch.regrade import headers
 from inspect_widesearch.regrade.choices import Regrader, ScoreFlags, resolve
+from inspect_widesearch.regrade.gold_check import Datasets, check_against, check_gold, differing_tasks
 from inspect_widesearch.regrade.grader import logged_grader, settings_left_out
 from inspect_widesearch.regrade.imported import (
     ImportedAnswer,
@@ -31,11 +29,9 @@ from inspect_widesearch.regrade.imported import (
     by_epoch,
     read_answers,
 )
-from inspect_widesearch.regrade.rescoring import agent_finished
-from inspect_widesearch.scoring.record import Signature, signature_differences
-
-TrialKey = tuple[str | int, int]
-"""A sample's id and epoch."""
+from inspect_widesearch.regrade.score_check import ScoreCheck, check_results
+from inspect_widesearch.regrade.stored import StoredLog, StoredTrial, TrialKey, read_stored
+from inspect_widesearch.scoring.record import signature_differences
 
 
 @dataclass(eq=False)
@@ -49,15 +45,23 @@ class Job:
     trials: list[TrialKey]
     to_grade: list[TrialKey]
     """The other trials are copied, with any score that they have."""
+    fingerprint: str
+    """The `dataset` field of the new log's signature."""
     source_log: Path | None = None
+    is_idle: bool = False
+    """Whether the new log would have the same scores and signature as the source, and so is not written."""
     gold: Mapping[str, Sample] = field(default_factory=dict)
     """By task, to put in place of a log's own."""
     unscored: int = 0
     """In the source log."""
     remarks: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    """The ways in which the source log is not what it claims, as far as they are known before grading."""
+    score_check: ScoreCheck = field(default_factory=lambda: ScoreCheck(reads_answers_alike=True))
 
 
-def plan(inputs: Inputs, flags: ScoreFlags) -> list[Job]:
+def plan(inputs: Inputs, flags: ScoreFlags, task_version: int) -> list[Job]:
+    """Return a job for each run and each log. `task_version` is that of the installed tasks."""
     if flags.only_unscored and inputs.answers:
         raise InputError(
             f"--only-unscored completes a log, and {next(iter(inputs.answers))} is none. Name the log."
@@ -65,8 +69,10 @@ def plan(inputs: Inputs, flags: ScoreFlags) -> list[Job]:
     if flags.name and not inputs.answers:
         raise InputError("--name is for files of answers; a log keeps its model's name. Drop the option.")
     jobs = list(_answer_jobs(inputs.answers, flags)) if inputs.answers else []
-    batch, dataset_of = headers.new_id(), cache(load_dataset)
-    logs = [_log_job(path, flags, dataset_of) for path in inputs.logs]
+    batch = headers.new_id()
+    datasets = Datasets()
+    stored = [read_stored(path, flags.benchmark, gold_required=not flags.data) for path in inputs.logs]
+    logs = [_log_job(log, stored, flags, datasets, task_version) for log in stored]
     for job in logs if flags.only_unscored else _without_repeats(logs):
         headers.detach(job.header, job.name, batch, flags.only_unscored)
         jobs.append(job)
@@ -82,7 +88,7 @@ def _without_repeats(jobs: Sequence[Job]) -> list[Job]:
     """
 
     def result(job: Job, log_id: object) -> tuple[object, ...]:
-        return log_id, job.regrader.signature(job.header.eval.dataset.location or "")
+        return log_id, job.regrader.signature(job.fingerprint)
 
     originals, kept = {result(job, job.header.eval.eval_id): job for job in jobs}, []
     for job in jobs:
@@ -105,7 +111,8 @@ def _answer_jobs(files: dict[Path, str], flags: ScoreFlags) -> Iterator[Job]:
     for run, answers in runs.items():
         header, trials = headers.header_of_answers(run, answers, dataset), by_epoch(answers)
         load = partial(_answer_as_sample, trials, dataset, header.eval.model)
-        yield _checked(Job(run, regrader, header, load, list(trials), list(trials)), dataset.problems, True)
+        job = Job(run, regrader, header, load, list(trials), list(trials), dataset.fingerprint)
+        yield _checked(job, dataset.problems, whole=True)
 
 
 async def _answer_as_sample(
@@ -114,56 +121,101 @@ async def _answer_as_sample(
     return as_sample(answers[key], key[1], dataset, model)
 
 
-def _log_job(path: Path, flags: ScoreFlags, dataset_of: Callable[[str, str], Dataset]) -> Job:
-    header, logged = open_log(str(path), gold_required=not flags.data)
-    problems: dict[str, Problem] = {}
-    graded: dict[TrialKey, bool] = {}
-    kept: set[Signature] = set()
-    unscored = edited = 0
-    for trial in logged:
-        metadata = trial.metadata
-        problems |= {} if flags.data else {trial.problem.id: trial.problem}
-        graded[trial.id, trial.epoch] = grade = _is_to_be_graded(path, trial, flags.only_unscored)
-        unscored += trial.status != "scored"
-        edited += bool(grade and trial.score and trial.score.history)
-        if not grade and trial.status == "scored" and trial.outcome.record:
-            kept.add(trial.outcome.record.signature)
+def _log_job(
+    log: StoredLog, logs: Sequence[StoredLog], flags: ScoreFlags, datasets: Datasets, task_version: int
+) -> Job:
+    """Plan the grading of `log`, which is one of the command's `logs`."""
+    header = log.header
+    dataset = datasets.load(flags.data, log.benchmark.id) if flags.data else None
+    if dataset:
+        _require_tasks(log, dataset)
+    problems = dataset.problems if dataset else log.problems
+    regrader = resolve(flags, log.benchmark, problems.values(), header)
+    gold = check_against(log, dataset) if dataset else check_gold(log, logs, datasets)
+    other_gold = set(differing_tasks(log, dataset.problems)) if dataset else set()
 
-    benchmark = benchmark_named(flags.benchmark) if flags.benchmark else benchmark_of(metadata, header.eval)
-    dataset = dataset_of(flags.data, benchmark.id) if flags.data else None
-    problems = dict(dataset.problems) if dataset else problems
-    if dataset and (unknown := [task for task, _ in graded if str(task) not in problems]):
+    to_grade = [trial for trial in log.trials if _is_to_be_graded(trial, flags.only_unscored)]
+    kept = [trial for trial in log.trials if trial.status == "scored" and flags.only_unscored]
+    if kept and gold.faults:
         raise InputError(
-            f"{path} has the task {unknown[0]}, which {dataset.location} lacks. Check --benchmark, or "
-            "drop --data to grade against the gold that the log holds."
+            f"{log.path} is not what it claims, so its scores cannot be kept. {' '.join(gold.faults)} "
+            "Drop --only-unscored to grade every trial again."
         )
-    regrader = resolve(flags, benchmark, problems.values(), header)
-    for old in kept:
-        new = regrader.signature(dataset.fingerprint if dataset else old.dataset)
-        if changes := signature_differences([old, new.model_copy(update={"web": old.web})]):
-            raise InputError(
-                f"{path} was graded otherwise ({changes}), so its scores would be mixed. "
-                "Use the log's own options, or drop --only-unscored to grade every trial again."
-            )
+    _require_same_grading(log, kept, regrader, gold.fingerprint if other_gold else None)
 
-    to_grade = [key for key in graded if graded[key]]
-    job = Job(str(path), regrader, header, partial(_logged_sample, path), list(graded), to_grade, path)
-    job.unscored = unscored
+    result_remarks, result_faults = check_results(log)
+    signed_alike = all(trial.signature and trial.signature.dataset == gold.fingerprint for trial in kept)
+    job = Job(
+        name=str(log.path),
+        regrader=regrader,
+        header=header,
+        load=partial(_logged_sample, log.path),
+        trials=list(dict.fromkeys(trial.key for trial in log.trials)),
+        to_grade=list(dict.fromkeys(trial.key for trial in to_grade)),
+        fingerprint=gold.fingerprint,
+        source_log=log.path,
+        is_idle=not to_grade and signed_alike,
+        unscored=sum(trial.status != "scored" for trial in log.trials),
+        remarks=[*gold.remarks, *result_remarks],
+        faults=[*gold.faults, *result_faults],
+        score_check=ScoreCheck(_reads_answers_alike(log, task_version), other_gold),
+    )
+    if kept:
+        job.remarks.append(f"Stored scores that were kept without being checked: {len(kept)}.")
+    edited = sum(trial.edited for trial in to_grade)
     if edited:
         job.remarks.append(f"Scores that were edited, and are graded anew without the edit: {edited}.")
-    if regrader.model and (remark := settings_left_out(flags.grader, logged_grader(header), regrader.model)):
-        job.remarks.append(remark)
+    left_out = regrader.model and settings_left_out(flags.grader, logged_grader(header), regrader.model)
+    if left_out:
+        job.remarks.append(left_out)
     if dataset:
         job.gold = {name: dataset.sample(problem) for name, problem in problems.items()}
         header.eval.dataset.location = dataset.location
-    return _checked(job, problems, bool(dataset) or fingerprint(problems.values()) == metadata.get("dataset"))
+    if gold.dataset and log.is_our_task:
+        headers.list_tasks(header, log.benchmark, gold.dataset)
+    return _checked(job, problems, whole=gold.dataset is not None and len(problems) == len(gold.dataset))
 
 
-def _is_to_be_graded(path: Path, trial: LoggedTrial, only_unscored: bool) -> bool:
-    """A trial that errored before its agent finished has no answer to be judged by."""
-    if trial.status == "errored":
-        return agent_finished(read_eval_log_sample(path, trial.id, trial.epoch))
-    return trial.status == "unscored" or (trial.status == "scored" and not only_unscored)
+def _require_tasks(log: StoredLog, dataset: Dataset) -> None:
+    for trial in log.trials:
+        task, _ = trial.key
+        if str(task) not in dataset.problems:
+            raise InputError(
+                f"{log.path} has the task {task}, which {dataset.location} lacks. Check --benchmark, or "
+                "drop --data to grade against the gold that the log holds."
+            )
+
+
+def _require_same_grading(
+    log: StoredLog, kept: Sequence[StoredTrial], regrader: Regrader, other_dataset: str | None
+) -> None:
+    """Refuse to put new scores beside kept ones that were graded in another way.
+
+    `other_dataset` is the fingerprint of the user's `--data`, if its gold is not the log's.
+    """
+    for old in {trial.signature for trial in kept if trial.signature}:
+        new = regrader.signature(other_dataset or old.dataset).model_copy(update={"web": old.web})
+        changes = signature_differences([old, new])
+        if changes:
+            raise InputError(
+                f"{log.path} was graded otherwise ({changes}), so its scores would be mixed. "
+                "Use the log's own options, or drop --only-unscored to grade every trial again."
+            )
+
+
+def _is_to_be_graded(trial: StoredTrial, only_unscored: bool) -> bool:
+    is_kept = only_unscored and trial.status == "scored"
+    return trial.has_answer and not is_kept
+
+
+def _reads_answers_alike(log: StoredLog, task_version: int) -> bool:
+    """Return whether the log's answers are known to have been chosen as the installed tasks choose them.
+
+    An imported answer is always graded as it was handed in. Someone else's task may not record our version.
+    """
+    spec = log.header.eval
+    version = spec.task_version if log.is_our_task else (spec.metadata or {}).get("widesearch_version")
+    return spec.model.startswith("imported/") or version == task_version
 
 
 async def _logged_sample(path: Path, key: TrialKey) -> EvalSample:

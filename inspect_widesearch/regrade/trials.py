@@ -16,8 +16,9 @@ from inspect_widesearch.errors import FAILURES_IN_A_ROW, InputError
 from inspect_widesearch.judge.stored import NoStoredVerdictError
 from inspect_widesearch.logs import LoggedTrial
 from inspect_widesearch.regrade.grader import add_a_grader
-from inspect_widesearch.regrade.jobs import Job, TrialKey
+from inspect_widesearch.regrade.jobs import Job
 from inspect_widesearch.regrade.rescoring import score_samples
+from inspect_widesearch.regrade.stored import TrialKey
 from inspect_widesearch.scoring.flag import FLAG, flag_for
 from inspect_widesearch.scoring.scoreless import count_scoreless
 
@@ -39,18 +40,19 @@ async def write_graded(job: Job, path: Path, advance: Callable[[], None]) -> lis
     async def process(key: TrialKey, sample: EvalSample) -> None:
         nonlocal failures
         before = LoggedTrial.of(sample).score
-        sample.metadata = {**sample.metadata, "benchmark": job.regrader.benchmark.id}
-        if gold := job.gold.get(str(sample.id)):
-            sample.target, sample.metadata = gold.target, sample.metadata | (gold.metadata or {})
+        _set_task(job, sample)
         # The new log has one signature. Inspect would count an invalidated trial's score.
         sample.scores = None
         if before and key not in to_grade and not sample.invalidation:
+            _sign(before, job.fingerprint)
             sample.scores = {SCORER: before} | ({FLAG: flagged} if (flagged := flag_for(before)) else {})
         # After many failures the judge is taken to be down: each further trial would wait out its retries.
         if key in to_grade and failures < FAILURES_IN_A_ROW:
             sample = await _graded(job, sample, job.regrader.grader(before))
             failures = 0 if LoggedTrial.of(sample).status == "scored" else failures + 1
             advance()
+        if key in to_grade:
+            job.score_check.compare(key, before, LoggedTrial.of(sample).score)
         await write(sample)
         written.append(_for_the_summary(sample))
         async with room:
@@ -68,6 +70,24 @@ async def write_graded(job: Job, path: Path, advance: Callable[[], None]) -> lis
                 workers.start_soon(process, key, sample)
         copy_context().run(_summarise, job.header, written)
     return written
+
+
+def _set_task(job: Job, sample: EvalSample) -> None:
+    """Give the sample the gold that it is graded against, and the labels and fingerprint that go with it."""
+    gold = job.gold.get(str(sample.id))
+    if gold:
+        sample.target = gold.target
+        sample.metadata = sample.metadata | (gold.metadata or {})
+    labels = dict(LoggedTrial.of(sample).problem.labels)
+    origin = {"benchmark": job.regrader.benchmark.id, "dataset": job.fingerprint}
+    sample.metadata = sample.metadata | labels | origin
+
+
+def _sign(score: Score, fingerprint: str) -> None:
+    """Put the computed fingerprint in a kept score's signature, which after an edit may be in its history."""
+    for version in (score, *score.history):
+        if isinstance(version.metadata, dict) and isinstance(version.metadata.get("signature"), dict):
+            version.metadata["signature"]["dataset"] = fingerprint
 
 
 async def _graded(job: Job, sample: EvalSample, grader: Model | None) -> EvalSample:

@@ -6,7 +6,9 @@ from dataclasses import replace
 from inspect_ai.model import Model
 from pydantic import TypeAdapter
 
+from inspect_widesearch._inspect.running import trial_is_running
 from inspect_widesearch.catalog import benchmark_named
+from inspect_widesearch.catalog.copies import verified_fingerprint
 from inspect_widesearch.catalog.prompts import load_prompts
 from inspect_widesearch.grading import RULES, Grade, rule_set_named
 from inspect_widesearch.grading.problem import Problem
@@ -62,6 +64,12 @@ class TrialGrader:
 
         Raises JudgeError if the judge fails. The tokens are then counted, and nothing else is written.
         """
+        benchmark = benchmark_named(record.benchmark or "wide_search")
+        if not trial_is_running():
+            # The sample comes from a log, where anyone may have edited its gold.
+            signature = record.signature
+            dataset = verified_fingerprint(problem, signature.dataset, benchmark, signature.web)
+            record.signature = signature.model_copy(update={"dataset": dataset})
         entries = self.errata.of(problem) if self.errata else []
         judge = model = recorder = None
         if grader and (prompts := self.prompts):
@@ -82,5 +90,5 @@ class TrialGrader:
         record.questions = recorder.decisions_of(grade).to_json() if recorder else None
         record.errata = ENTRIES.dump_json(entries, exclude_defaults=True).decode() if entries else None
         # The header of a sample in `inspect view` has room for the first five.
-        first = benchmark_named(record.benchmark or "wide_search").headline_under(self.rules)
+        first = benchmark.headline_under(self.rules)
         return replace(grade, metrics={first: grade.metrics[first], **grade.metrics})

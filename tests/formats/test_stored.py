@@ -94,3 +94,15 @@ def test_an_old_log_is_traced_without_a_judge_and_keeps_its_score(tmp_path):
     assert result.exit_code == 0, result.output
     new = figures(read_eval_log(next(tmp_path.iterdir())))
     assert (new["all/item_f1/avg"], new["all/not_shown/avg"]) == (pytest.approx(5 / 6), 1)
+
+
+@pytest.mark.parametrize(
+    ("folder", "options"), [(V1, ()), (V2, ("--errata", V2 / "errata.csv")), (V3, ())], ids=["v1", "v2", "v3"]
+)
+def test_a_log_of_each_format_passes_its_check(folder, options, tmp_path):
+    # Version 1 logs record no verdicts, so theirs come from the cache.
+    shutil.copy(V1 / "verdicts-v1.sqlite3", cache_dir())
+    result = widesearch("score", folder / "run.eval", *options, "--log-dir", tmp_path)
+    assert result.exit_code == 0, result.output
+    assert "Stored scores reproduced: 1 of 1." in result.stderr
+    assert "dataset:b9570b527923" in result.stdout

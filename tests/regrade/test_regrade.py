@@ -90,7 +90,7 @@ def test_only_the_unscored_are_graded_after_an_outage(outage, tmp_path):
 
 def test_a_completed_part_replaces_its_original_and_joins_the_other_parts(outage, tmp_path):
     rest = run(tmp_path, sample_id="spires")
-    _, new = regrade(outage, tmp_path, "--only-unscored", *SAME_JUDGE)
+    _, new = regrade(outage, tmp_path, "--only-unscored", "--data", tmp_path / "data", *SAME_JUDGE)
     assert read_results([outage, rest, new]).runs[["scored_trials", "coverage"]].to_numpy().tolist() == [
         [4, 1]
     ]
