@@ -11,7 +11,7 @@ from inspect_widesearch.grading.normalization.quantities import gold_quantity
 from inspect_widesearch.grading.normalization.ranks import untied
 from inspect_widesearch.grading.normalization.text import exact_form, fold, is_absent, letters, plain_marks
 from inspect_widesearch.grading.pipeline.gold import CellRules, GoldColumn, Ruling
-from inspect_widesearch.grading.pipeline.values import compare_numbers, ruled, typed_form
+from inspect_widesearch.grading.pipeline.values import compare_exact_dates, compare_numbers, ruled, typed_form
 
 _FOR_THE_JUDGE = Ruling(None, "not equal")
 
@@ -37,16 +37,16 @@ def _compare(answer: str | None, gold: str, field: GoldColumn, header: str) -> R
     if field.type in ("number", "date") and may_be_absent(answer) and not may_be_absent(gold):
         return Ruling("wrong", "lists other values")
     exact = metric == "exact_match"
-    if (metric == "number_near" or (exact and "extract_number" in steps)) and (
-        quantity := gold_quantity(gold)
-    ):
-        return compare_numbers(answer, quantity, 0 if exact else tolerance(field.column), field, header)
+    if (metric == "number_near" or (exact and "extract_number" in steps)) and gold_quantity(gold):
+        return compare_numbers(answer, gold, 0 if exact else tolerance(field.column), field, header)
     if (
         exact_form(answer) == exact_form(gold)
         or len(set(map(exact_form, in_one_notation(answer, gold)))) == 1
     ):
         return Ruling("right", "equal")
     if (metric == "date_near" or (exact and "norm_date" in steps)) and len(read_dates(gold)) == 1:
+        if field.exact:
+            return compare_exact_dates(answer, gold)
         ours, theirs = read_both(answer, gold)
         return _compare_dates(ours, theirs[0], 0 if exact else 31)
     if metric == "url_match" and (hosts := _hosts(gold)):

@@ -45,11 +45,20 @@ class Problem:
     canary: str | None = None
     """Set when the problem came from a sealed file, whose text must not be published."""
     needs_judge: bool = True
-    """False if rules can tell every right cell and key, as with made-up facts. `corrected` then asks none."""
+    """False if the gold was generated, so that rules can decide every cell and key. See `has_exact_gold`."""
 
     def __post_init__(self) -> None:
         labels = {"language": "", **self.labels} | {"language": self.language}
         object.__setattr__(self, "labels", {name: value for name, value in labels.items() if value})
+
+    @property
+    def has_exact_gold(self) -> bool:
+        """Whether every gold cell is known to be right, to the day and in the scale and unit of its header.
+
+        That holds of generated gold, which is the only kind that needs no judge. Gold that people collected
+        may say `3.25` for 3.25 trillion, and its sources may disagree on a date.
+        """
+        return not self.needs_judge
 
     @property
     def key_indexes(self) -> tuple[int, ...]:

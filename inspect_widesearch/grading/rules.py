@@ -74,7 +74,7 @@ RULES: dict[str, RuleSet] = {
         unanswered=nothing_joined,
     ),
     "corrected": RuleSet(
-        version=3,
+        version=4,
         metrics=WIDESEARCH_METRICS,
         judged_metrics=("judged_success_rate", "judged_row_f1", "judged_item_f1", "rescued_share"),
         headline="item_f1",
@@ -85,7 +85,7 @@ RULES: dict[str, RuleSet] = {
         unanswered=partial(nothing_matched, corrected.CELL_RULES),
     ),
     "ko": RuleSet(
-        version=3,
+        version=4,
         metrics=KO_METRICS,
         judged_metrics=("judged_column_f1", "judged_row_f1", "rescued_share"),
         headline="row_f1",

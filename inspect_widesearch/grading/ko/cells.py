@@ -11,7 +11,7 @@ from inspect_widesearch.grading.normalization.notation import in_one_notation
 from inspect_widesearch.grading.normalization.quantities import gold_quantity
 from inspect_widesearch.grading.normalization.text import fold, without_asides, without_separators
 from inspect_widesearch.grading.pipeline.gold import GoldColumn, Ruling
-from inspect_widesearch.grading.pipeline.values import compare_numbers, ruled, typed_form
+from inspect_widesearch.grading.pipeline.values import compare_exact_dates, compare_numbers, ruled, typed_form
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.grading.result import CellType
 
@@ -37,7 +37,8 @@ def column_types(problem: Problem) -> list[CellType]:
     for index, column in enumerate(problem.columns):
         stated = (column.format or "").partition(":")[0].strip().lower()
         kind = _BY_FORMAT.get(stated) or TYPE_OF_METRIC.get(column.metric)
-        if kind == "number" and stated != "float" and _are_years([clean(row[index]) for row in problem.gold]):
+        may_be_years = kind == "number" and stated != "float" and not problem.has_exact_gold
+        if may_be_years and _are_years([clean(row[index]) for row in problem.gold]):
             kind = "date"  # Within 5% of 2005 is a century either way.
         types.append(kind or ("name" if column.name in problem.key else "text"))
     return types
@@ -64,14 +65,18 @@ def compare_cell(answer: str | None, gold: str, field: GoldColumn, header: str) 
         return Ruling("absent", "not counted")
     if not answer:
         return Ruling("blank", "column missing" if answer is None else "no value given")
-    if field.type == "number" and (quantity := gold_quantity(gold) or gold_quantity(without_asides(gold))):
-        allowed = 0 if field.is_key else tolerance(field.column, _DEFAULT_TOLERANCE)
-        return compare_numbers(answer, quantity, allowed, field, header)
+    if field.type == "number":
+        number = gold if gold_quantity(gold) else without_asides(gold)
+        if gold_quantity(number):
+            allowed = 0 if field.is_key else tolerance(field.column, _DEFAULT_TOLERANCE)
+            return compare_numbers(answer, number, allowed, field, header)
     if answer == gold:
         return Ruling("right", "equal")
     if gold in ("true", "false"):  # A JSON boolean in the dataset, which a Korean answer words otherwise.
         return ruled(truth(answer) == gold, "equal", "not equal")
     if field.type == "date" and read_dates(date_text(gold)):
+        if field.exact:
+            return compare_exact_dates(date_text(answer), date_text(gold))
         return _compare_dates(*read_both(date_text(answer), date_text(gold)))
     if field.type == "url" and (addresses := read_addresses(gold)):
         return ruled(set(read_addresses(answer)) == set(addresses), "same address", "different address")

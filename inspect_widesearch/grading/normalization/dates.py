@@ -9,7 +9,7 @@ from inspect_widesearch.grading.normalization.text import plain_marks, without_a
 
 _MAX_LENGTH = 500
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_NAME = (
+MONTH_NAME = (
     r"(?<![a-z])(?P<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])\.?"
 )
@@ -31,10 +31,10 @@ _PATTERNS = [
         rf"{_DAY}\. ?{_MONTH}\. ?{_YEAR}",
         rf"{_MONTH}{_MARK}{_DAY}{_MARK}{_YEAR}",
         rf"{_DAY}{_MARK}{_MONTH}{_MARK}{_YEAR}",
-        rf"{_NAME}{_GAP}{_DAY}{_TO_DAY}{_GAP}{_YEAR}",
-        rf"{_DAY}{_TO_DAY}(?: of)?{_GAP}{_NAME}{_GAP}{_YEAR}",
-        rf"{_NAME}(?: of)?{_GAP}{_YEAR}",
-        rf"{_YEAR}{_GAP}{_NAME}(?:{_GAP}{_DAY})?",
+        rf"{MONTH_NAME}{_GAP}{_DAY}{_TO_DAY}{_GAP}{_YEAR}",
+        rf"{_DAY}{_TO_DAY}(?: of)?{_GAP}{MONTH_NAME}{_GAP}{_YEAR}",
+        rf"{MONTH_NAME}(?: of)?{_GAP}{_YEAR}",
+        rf"{_YEAR}{_GAP}{MONTH_NAME}(?:{_GAP}{_DAY})?",
         rf"{_YEAR}{_MARK}{_MONTH}",
         rf"{_MONTH}[-/.]{_YEAR}",
         _YEAR,
@@ -48,7 +48,7 @@ _SHORT_YEAR = re.compile(
     r"|(?<![\d.])\d\d(?= ?[年년] ?\d\d? ?[月월])"
     r"|^\d\d(?=\. ?\d\d?\. ?\d\d?(?:\.(?! ?\d)|\.? ?\([월화수목금토일]\)))"
 )
-_TIME = re.compile(r"(?<!\d)t?\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[-+]\d\d:?\d\d)?")
+TIME_OF_DAY = re.compile(r"(?<!\d)t?\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[-+]\d\d:?\d\d)?")
 _BEFORE_COMMON_ERA = re.compile(r"\bb\.?c\.?e?\b|公元前|기원전")
 _STILL_GOING = re.compile(r"incumbent|\bpresent\b|in office|ongoing|在任|现任|至今|현재|재임")
 _HAN_DATE = re.compile(r"[〇零一二三四五六七八九十]{1,4}(?=[年月日号])")
@@ -99,8 +99,13 @@ def read_both(answer: str, gold: str) -> tuple[tuple[Date, ...], tuple[Date, ...
     return ours, read_dates(gold, *[date.year for date in ours[:1]]) or read_dates(gold)
 
 
+def month_number(name: str) -> int:
+    """Return 3 for `march` or `mar.`, or likewise for any other text that `MONTH_NAME` matches."""
+    return _MONTHS.index(name[:3]) + 1
+
+
 def _find(text: str) -> tuple[Date, ...]:
-    text = _TIME.sub(" ", text)
+    text = TIME_OF_DAY.sub(" ", text)
     dates = {}
     for pattern in _PATTERNS:
         for found in pattern.finditer(text):
@@ -112,7 +117,7 @@ def _find(text: str) -> tuple[Date, ...]:
 def _date(parts: dict[str, str | None]) -> Date | None:
     """None for a day that the calendar does not have."""
     name = parts.get("name")
-    month = _MONTHS.index(name[:3]) + 1 if name else int(parts.get("month") or 0)
+    month = month_number(name) if name else int(parts.get("month") or 0)
     found = Date(int(parts["year"] or 0), month or None, int(parts.get("day") or 0) or None)
     try:
         found.first_day()

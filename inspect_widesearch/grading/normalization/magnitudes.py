@@ -21,8 +21,8 @@ _EXPONENTS = {
     for word in words.split()
 }
 
-# In 千克 and 百分点 the character belongs to a unit.
-_CJK = r"(?:[十万萬亿億십백천만억조]|百(?![分帕])|千(?![米克瓦卡焦伏帕赫]))"
+# In 千克 and 百分点 the character belongs to a unit, and 百科 is an encyclopedia.
+_CJK = r"(?:[十万萬亿億십백천만억조]|百(?![分帕科])|千(?![米克瓦卡焦伏帕赫]))"
 _WORD = (
     r"(?ai:(?:hundred|thousand|million|billion|trillion)s?|mil|mln|mn|bln|bn|trn|tn|percent|pct)(?![A-Za-z])"
 )
@@ -34,12 +34,15 @@ MAGNITUDE = re.compile(rf" ?({_CJK}|{_WORD}|{_LETTER}|[%‰]|퍼센트)")
 _CURRENCY = r"(?:[A-Z]{0,3}[$£€¥₩]|[A-Z]{3} |人民币)"
 _IN_HEADER = re.compile(
     rf"(?<![A-Za-z])(?P<word>{_WORD}(?: {_WORD})?)"
-    rf"|(?:[(\[:,]|^[^(]*/|单位|단위) ?{_CURRENCY}? ?(?P<cjk>{_CJK}+)(?![가-힣](?<![원명개건톤달대권]))"
+    rf"|(?:[(\[:,]|^[^(]*/|单位|단위) ?{_CURRENCY}? ?(?P<cjk>{_CJK}+)"
+    r"(?:(?![가-힣](?<![원명개건톤달대권]))|(?<=[천만])(?=[회병장매석]\)|그루|리터))"
     rf"|(?P<unit>[十百千]?[万亿]+)(?:[美港欧日韩]?元|人次?|吨)$"
-    rf"|(?:\(|\(in |\$) ?{_CURRENCY}?(?P<letter>[KMB])(?: [A-Z]{{3}}| ?[$£€])?(?:\)|$)"
+    rf"|(?:\(|\(in |\$) ?{_CURRENCY}?(?P<letter>[KkMB])(?: [A-Z]{{3}}| ?[$£€])?(?:\)|$)"
     r"|(?P<sign>%|百分比)|(?<![\d.])10\^(?P<power>-?\d\d?)"
+    r"|\((?:in )?(?:[×x] ?)?(?:1|['’])?(?P<zeros>(?:,?000)++|(?<=1)0,?000)(?:['’]?s)?\)"
 )
-_DENOMINATOR = re.compile(rf"(?ai:\bper ){_WORD}|(?ai:\bper )[\d,. ]+{_WORD}")
+# These magnitudes are not the column's: `Cases per million`, `Visitors (converted from thousands)`.
+_NOT_THE_SCALE = re.compile(rf"(?ai:\b(?:per [\d,. ]*|from |not (?:in )?)){_WORD}")
 
 
 def factor(word: str) -> Decimal:
@@ -49,9 +52,11 @@ def factor(word: str) -> Decimal:
 @lru_cache(maxsize=4_096)
 def header_scale(header: str) -> Decimal | None:
     """The magnitude that a cleaned header gives its column's bare numbers, as in `Revenue (USD bn)`."""
-    found = _IN_HEADER.search(_DENOMINATOR.sub("", header[:200]))
+    found = _IN_HEADER.search(_NOT_THE_SCALE.sub("", header[:200]))
     if not found:
         return None
+    if found["zeros"]:  # As in `('000)` and `(×1,000)`.
+        return Decimal(10) ** found["zeros"].count("0")
     scale = Decimal(10) ** int(found["power"] or 0)
     for word in MAGNITUDE.findall(found[found.lastgroup or 0].replace("百分比", "%")):
         scale *= factor(word)

@@ -49,20 +49,44 @@ class Amount(NamedTuple):
     """`through` or `either`, if a range, or a choice or a list, joins it to the amount before."""
 
 
+class LocatedAmount(NamedTuple):
+    amount: Amount
+    before: str
+    """The text between the previous amount and this one."""
+    after: str
+    """All the text that follows the amount and its magnitude."""
+
+
 def read_numbers(text: str) -> list[Amount]:
-    """Every amount in the text, in order. Parts that add up, as in `1억 2천만`, are one amount."""
-    amounts: list[Amount] = []
-    text, position = plain_numbers(text) if len(text) <= _MAX_LENGTH else "", 0
-    while len(text) <= _MAX_LENGTH and (found := _DIGITS.search(text, position)):
+    """Return every amount in the text, in order. Parts that add up, as in `1억 2천만`, are one amount."""
+    return [located.amount for located in locate_numbers(text)]
+
+
+def locate_numbers(text: str) -> list[LocatedAmount]:
+    """Return the amounts that `read_numbers` gives, each with the text around it."""
+    if len(text) > _MAX_LENGTH:
+        return []
+    text = plain_numbers(text)
+    if len(text) > _MAX_LENGTH:  # Powers of ten have been written out.
+        return []
+    amounts: list[LocatedAmount] = []
+    position = 0
+    while found := _DIGITS.search(text, position):
         gap = text[position : found.start()]
         value, scale, position = _read_amount(text, found)
-        if amounts and not _BEFORE_NEGATIVE.search(gap) and (through := _THROUGH.fullmatch(gap)):
-            link, negative = "through", bool(through["minus"] or through["late"])
+        after = text[position:]
+        through = _THROUGH.fullmatch(gap) if amounts and not _BEFORE_NEGATIVE.search(gap) else None
+        link = ""
+        if through:
+            link = "through"
+            negative = bool(through["minus"] or through["late"])
         else:
-            listed = amounts and _is_listed(amounts[-1].value, gap, value, text[position:])
-            link = "either" if listed or (amounts and _EITHER.fullmatch(gap)) else ""
+            if amounts and (
+                _is_listed(amounts[-1].amount.value, gap, value, after) or _EITHER.fullmatch(gap)
+            ):
+                link = "either"
             negative = bool(_MINUS.search(gap[-24:]) or _IN_ACCOUNTS.fullmatch(text))
-        amounts.append(Amount(-value if negative else value, scale, link))
+        amounts.append(LocatedAmount(Amount(-value if negative else value, scale, link), gap, after))
     return amounts
 
 
@@ -71,18 +95,16 @@ def _is_listed(before: Decimal, gap: str, value: Decimal, after: str) -> bool:
     found = _LISTED.fullmatch(gap)
     own = _UNIT.findall(after)[0].strip(" ./$£€¥₩")
     if not found:  # A line break has become a space by now: `12 km 15 km`.
-        return " " in gap and gap.strip(" $£€¥₩") == own and not _is_year(value)
+        return " " in gap and gap.strip(" $£€¥₩") == own and not is_year(value)
     if own and own != found["unit"].strip(" .$£€¥₩"):  # `120 m / 394 ft`, `120, 2019 census`
         return False
     if gap == "/":  # `8.5/10` and the season `2019/20` are one value.
-        return not (before <= value and value in (5, 10, 100)) and not _is_year(before)
+        return not (before <= value and value in (5, 10, 100)) and not is_year(before)
     # In `120, as of 2019` the year dates the value.
-    return (
-        bool(own) or not _is_year(value) or _is_year(before) or (found["mark"] != "," and not found["lead"])
-    )
+    return bool(own) or not is_year(value) or is_year(before) or (found["mark"] != "," and not found["lead"])
 
 
-def _is_year(value: Decimal) -> bool:
+def is_year(value: Decimal) -> bool:
     return 1900 <= value <= 2100 and value % 1 == 0
 
 

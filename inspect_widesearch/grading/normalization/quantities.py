@@ -4,8 +4,9 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
-from inspect_widesearch.grading.normalization.numbers import Amount, read_numbers
+from inspect_widesearch.grading.normalization.numbers import Amount, locate_numbers, read_numbers
 from inspect_widesearch.grading.normalization.text import without_asides
+from inspect_widesearch.grading.normalization.units import NO_UNIT, Units, noted_measure, unit_beside
 
 Quantity = tuple[Amount, ...]
 """One amount, or the ends of a range, or the options of a choice."""
@@ -25,19 +26,39 @@ def gold_quantity(text: str) -> Quantity | None:
 @lru_cache(maxsize=65_536)
 def answer_quantity(text: str) -> Quantity | None:
     """The number, range or choice with which an answer begins. A label or an aside is passed over."""
-    amounts = read_numbers(text)
-    if len(amounts) > 1:
-        text = without_asides(text)
-        if (label := _LABEL.match(text)) and len(labelled := read_numbers(text[label.end() :])) == 1:
-            return (labelled[0],)
-        amounts = read_numbers(text) or amounts
+    amounts = read_numbers(claim_in(text))
     if not amounts:
         return None
     first, *others = amounts
-    if choices := [amount for amount in others if amount.link == "either"]:
-        return (first, *choices) if others[0].link else (first,)
-    chained = len(others) > 1 and others[1].link == "through"  # A date, perhaps.
-    return (others and not chained and _range(first, others[0])) or (first,)
+    if not others or not others[0].link:
+        return (first,)
+    choices = [amount for amount in others if amount.link == "either"]
+    if choices:
+        return (first, *choices)
+    if len(others) > 1 and others[1].link == "through":  # Three numbers in a chain may be a date.
+        return (first,)
+    return _range(first, others[0]) or (first,)
+
+
+@lru_cache(maxsize=65_536)
+def claim_in(text: str) -> str:
+    """Return the part of a cell whose first number is its value: `410` of `FTSE 100 close: 410 (2019)`."""
+    if len(read_numbers(text)) <= 1:
+        return text
+    main = without_asides(text)
+    label = _LABEL.match(main)
+    if label and len(read_numbers(main[label.end() :])) == 1:
+        return main[label.end() :]
+    return main if read_numbers(main) else text
+
+
+@lru_cache(maxsize=65_536)
+def units_in(text: str) -> Units:
+    """Return the unit of a cell's value, which stands beside the number or in a note: `44 ft`, `44 (ft)`."""
+    amounts = locate_numbers(claim_in(text))
+    if not amounts:
+        return NO_UNIT
+    return unit_beside(amounts[0].before, amounts[0].after) or noted_measure(text).units
 
 
 def _range(low: Amount, high: Amount) -> Quantity | None:
@@ -49,9 +70,22 @@ def _range(low: Amount, high: Amount) -> Quantity | None:
 
 
 def agree(
-    answer: Quantity, gold: Quantity, tolerance: float, scales: tuple[Decimal | None, Decimal | None]
+    answer: Quantity,
+    gold: Quantity,
+    tolerance: float,
+    scales: tuple[Decimal | None, Decimal | None],
+    scale_in_doubt: bool = True,
 ) -> bool:
-    """Whether each end is near its counterpart. `scales` are from the answer's and the gold's header."""
+    """Return whether each end of the answer is within the relative tolerance of its counterpart in the gold.
+
+    Args:
+        answer: What the answer's cell claims.
+        gold: What the gold's cell claims.
+        tolerance: The share of the gold's value by which the answer may differ.
+        scales: The magnitudes of the answer's and the gold's bare numbers, which their headers give.
+        scale_in_doubt: Whether a number without a magnitude may be meant in the other side's. If so,
+            `3.25 trillion` agrees with `3.25` as well as with `3,250,000,000,000`.
+    """
     if len(answer) > 1 and len(gold) > 1:
         ends = list(zip(answer, gold, strict=False))
         if len(answer) != len(gold) or answer[1].link != gold[1].link:
@@ -59,15 +93,18 @@ def agree(
     else:
         ends = [(ours, theirs) for ours in answer for theirs in gold]
     allowed = Decimal(str(tolerance))
-    return all(_near(_scaled(ours, scales[0]), _scaled(theirs, scales[1]), allowed) for ours, theirs in ends)
+    return all(
+        _near(_scaled(ours, scales[0]), _scaled(theirs, scales[1]), allowed, scale_in_doubt)
+        for ours, theirs in ends
+    )
 
 
 def _scaled(amount: Amount, scale: Decimal | None) -> Amount:
     return Amount(amount.value * scale, scale) if scale and not amount.scale else amount
 
 
-def _near(answer: Amount, gold: Amount, allowed: Decimal) -> bool:
+def _near(answer: Amount, gold: Amount, allowed: Decimal, scale_in_doubt: bool) -> bool:
     readings = [(answer.value, gold.value)]
-    if (answer.scale is None) != (gold.scale is None):
+    if scale_in_doubt and (answer.scale is None) != (gold.scale is None):
         readings.append((answer.value / (answer.scale or 1), gold.value / (gold.scale or 1)))
     return any(abs(ours - theirs) <= abs(theirs) * allowed for ours, theirs in readings)

@@ -20,6 +20,7 @@ from inspect_widesearch.grading.normalization.text import (
     without_asides,
     without_separators,
 )
+from inspect_widesearch.grading.normalization.units import Units, noted_measure
 from inspect_widesearch.grading.problem import Column, Problem
 from inspect_widesearch.grading.result import CellType, Verdict
 
@@ -36,8 +37,12 @@ class GoldColumn(NamedTuple):
     """Whether every gold cell of the column is an address."""
     scale: Decimal | None
     """The magnitude in the gold's header."""
+    units: Units
+    """The unit in the gold's header, as in `Height (m)`."""
     ranks: bool
     """Whether `T-3` in this column is a shared third place."""
+    exact: bool
+    """Whether the problem's gold is exact. See `Problem.has_exact_gold`."""
 
     def texts(self, answer: str, gold: str) -> tuple[str, str]:
         """Both cells without markup. A link is its address if the gold is an address."""
@@ -49,10 +54,6 @@ class GoldColumn(NamedTuple):
             uncited = without_named_source(answer)
             answer = uncited if exact_form(clean(uncited)) == exact_form(theirs) else answer
         return clean(answer, addresses), theirs
-
-    def scales(self, header: str) -> tuple[Decimal | None, Decimal | None]:
-        """The magnitudes of the answer's and the gold's bare numbers, given the answer's own header."""
-        return header_scale(clean(header)) or self.scale, self.scale
 
 
 class Ruling(NamedTuple):
@@ -98,17 +99,7 @@ class Gold:
     def __init__(self, problem: Problem, rules: CellRules) -> None:
         self.rules = rules
         self.key_indexes = problem.key_indexes
-        self.fields = [
-            GoldColumn(
-                column,
-                kind,
-                index in self.key_indexes,
-                addresses=kind == "url" or all(is_address(clean(row[index])) for row in problem.gold),
-                scale=header_scale(clean(column.label)),
-                ranks=holds_ranks(column.label, (clean(row[index]) for row in problem.gold)),
-            )
-            for index, (column, kind) in enumerate(zip(problem.columns, rules.types(problem), strict=True))
-        ]
+        self.fields = [_gold_column(problem, index, kind) for index, kind in enumerate(rules.types(problem))]
         self._spellings = {k: self._spellings_of(k, problem) for k in self.key_indexes}
         self.rows = self.distinct([KeyedRow(cells, self.key(cells)) for cells in problem.gold])
         self.by_key = group(self.rows)
@@ -167,6 +158,25 @@ def group(rows: Sequence[KeyedRow]) -> dict[Key, list[int]]:
     for index, row in enumerate(rows):
         groups.setdefault(row.key, []).append(index)
     return groups
+
+
+def _gold_column(problem: Problem, index: int, kind: CellType) -> GoldColumn:
+    column = problem.columns[index]
+    label = clean(column.label)
+    cells = [clean(row[index]) for row in problem.gold]
+    units = noted_measure(label).units
+    # Among ranks `44t` is a tied 44th place. Among measurements it is 44 tonnes.
+    holds_measurements = kind == "number" and (problem.has_exact_gold or bool(units))
+    return GoldColumn(
+        column,
+        kind,
+        is_key=index in problem.key_indexes,
+        addresses=kind == "url" or all(map(is_address, cells)),
+        scale=header_scale(label),
+        units=units,
+        ranks=not holds_measurements and holds_ranks(column.label, cells),
+        exact=problem.has_exact_gold,
+    )
 
 
 def _spelling(text: str) -> str:

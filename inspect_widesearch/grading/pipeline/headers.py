@@ -6,6 +6,7 @@ from inspect_widesearch.grading import asking
 from inspect_widesearch.grading.judge import JudgeTopic
 from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.normalization.text import fold, letters, without_asides
+from inspect_widesearch.grading.normalization.units import without_measure
 from inspect_widesearch.grading.pipeline.shortlist import shortlist
 from inspect_widesearch.grading.problem import Problem, column_name
 from inspect_widesearch.grading.tables.written import WrittenTable
@@ -53,8 +54,15 @@ def _by_rule(header: Header, problem: Problem) -> Places:
             if name and len({_folded(header[i]) for i in cells}) == 1 == list(wanted.values()).count(name):
                 places[c] = cells[0]
 
-    # From strict to loose. The last two let one side add a unit in parentheses that the other lacks.
-    for forms in ((_folded, _folded), (_letters, _letters), (_stem, _letters), (_letters, _stem)):
+    # From strict to loose. With `_stem`, one side may add parentheses that the other lacks. At the last step,
+    # both may have a unit, as `Height (metres)` and `Height (m)` do. The cells are checked against the units.
+    for forms in (
+        (_folded, _folded),
+        (_letters, _letters),
+        (_stem, _letters),
+        (_letters, _stem),
+        (_unitless, _unitless),
+    ):
         if len(places) < min(len(labels), len(header)):
             place(*forms)
     return places
@@ -89,6 +97,10 @@ def _folded(label: str) -> str:
 
 def _letters(label: str) -> str:
     return letters(clean(label))
+
+
+def _unitless(label: str) -> str:
+    return letters(without_measure(clean(label)))
 
 
 def _stem(label: str) -> str:
