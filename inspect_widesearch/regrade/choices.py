@@ -14,8 +14,8 @@ from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import rule_set_named
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.regrade.grader import add_a_grader, grader_in, grader_role, logged_grader
+from inspect_widesearch.regrade.logged_grader import LoggedGrader
 from inspect_widesearch.scoring import ScorerOptions, table_scorer
-from inspect_widesearch.scoring.logged_grader import LoggedGrader
 from inspect_widesearch.scoring.record import Signature
 from inspect_widesearch.scoring.trial_grader import TrialGrader
 

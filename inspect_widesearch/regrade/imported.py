@@ -12,17 +12,13 @@ from inspect_ai.log import EvalSample
 from inspect_ai.model import ChatMessage, ChatMessageUser, ModelOutput
 
 from inspect_widesearch.catalog import Dataset
+from inspect_widesearch.catalog.datasets.records import read_records, unpacked_name
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.regrade.responses import (
-    REQUIRED,
-    files_in,
-    is_log,
-    read_records,
-    unpacked_name,
-)
+from inspect_widesearch.regrade.folders import files_in, is_log
 from inspect_widesearch.transcript.imported import MessageStore
 
 FAULTS_SHOWN = 10
+REQUIRED = ("instance_id", "response")
 FIELDS = (*REQUIRED, "trial_idx", "run")
 
 
@@ -120,7 +116,9 @@ def _read_file(
     path: Path, run: str, tasks: Collection[str], faults: list[str], store: MessageStore
 ) -> list[ImportedAnswer]:
     try:
-        records = [(place, list(_known_fields(record, store))) for place, record in read_records(path)]
+        records = [
+            (place, list(_known_fields(record, store))) for place, record in read_records(path, REQUIRED)
+        ]
     except InputError as error:
         faults.append(str(error))
         return []

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from typing import Protocol, runtime_checkable
 
 from inspect_ai.model import Model
 from pydantic import TypeAdapter
@@ -12,15 +13,25 @@ from inspect_widesearch.catalog.copies import verified_fingerprint
 from inspect_widesearch.catalog.prompts import load_prompts
 from inspect_widesearch.grading import RULES, Grade, rule_set_named
 from inspect_widesearch.grading.problem import Problem
-from inspect_widesearch.judge import Identity, ModelDecider, PromptedJudge, Recorder, with_cache
+from inspect_widesearch.judge import Decision, Identity, ModelDecider, PromptedJudge, Recorder, with_cache
 from inspect_widesearch.judge.cache import VerdictCache
 from inspect_widesearch.judge.stored import StoredDecider
 from inspect_widesearch.scoring.errata import Erratum, grade_with_errata, read_errata
-from inspect_widesearch.scoring.logged_grader import LoggedGrader
 from inspect_widesearch.scoring.record import Record, Signature
 
 ENTRIES = TypeAdapter(list[Erratum])
 """The form of a record's `errata`."""
+
+
+@runtime_checkable
+class StoredGrader(Protocol):
+    """A model in the `grader` role that is never asked, because it brings stored verdicts."""
+
+    identity: Identity
+
+    def decisions(self, problem: Problem, signature: Signature) -> list[Decision]:
+        """Return the stored verdicts that hold for this problem under this signature."""
+        ...
 
 
 class TrialGrader:
@@ -48,7 +59,7 @@ class TrialGrader:
     def signature(self, grader: Model | None, dataset: str) -> Signature:
         judge = None
         if grader and self.prompts:
-            judge = grader.identity if isinstance(grader, LoggedGrader) else Identity.of(grader)
+            judge = grader.identity if isinstance(grader, StoredGrader) else Identity.of(grader)
         return Signature(
             rules=self.rules,
             rules_version=RULES[self.rules].version,
@@ -74,7 +85,7 @@ class TrialGrader:
         judge = model = recorder = None
         if grader and (prompts := self.prompts):
             cache = VerdictCache() if self.judge_cache else None
-            if isinstance(grader, LoggedGrader):
+            if isinstance(grader, StoredGrader):
                 recorded = grader.decisions(problem, record.signature)
                 recorder = Recorder(StoredDecider(grader.identity, recorded, cache))
             else:

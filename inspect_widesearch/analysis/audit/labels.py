@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from inspect_widesearch.analysis.audit.asking import Case
+from inspect_widesearch.catalog.datasets.records import read_records
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.problem import column_name
-from inspect_widesearch.regrade.responses import read_records
 from inspect_widesearch.scoring.errata.entries import unguarded
 
 CRITERION = "The answer is right if it means the same as the gold, however it is written."
