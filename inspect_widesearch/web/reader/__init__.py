@@ -1,5 +1,6 @@
-"""A page's bytes as text, and the parts and passages of that text.
+"""This package turns a page's bytes into text, and cuts that text into parts and passages.
 
-These modules also run inside the sandbox, where this package is not installed: `tools/fetch_server.py` sends
-their source. So they import only each other, `web.errors`, and libraries that the sandbox's image has.
+These modules also run inside the sandbox, where inspect-widesearch is not installed: `tools/fetch_server.py`
+sends their source. So they import only each other, `web.errors`, `_util.text`, and libraries that the
+sandbox's image has.
 """

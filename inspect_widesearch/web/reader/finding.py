@@ -6,21 +6,21 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from inspect_widesearch._util.text import HAN, HANGUL, TABLE_RULE, fold_accents, remove_thousands_separators
 from inspect_widesearch.web.reader.cuts import before_number
 from inspect_widesearch.web.reader.links import without_addresses, words_in
-from inspect_widesearch.web.reader.markdown import CAPTION, RULE
+from inspect_widesearch.web.reader.markdown import CAPTION
 from inspect_widesearch.web.reader.plain import unescaped
 
 MAX_WORDS = 30
 
 _HEADING = re.compile(r"#{1,6}(?= )")
 _TERM = re.compile(r'["“]([^"“”]+)["”]|([^\s,，、;|]+)')
-_ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b]")
+_INVISIBLE = re.compile("[\u00ad\u200b]")
 _FOOTNOTE = re.compile(r"(?<=[0-9])(?=[⁰¹²³⁴-⁹₀-₉])")
 """Where a PDF's `120³` must be parted, or it would be folded to `1203`."""
-_BETWEEN_CJK = re.compile(r"(?<=[\d一-鿿가-힣])(?=[一-鿿가-힣])|(?<=[一-鿿가-힣])(?=\d)")
+_BETWEEN_CJK = re.compile(rf"(?<=[\d{HAN}{HANGUL}])(?=[{HAN}{HANGUL}])|(?<=[{HAN}{HANGUL}])(?=\d)")
 """Where a space may stand within a word: a table spreads `合 计`, and a wrapped cell breaks anywhere."""
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _PASSAGE = re.compile(r".{1,1500}$|.{500,1500}(?:[.!?] |[。}>])|.{500,1500}[\s,，]|.{1500}")
 _SECTION_START = 1000
 
@@ -72,9 +72,9 @@ def _folded(text: str) -> str:
     """So that `sao tome 1200` finds `São Tomé 1,200`."""
     if not text.isascii():
         text = _FOOTNOTE.sub(" ", text)
-        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+        text = fold_accents(_INVISIBLE.sub("", unicodedata.normalize("NFKD", text)))
         text = text.replace("’", "'").replace("–", "-").replace("−", "-")
-    return _THOUSANDS.sub("", text).casefold()
+    return remove_thousands_separators(text).casefold()
 
 
 def _terms(words: str) -> dict[str, re.Pattern[str]]:
@@ -120,7 +120,7 @@ def _passages(text: str) -> Iterator[_Passage]:
             subheading = (passage,)
         elif in_header and line.startswith(("|", CAPTION)):
             table += (passage,)
-            in_header = not RULE.match(line) and len(table) < 10
+            in_header = not TABLE_RULE.match(line) and len(table) < 10
 
 
 def _pieces(line: str) -> Iterator[str]:

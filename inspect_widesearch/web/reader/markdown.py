@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from inspect_widesearch.web.reader.cuts import start_of
 
 CAPTION = "Table: "
-RULE = re.compile(r"\|(?: ?:?-+:? ?\|)+$", re.M)
-"""The line under a table's header."""
 
 MAX_HEADER_ROWS = 5
 _COPIED = 200

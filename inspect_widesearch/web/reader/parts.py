@@ -1,8 +1,9 @@
 """Cuts a long text into parts that can each be read alone."""
 
+from inspect_widesearch._util.text import TABLE_RULE
 from inspect_widesearch.web.reader.cuts import after_number, before_number
 from inspect_widesearch.web.reader.links import without_addresses
-from inspect_widesearch.web.reader.markdown import CAPTION, RULE
+from inspect_widesearch.web.reader.markdown import CAPTION
 
 MAX_HEADER = 2500
 
@@ -37,7 +38,7 @@ def _header_before(text: str, start: int) -> str:
         return ""
     blank = text.rfind("\n\n", 0, start)
     top = blank + 2 if blank >= 0 else 0
-    rule = RULE.search(text, top)
+    rule = TABLE_RULE.search(text, top)
     if not rule or "\n\n" in text[top : rule.start()]:
         return ""
     lines = text[top : min(rule.end() + 1, start)].splitlines(keepends=True)

@@ -1,7 +1,9 @@
 """Text that needs no reader, such as JSON or CSV."""
 
+import json
 import re
 
+from inspect_widesearch._util.text import remove_lone_surrogates
 from inspect_widesearch.web.reader.source import Source
 
 _ESCAPES = re.compile(r"\\\\|(?:\\u(?!00[0-7])[0-9a-fA-F]{4})+")
@@ -21,6 +23,6 @@ def unescaped(text: str) -> str:
     def letters(found: re.Match[str]) -> str:
         if found[0] == "\\\\":
             return found[0]
-        return bytes.fromhex(found[0].replace("\\u", "")).decode("utf-16-be", "replace")
+        return remove_lone_surrogates(json.loads(f'"{found[0]}"'))
 
     return _ESCAPES.sub(letters, text) if "\\u" in text else text

@@ -260,7 +260,14 @@ def test_tables_that_chromium_printed_are_read():
 
 
 @pytest.mark.parametrize(
-    ("drawn", "text"), [("\x030.5", "\ufffd0.5"), ("4\x015", "4\ufffd5"), ("\uf02d7", "−7")]
+    ("drawn", "text"),
+    [
+        ("\x030.5", "\ufffd0.5"),
+        ("4\x015", "4\ufffd5"),
+        ("\uf02d7", "−7"),
+        ("4\ud8355", "4\ufffd5"),
+        ("\ud840\udc005", "\U000200005"),
+    ],
 )
 def test_a_sign_that_its_font_does_not_name_is_not_dropped_from_a_number(drawn, text):
     glyphs = [Glyph(letter, 5 * n, 5 * n + 5, 0, 10, 0, Space.NONE) for n, letter in enumerate(drawn)]

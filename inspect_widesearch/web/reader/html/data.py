@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from inspect_widesearch._util.text import remove_lone_surrogates
 from inspect_widesearch.web.reader.cuts import start_of
 from inspect_widesearch.web.reader.plain import unescaped
 
@@ -47,7 +48,7 @@ class Data:
         written = self._written(name, value)
         for line in written if isinstance(written, list) else [f"{name}: {written}"] * bool(written):
             # Half of a surrogate pair is valid in JSON, but cannot be sent as UTF-8.
-            self.lines.append(" ".join(line.encode(errors="replace").decode().split()))
+            self.lines.append(" ".join(remove_lone_surrogates(line).split()))
 
     def _written(self, name: str, value: Any) -> str | list[str]:
         """The value as JSON if that is short, and otherwise as lines. Empty values are left out."""

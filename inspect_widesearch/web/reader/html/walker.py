@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from inspect_widesearch._util.text import remove_lone_surrogates
 from inspect_widesearch.web.reader.html import gaps, tags
 from inspect_widesearch.web.reader.html.lines import MARKS, PICTURE, PICTURE_END, Lines, Region
 from inspect_widesearch.web.reader.html.pager import Pager, script_of
@@ -54,7 +55,7 @@ class Walked(NamedTuple):
 
 def walk(html: str, links: Links) -> Walked:
     walker = _Walker(links, len(html))
-    walker.parse(html.encode(errors="replace").translate(None, MARKS.encode()))
+    walker.parse(remove_lone_surrogates(html).encode().translate(None, MARKS.encode()))
     walker.finish()
     return Walked(walker.title, walker.lines, walker.scripts, walker.pager)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
+from inspect_widesearch._util.text import HAN, KANA, remove_lone_surrogates
 from inspect_widesearch.web.reader.pdf.pages import SLANTED, Glyph, Space
 
 # Gaps are in units of the font's size.
@@ -30,11 +31,11 @@ _PREFIX = re.compile(r"[$€£¥₩•●○■▪◦\uf000-\uf0ff]")
 # Ligatures, and the radicals that Chromium and macOS write for the Chinese characters that look the same.
 _LOOK_ALIKES = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")
 _CONTROLS = re.compile("[\x00-\x1f\u200b\ufeff\ufffe]")
-_UNNAMED_SIGN = re.compile(r"[\x00-\x1f](?=\.?\d)")
+_UNNAMED_SIGN = re.compile(r"(?:[\x00-\x1f]|(?<![\ud800-\udbff])[\ud800-\udfff])(?=\.?\d)")
 """A journal's font may name no character for its minus or decimal point, which must not just vanish."""
 _SYMBOL_FONT = str.maketrans("\uf02d\uf02b\uf0b1", "−+±")
 """Word writes these signs of the Symbol font as private characters."""
-_UNSPACED = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uff00-\uff60]")
+_UNSPACED = re.compile(f"[\u2e80-\u303f{KANA}{HAN}\uff00-\uff60]")
 
 
 @dataclass(slots=True)
@@ -77,7 +78,7 @@ def words_by_turn(glyphs: list[Glyph]) -> dict[int, list[Span]]:
             text = _LOOK_ALIKES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), word.text)
             text = _UNNAMED_SIGN.sub("\ufffd", text.translate(_SYMBOL_FONT))
             # PDFium gives a rare Chinese character as two surrogates, and a broken font may give only one.
-            word.text = _CONTROLS.sub("", text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            word.text = remove_lone_surrogates(_CONTROLS.sub("", text))
             word.order = len(words[turn])
             words[turn] += [word] if word.text else []
     return words
@@ -197,7 +198,7 @@ def phrases_of(line: Line) -> Line:
 def _is_spread_name(first: Span, second: Span) -> bool:
     """Chinese tables spread a label of two characters, such as 北　京, to the width of the longer ones."""
     return (
-        bool(re.fullmatch("[一-鿿]{2}", first.text + second.text))
+        bool(re.fullmatch(f"[{HAN}]{{2}}", first.text + second.text))
         and second.left - first.right < 3.2 * first.size
     )
 
