@@ -1,4 +1,12 @@
-"""PDFs as Markdown. PDFium parses the file, and these modules arrange its characters."""
+"""Turns a PDF into Markdown. PDFium parses the file, and these modules arrange its characters.
+
+`pages` gets characters and drawn lines from PDFium. `words` joins the characters into words, lines and
+phrases, and `rules` joins the drawn lines into rules, which are the borders of tables. `grids` reads the
+tables whose cells have such borders, and `columns` reads those that are only aligned. `layout` puts a page in
+reading order, and `document` joins the pages.
+
+Positions are in points, with y growing downwards.
+"""
 
 from inspect_widesearch.web.reader.source import Source
 

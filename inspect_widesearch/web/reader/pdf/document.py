@@ -1,10 +1,10 @@
-"""A PDF's text, page by page."""
+"""Writes a PDF's text page by page, with a note on each page that may not be read rightly."""
 
 from contextlib import closing
 
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.pdf.layout import text_of
-from inspect_widesearch.web.reader.pdf.pages import Page, pages_of
+from inspect_widesearch.web.reader.pdf.pages import Page, Space, pages_of
 
 SCANNED = "(This page is a scan or a picture. Words in the image cannot be read.)"
 RECOGNISED = "(This page is a scan. Its text was recognised by a program, and may have errors.)"
@@ -21,15 +21,20 @@ def read_pdf(body: bytes) -> str:
     if not any(text for _, text in pages):
         why = "It is a scan" if any(note == SCANNED for note, _ in pages) else "It may be a scan or a drawing"
         raise PageError(f"The PDF has no text. {why}.", "unreadable")
-    return "\n\n".join(
-        "\n".join(filter(None, (f"## Page {number}", note, "\n" * text.startswith("|") + text)))
-        for number, (note, text) in enumerate(pages, 1)
-    )
+    sections = []
+    for number, (note, text) in enumerate(pages, 1):
+        if text.startswith("|"):
+            text = f"\n{text}"  # A Markdown table needs an empty line above it.
+        sections.append("\n".join(filter(None, (f"## Page {number}", note, text))))
+    return "\n\n".join(sections)
 
 
 def _note(page: Page) -> str:
-    if page.pictured > 0.5 and page.has_invisible_text:
+    """Return the warning that the model needs about this page's text, or "" if it needs none."""
+    if page.image_share > 0.5 and page.has_invisible_text:
         return RECOGNISED
-    if page.pictured > (0.5 if page.glyphs else 0.1) and len(page.glyphs) < _STAMP:
+    share_of_a_scan = 0.5 if page.glyphs else 0.1
+    if page.image_share > share_of_a_scan and len(page.glyphs) < _STAMP:
         return SCANNED
-    return GARBLED if 4 * page.unnamed > sum(bool(glyph.space) for glyph in page.glyphs) else ""
+    words = sum(glyph.space != Space.NONE for glyph in page.glyphs)
+    return GARBLED if page.unnamed_words > words / 4 else ""

@@ -1,7 +1,8 @@
-"""What PDFium finds on each page: characters, straight lines and images, with their places."""
+"""Gets from PDFium the characters, straight lines and images on each page, with their positions."""
 
 import ctypes
 import math
+import sys
 import threading
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
@@ -15,19 +16,22 @@ import pypdfium2.raw as raw
 from inspect_widesearch.web.errors import PageError
 
 SLANTED = 4
-"""The `turn` of text that follows no edge of the page, as a watermark does."""
+"""This is the `turn` of text that runs parallel to no edge of the page, such as a watermark."""
 
 # PDFium crashes if two threads call it at once, even for different files.
 _LOCK = threading.Lock()
 THICKEST_RULE = 4.6
-"""A filled shape that is no thicker than this many points is drawn as a line."""
+"""A filled shape that is at most this many points thick counts as a line."""
 _MAX_SEGMENTS = 2000
-"""A path with more is a map or a chart."""
+"""A path with more segments than this is a map or a chart, and is skipped."""
 _LINE_END_HYPHEN = 2
+"""PDFium gives this code for a hyphen that ends a line."""
+
+_SOFT_HYPHEN = 0xAD
 
 
 class Box(NamedTuple):
-    """In points. As on a screen, `top` is less than `bottom`."""
+    """A box is a rectangle on the page, in points. As on a screen, `top` is less than `bottom`."""
 
     left: float
     top: float
@@ -35,7 +39,7 @@ class Box(NamedTuple):
     bottom: float
 
     def turned(self, turn: int) -> "Box":
-        """Its place once the page is turned clockwise by so many quarters."""
+        """Return where the box lies after the page is turned clockwise by `turn` quarter turns."""
         left, top, right, bottom = self
         for _ in range(turn % 4):
             left, top, right, bottom = -bottom, left, -top, right
@@ -43,14 +47,21 @@ class Box(NamedTuple):
 
 
 class Space(IntEnum):
+    """A `Space` says what separates a character from the one before it."""
+
     NONE = 0
     GUESSED = 1
-    """PDFium saw a gap."""
+    """The file has no space character here, but PDFium saw a gap."""
     DRAWN = 2
+    """The file draws a space character here."""
 
 
 class Glyph(NamedTuple):
-    """A character, placed on the page as `turn` quarter turns make it upright."""
+    """A glyph is one drawn character.
+
+    `turn` is the number of clockwise quarter turns of the page that make the character upright. The positions
+    are those on the page after it has been turned.
+    """
 
     text: str
     left: float
@@ -59,23 +70,22 @@ class Glyph(NamedTuple):
     size: float
     turn: int
     space: Space
-    """What stands before it."""
 
 
 @dataclass
 class Page:
     glyphs: list[Glyph] = field(default_factory=list)
-    """In the order in which they are drawn."""
+    """The glyphs are in the order in which the file draws them."""
     rules: list[Box] = field(default_factory=list)
-    pictured: float = 0
-    """The share of the page that images cover."""
+    image_share: float = 0
+    """This is the share of the page's area that images cover."""
     has_invisible_text: bool = False
-    unnamed: int = 0
-    """How many words start with a shape for which the font names no character."""
+    unnamed_words: int = 0
+    """This many words start with a shape that the font maps to no Unicode character."""
 
 
 def pages_of(body: bytes) -> Generator[Page | None, None, None]:
-    """None stands for a damaged page."""
+    """Yield each page of the PDF, or None for a page that is damaged."""
     with _LOCK:
         try:
             document = pdfium.PdfDocument(body)
@@ -85,7 +95,7 @@ def pages_of(body: bytes) -> Generator[Page | None, None, None]:
         count = len(document)
     try:
         for number in range(count):
-            # Taken page by page, so that a long file does not hold up a short one.
+            # The lock is taken page by page, so that a long file does not hold up a short one.
             with _LOCK:
                 page = _page(document, number)
             yield page
@@ -96,11 +106,13 @@ def pages_of(body: bytes) -> Generator[Page | None, None, None]:
 
 def _page(document: Any, number: int) -> Page | None:
     try:
-        source, page = document[number], Page()
+        source = document[number]
     except pdfium.PdfiumError:
         return None
+    page = Page()
     try:
-        text = source.get_textpage()  # Freed with its last reference, so it needs a name.
+        # The text page is freed with its last reference, so a variable must hold it while `raw` is in use.
+        text = source.get_textpage()
         _read_text(text.raw, page)
         objects = (raw.FPDFPage_GetObject(source, n) for n in range(raw.FPDFPage_CountObjects(source)))
         _read_drawings(objects, pdfium.PdfMatrix(), math.prod(source.get_size()), page)
@@ -110,39 +122,57 @@ def _page(document: Any, number: int) -> Page | None:
 
 
 def _read_text(text: Any, page: Page) -> None:
-    box, matrix, x, y = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
+    """Add to `page` a glyph for each character of PDFium's text page that is not white space."""
+    # PDFium writes its answers into these buffers.
+    box = raw.FS_RECTF()
+    matrix = raw.FS_MATRIX()
+    x, y = ctypes.c_double(), ctypes.c_double()
     space = Space.GUESSED
     for index in range(raw.FPDFText_CountChars(text)):
         code = raw.FPDFText_GetUnicode(text, index)
-        letter = "-" if code in (_LINE_END_HYPHEN, 0xAD) else chr(code) if code < 0x110000 else "\ufffd"
+        if code in (_LINE_END_HYPHEN, _SOFT_HYPHEN):
+            letter = "-"
+        elif code <= sys.maxunicode:
+            letter = chr(code)
+        else:
+            letter = "\ufffd"
         if letter.isspace():
             # PDFium's own line breaks are guesses, and it puts them around a superscript too.
             if letter not in "\r\n":
                 space = max(space, Space.GUESSED if raw.FPDFText_IsGenerated(text, index) else Space.DRAWN)
             continue
-        if space:
-            page.unnamed += raw.FPDFText_HasUnicodeMapError(text, index) == 1
+        if space and raw.FPDFText_HasUnicodeMapError(text, index) == 1:
+            page.unnamed_words += 1
         raw.FPDFText_GetLooseCharBox(text, index, box)
         raw.FPDFText_GetCharOrigin(text, index, x, y)
         raw.FPDFText_GetMatrix(text, index, matrix)
         size = raw.FPDFText_GetFontSize(text, index)
         quarters = math.atan2(matrix.b * size, matrix.a * size) / (math.pi / 2)
         turn = round(quarters) % 4
+        # PDFium's y grows upwards and ours downwards, so each y changes its sign.
         if turn == 0:
-            left, right, baseline, height = x.value, box.right, -y.value, box.top - box.bottom
+            left, right = x.value, box.right
+            baseline = -y.value
+            height = box.top - box.bottom
         else:
             left, baseline, _, _ = Box(x.value, -y.value, x.value, -y.value).turned(turn)
             _, top, right, bottom = Box(box.left, -box.top, box.right, -box.bottom).turned(turn)
             height = bottom - top
         size = abs(size) * math.hypot(matrix.c, matrix.d)
         # A Type 3 font has a scale of its own, so its stated size may be far from the true one.
-        size = size if height / 4 < size < height * 8 else max(height, 1)
-        turn = turn if abs(quarters - round(quarters)) < 0.1 else SLANTED
+        if not height / 4 < size < height * 8:
+            size = max(height, 1)
+        if abs(quarters - round(quarters)) >= 0.1:
+            turn = SLANTED
         page.glyphs.append(Glyph(letter, left, max(left, right), baseline, size, turn, space))
         space = Space.NONE
 
 
 def _read_drawings(objects: Iterator[Any], outer: Any, area: float, page: Page) -> None:
+    """Record in `page` the lines, images and invisible text among PDFium's page objects.
+
+    A form object holds further objects. `outer` is the matrix that places these objects on the page.
+    """
     own = raw.FS_MATRIX()
     for each in objects:
         kind = raw.FPDFPageObj_GetType(each)
@@ -157,27 +187,35 @@ def _read_drawings(objects: Iterator[Any], outer: Any, area: float, page: Page) 
                 ]
                 _read_drawings(iter(inner), matrix, area, page)
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
-                page.pictured += abs(matrix.a * matrix.d - matrix.b * matrix.c) / max(area, 1)
+                page.image_share += abs(matrix.a * matrix.d - matrix.b * matrix.c) / max(area, 1)
             elif kind == raw.FPDF_PAGEOBJ_PATH:
                 page.rules += _rules(each, matrix)
 
 
 def _rules(path: Any, matrix: Any) -> Iterator[Box]:
-    """Some programs stroke a table's lines, and others fill thin rectangles."""
+    """Yield the horizontal and vertical lines that a path draws.
+
+    Some programs stroke a table's lines, and others fill thin rectangles.
+    """
     filled, stroked = ctypes.c_int(), ctypes.c_int()
     raw.FPDFPath_GetDrawMode(path, filled, stroked)
+    thickest = 1 if stroked.value else THICKEST_RULE
     for points in _straight_outlines(path, matrix):
         for shape in pairwise(points) if stroked.value else [points]:
             xs, ys = zip(*shape, strict=True)
             box = Box(min(xs), min(ys), max(xs), max(ys))
-            if min(box.right - box.left, box.bottom - box.top) <= (1 if stroked.value else THICKEST_RULE):
+            if min(box.right - box.left, box.bottom - box.top) <= thickest:
                 yield box
 
 
 def _straight_outlines(path: Any, matrix: Any) -> list[list[tuple[float, float]]]:
+    """Return the corner points of each run of straight segments in a path."""
     outlines: list[list[tuple[float, float]]] = []
-    x, y, count = ctypes.c_float(), ctypes.c_float(), raw.FPDFPath_CountSegments(path)
-    for number in range(count if count <= _MAX_SEGMENTS else 0):
+    count = raw.FPDFPath_CountSegments(path)
+    if count > _MAX_SEGMENTS:
+        return []
+    x, y = ctypes.c_float(), ctypes.c_float()
+    for number in range(count):
         segment = raw.FPDFPath_GetPathSegment(path, number)
         raw.FPDFPathSegment_GetPoint(segment, x, y)
         if raw.FPDFPathSegment_GetType(segment) != raw.FPDF_SEGMENT_LINETO or not outlines:

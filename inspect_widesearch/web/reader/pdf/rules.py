@@ -1,4 +1,4 @@
-"""The straight lines on a page that may be a table's rules."""
+"""Finds a page's rules: the horizontal and vertical lines that may be the borders of a table."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -6,26 +6,29 @@ from typing import NamedTuple
 from inspect_widesearch.web.reader.pdf.pages import THICKEST_RULE, Box
 
 NEAR = 3.0
-"""Rules that come within so many points of each other meet, and a double rule is one."""
+"""Two rules within this many points of each other count as touching, so a double rule is one rule."""
 
 
 class Rule(NamedTuple):
+    """A horizontal rule lies at y = `at` and runs from x = `start` to `end`. A vertical one swaps x and y."""
+
     at: float
     start: float
     end: float
 
 
 def rules_of(boxes: list[Box]) -> tuple[list[Rule], list[Rule]]:
-    """The horizontal and the vertical rules, each made whole from the pieces in which it was drawn."""
+    """Return the horizontal and the vertical rules, each joined from the pieces in which it was drawn."""
     flat = [box for box in boxes if box.bottom - box.top <= THICKEST_RULE]
     upright = [box for box in boxes if box.right - box.left <= THICKEST_RULE]
     return (
-        list(_whole(Rule((top + bottom) / 2, left, right) for left, top, right, bottom in flat)),
-        list(_whole(Rule((left + right) / 2, top, bottom) for left, top, right, bottom in upright)),
+        list(_join_pieces(Rule((top + bottom) / 2, left, right) for left, top, right, bottom in flat)),
+        list(_join_pieces(Rule((left + right) / 2, top, bottom) for left, top, right, bottom in upright)),
     )
 
 
-def _whole(pieces: Iterable[Rule]) -> Iterator[Rule]:
+def _join_pieces(pieces: Iterable[Rule]) -> Iterator[Rule]:
+    """Join the pieces that lie on one line and touch, and drop results that are too short for a border."""
     in_line: list[list[Rule]] = []
     for piece in sorted(piece for piece in pieces if piece.end - piece.start > 0.2):
         if not in_line or piece.at - in_line[-1][0].at > NEAR:
