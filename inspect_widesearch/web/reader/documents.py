@@ -1,4 +1,4 @@
-"""A page's bytes as text: a pure function, for the live web and for archives."""
+"""Turns a downloaded file into text. This is a pure function, shared by the live web and the frozen ones."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,6 +10,8 @@ from inspect_widesearch.web.reader.source import Source
 
 
 class Kind(NamedTuple):
+    """A kind of document has a name for error messages, a test that recognises it, and a reader."""
+
     name: str
     matches: Callable[[Source], bool]
     read: Callable[[Source], str]
@@ -24,7 +26,7 @@ KINDS = (
     Kind("page", html.matches, html.read),
     Kind("file", plain.matches, plain.read),
 )
-"""The first that matches reads the file. It imports its library only then, so trials start quickly."""
+"""The first kind that matches reads the file. Each imports its library only then, so trials start quickly."""
 
 
 def read_page(
@@ -36,13 +38,13 @@ def read_page(
     brief: bool = True,
     abridged: dict[str, str] | None = None,
 ) -> str:
-    """The document as Markdown. With `raw`, HTML and other text stay as they are.
+    """Return the document as Markdown, or raise PageError. With `raw`, HTML and other text stay as they are.
 
-    Without `brief` the text is for `find`: it has the data in the page's scripts, and every link has its
-    whole address, so that a line can be quoted alone.
+    With `brief=False` the text is meant for `find`. It includes the data in the page's scripts, and every
+    link has its whole URL, so that a line can be quoted alone.
 
-    Given `abridged`, a very long address is cut and ends in a key, such as `…1f0c9a2e`. The whole address is
-    put in `abridged` under that key.
+    If the dict `abridged` is given, a very long URL is cut and ends in a key, such as `…1f0c9a2e`. The whole
+    URL is stored in `abridged` under that key.
     """
     source = Source(body, content_type, url, raw, brief, abridged)
     kind = next((kind for kind in KINDS if kind.matches(source)), None)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from inspect_widesearch._util.text import HAN, HANGUL, TABLE_RULE, fold_accents, remove_thousands_separators
 from inspect_widesearch.web.reader.cuts import before_number
-from inspect_widesearch.web.reader.links import without_addresses, words_in
+from inspect_widesearch.web.reader.links import without_urls, words_in
 from inspect_widesearch.web.reader.markdown import CAPTION
 from inspect_widesearch.web.reader.plain import unescaped
 
@@ -18,31 +18,39 @@ _HEADING = re.compile(r"#{1,6}(?= )")
 _TERM = re.compile(r'["“]([^"“”]+)["”]|([^\s,，、;|]+)')
 _INVISIBLE = re.compile("[\u00ad\u200b]")
 _FOOTNOTE = re.compile(r"(?<=[0-9])(?=[⁰¹²³⁴-⁹₀-₉])")
-"""Where a PDF's `120³` must be parted, or it would be folded to `1203`."""
+"""This matches between a number and its footnote mark. Folding would otherwise turn `120³` into `1203`."""
 _BETWEEN_CJK = re.compile(rf"(?<=[\d{HAN}{HANGUL}])(?=[{HAN}{HANGUL}])|(?<=[{HAN}{HANGUL}])(?=\d)")
-"""Where a space may stand within a word: a table spreads `合 计`, and a wrapped cell breaks anywhere."""
+"""This matches where a Chinese or Korean word may hold a space, as in `合 计` or in a wrapped cell."""
 _PASSAGE = re.compile(r".{1,1500}$|.{500,1500}(?:[.!?] |[。}>])|.{500,1500}[\s,，]|.{1500}")
 _SECTION_START = 1000
+"""A heading that matches is shown with about this many characters of its section."""
 
 
 @dataclass(frozen=True, slots=True)
 class _Passage:
+    """A passage is a line of the page, or a piece of a long line. `number` is its index in the page."""
+
     number: int
     text: str
     above: tuple["_Passage", ...]
-    """Its headings, and for a row its table's caption, header and subheading."""
+    """These are the headings over the passage and, for a row, its table's caption, header and subheading."""
 
 
 def find_in(text: str, words: str) -> str:
-    """The passages that hold all the words, or else the nearest ones, under a line that says which."""
+    """Return the passages that hold all the words or, if none does, those that hold the most.
+
+    The first line of the result says which of the two it is.
+    """
     terms = _terms(words)
     passages = list(_passages(unescaped(text)))
-    plain = [_folded(without_addresses(passage.text)) for passage in passages]
+    plain = [_folded(without_urls(passage.text)) for passage in passages]
+    # For each passage, `held` has the terms that stand in the passage itself.
     held: list[frozenset[str]] = [frozenset()] * len(passages)
     for term, pattern in terms.items():
-        # Someone who looks for "example.org/about" means an address.
-        is_address = re.search(r"[a-z][./_][a-z]", term)
-        for number, line in enumerate([_folded(each.text) for each in passages] if is_address else plain):
+        # Someone who looks for "example.org/about" means a URL, so that term is looked for in links too.
+        is_url = re.search(r"[a-z][./_][a-z]", term)
+        lines = [_folded(each.text) for each in passages] if is_url else plain
+        for number, line in enumerate(lines):
             if pattern.search(line):
                 held[number] |= {term}
     # A word may stand above the passage: "Birch silver" finds Birch's row under a header with Silver.
@@ -56,7 +64,8 @@ def find_in(text: str, words: str) -> str:
     chosen = [number for number, found in hits.items() if len(found) == len(terms)]
     note = "Passages and rows that hold these words"
     if not chosen:
-        chosen, note = _nearest(hits, held), "No passage or row holds all these words. These hold some"
+        chosen = _nearest(hits, held)
+        note = "No passage or row holds all these words. These hold some"
     shown = {each.number for number in chosen for each in _with_context(passages, number)}
     # A label alone, as in <dt>Founded</dt><dd>1850</dd>, has its value in the next passage.
     asked = words_in(_folded(words))
@@ -69,7 +78,7 @@ def _is_label(line: str, asked: set[str]) -> bool:
 
 
 def _folded(text: str) -> str:
-    """So that `sao tome 1200` finds `São Tomé 1,200`."""
+    """Return the text in the form that is searched, so that `sao tome 1200` finds `São Tomé 1,200`."""
     if not text.isascii():
         text = _FOOTNOTE.sub(" ", text)
         text = fold_accents(_INVISIBLE.sub("", unicodedata.normalize("NFKD", text)))
@@ -78,20 +87,33 @@ def _folded(text: str) -> str:
 
 
 def _terms(words: str) -> dict[str, re.Pattern[str]]:
-    """`bat` finds `bats` but not `combat`, and `12` not `120`. Chinese and Korean match anywhere."""
+    """Return each word or quoted phrase of the query, with the pattern that finds it.
+
+    `bat` finds `bats` but not `combat`, and `12` does not find `120`. Chinese and Korean match anywhere.
+    """
     terms = {}
     for phrase, word in _TERM.findall(_folded(words))[:MAX_WORDS]:
-        if term := " ".join(phrase.split()) or word.strip("\"“”'?!:()[].") or word:
-            first, last = term[0], term[-1]
-            before = "0-9" if first.isdigit() else "a-z" if "a" <= first <= "z" else ""
-            pattern = r"(?:\s|<br>)+".join(map(re.escape, term.split()))
-            pattern = _BETWEEN_CJK.sub(" ?", pattern)
-            terms[term] = re.compile((before and f"(?<![{before}])") + pattern + r"(?!\d)" * last.isdigit())
+        # Punctuation around a word is dropped, unless the word is nothing else.
+        term = " ".join(phrase.split()) or word.strip("\"“”'?!:()[].") or word
+        if not term:
+            continue
+        pattern = r"(?:\s|<br>)+".join(map(re.escape, term.split()))
+        pattern = _BETWEEN_CJK.sub(" ?", pattern)
+        if term[0].isdigit():
+            pattern = f"(?<![0-9]){pattern}"
+        elif "a" <= term[0] <= "z":
+            pattern = f"(?<![a-z]){pattern}"
+        if term[-1].isdigit():
+            pattern += r"(?!\d)"
+        terms[term] = re.compile(pattern)
     return terms
 
 
 def _nearest(hits: dict[int, frozenset[str]], held: list[frozenset[str]]) -> list[int]:
-    """Each word's best passages, but not those of a word that is all over the page, such as `the`."""
+    """Return, for each term, the indexes of its passages that hold the most terms.
+
+    A term that stands all over the page, such as `the`, brings no passages of its own.
+    """
     counts = Counter(term for terms in held for term in terms)
     rare = {term for term, count in counts.items() if count <= max(20, 3 * min(counts.values()))}
     most = {term: max(len(found) for n, found in hits.items() if term in held[n]) for term in rare}
@@ -100,27 +122,32 @@ def _nearest(hits: dict[int, frozenset[str]], held: list[frozenset[str]]) -> lis
 
 def _passages(text: str) -> Iterator[_Passage]:
     headings: tuple[_Passage, ...] = ()
-    table: tuple[_Passage, ...] = ()
+    table_header: tuple[_Passage, ...] = ()
     subheading: tuple[_Passage, ...] = ()
-    number, in_header = 0, True
+    in_header = True
+    number = 0
     for line in text.split("\n"):
-        if not line.startswith(("|", CAPTION)):
-            table, subheading, in_header = (), (), True
-        if level := _level(line):
+        in_table = line.startswith(("|", CAPTION))
+        if not in_table:
+            table_header = subheading = ()
+            in_header = True
+        level = _level(line)
+        if level:
             headings = tuple(each for each in headings if _level(each.text) < level)
         is_row = line.startswith("|")
         is_subheading = is_row and not in_header and " | " not in line
+        above = headings + table_header + (() if is_subheading else subheading)
         for piece in [line] if is_row else _pieces(line):
-            passage = _Passage(number, piece, headings + table + (() if is_subheading else subheading))
+            passage = _Passage(number, piece, above)
             number += 1
             yield passage
         if level:
             headings += (passage,)
         elif is_subheading:
             subheading = (passage,)
-        elif in_header and line.startswith(("|", CAPTION)):
-            table += (passage,)
-            in_header = not TABLE_RULE.match(line) and len(table) < 10
+        elif in_header and in_table:
+            table_header += (passage,)
+            in_header = not TABLE_RULE.match(line) and len(table_header) < 10
 
 
 def _pieces(line: str) -> Iterator[str]:
@@ -135,26 +162,37 @@ def _pieces(line: str) -> Iterator[str]:
 
 
 def _level(line: str) -> int:
-    return len(found[0]) if (found := _HEADING.match(line)) else 0
+    """Return the level of a heading, such as 2 for `## Sport`, or 0 for any other line."""
+    found = _HEADING.match(line)
+    return len(found[0]) if found else 0
 
 
 def _with_context(passages: list[_Passage], number: int) -> Iterator[_Passage]:
     found = passages[number]
     yield from (*found.above, found)
+    level = _level(found.text)
+    if level < 2:
+        return
     # A section's heading alone would tell nothing, so its first lines come with it.
-    room = _SECTION_START if _level(found.text) > 1 else 0
-    while room > 0 and (number := number + 1) < len(passages):
-        if 0 < _level(passages[number].text) <= _level(found.text):
+    characters = 0
+    for index in range(number + 1, len(passages)):
+        passage = passages[index]
+        starts_next_section = 0 < _level(passage.text) <= level
+        if starts_next_section or characters >= _SECTION_START:
             break
-        room -= len(without_addresses(passages[number].text)) + 1
-        yield passages[number]
+        characters += len(without_urls(passage.text)) + 1
+        yield passage
 
 
 def _written(passages: list[_Passage]) -> Iterator[str]:
-    last = None
+    """Yield the passages with an empty line before each, except between the rows of one table."""
+    after_table_line = False
     for passage in passages:
-        same_table = passage.text.startswith("|") and last and last.text.startswith(("|", CAPTION))
-        same_table = same_table and any(each.text.startswith(("|", CAPTION)) for each in passage.above)
-        text = without_addresses(passage.text) if _level(passage.text) else passage.text
-        yield f"{text}\n" if same_table else f"\n{text}\n"
-        last = passage
+        continues_table = (
+            after_table_line
+            and passage.text.startswith("|")
+            and any(each.text.startswith(("|", CAPTION)) for each in passage.above)
+        )
+        text = without_urls(passage.text) if _level(passage.text) else passage.text
+        yield f"{text}\n" if continues_table else f"\n{text}\n"
+        after_table_line = passage.text.startswith(("|", CAPTION))

@@ -1,4 +1,4 @@
-"""A page's links: where they lead, and how to write them briefly."""
+"""Resolves a page's links, and writes them in few characters."""
 
 import re
 import zlib
@@ -9,31 +9,36 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 from inspect_widesearch.web.reader.cuts import start_of
 
 ADDRESS = re.compile(r"\]\(((?:[^()\s]++|\([^()\s]*+\))++)\)")
-"""The second half of a Markdown link, as the reader writes it."""
+"""This matches the `](URL)` that ends a Markdown link as the reader writes it. Group 1 is the URL."""
 
 _LINK = re.compile(rf"\[((?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+){ADDRESS.pattern}")
-_READY = re.compile(r"(?:/[\w%,:;=&?+~@!$*'-][\w%,:;=&?+~@!$*'.-]*)+", re.ASCII)
-_WHOLE = re.compile(rf"https?://[\w.-]+(?:{_READY.pattern})?+/?(?:[?#][\w%=&+-]+)?", re.ASCII)
+_CLEAN_PATH = re.compile(r"(?:/[\w%,:;=&?+~@!$*'-][\w%,:;=&?+~@!$*'.-]*)+", re.ASCII)
+"""A path such as `/wiki/Oslo` needs no escaping or resolving, and neither does a `_CLEAN_URL`."""
+_CLEAN_URL = re.compile(rf"https?://[\w.-]+(?:{_CLEAN_PATH.pattern})?+/?(?:[?#][\w%=&+-]+)?", re.ASCII)
 _BALANCED = re.compile(r"(?:[^()]|\([^()]*\))*+")
-# `File:Oslo.jpg` would read as a scheme, and `?page=2` as a query to the page itself.
+# This matches what can be written relative to the page's folder. That excludes `File:Oslo.jpg`, which would
+# read as a scheme, and `?page=2`, which would read as a query to the page itself.
 _IN_FOLDER = re.compile(r"[^:/?#]++(?!:)")
 _WORD = re.compile(r"[^\W_]+")
-_FEW = 40
+_FEW_LINKS = 40
 _CARD = 400
-"""Characters within which two links are taken to belong to one item."""
+"""Two links within this many characters are taken to belong to one item of a listing, or "card"."""
 _MAX_BASE = 500
-_LONG_QUERY, _LONG_PATH, _KEPT_PATH = 80, 250, 60
-"""What is longer is nearly always a share button's text, or a token that tracks the click."""
+_LONG_QUERY = 80
+"""A longer query is nearly always a share button's text, or a token that tracks the click."""
+_LONG_PATH = 250
+_KEPT_PATH = 60
 _ESCAPED_LETTERS = re.compile(r"(?:%E[3-9A-D](?:%[89AB][0-9A-F]){2})+")
 _BREAKS_A_LINK = re.compile(r'[\s|<>"]')
 
 
-def without_addresses(text: str) -> str:
-    """`[Oslo](/wiki/Oslo)` becomes `Oslo`."""
+def without_urls(text: str) -> str:
+    """Return the text with each link reduced to its words, so that `[Oslo](/wiki/Oslo)` becomes `Oslo`."""
     return ADDRESS.sub("]", _LINK.sub(r"\1", text)) if "](" in text else text
 
 
 def without_links(text: str) -> str:
+    """Return the text with each link removed, words and all."""
     return _LINK.sub("", text) if "](" in text else text
 
 
@@ -46,26 +51,29 @@ def words_in(text: str) -> set[str]:
 
 
 class Links:
-    """The links of the page at `url`."""
+    """This class resolves and shortens the links of the page at `url`."""
 
     def __init__(self, url: str, encoding: str, abridged: dict[str, str] | None = None) -> None:
         self._abridged = abridged
-        self.page, self.encoding = url.partition("#")[0], encoding
+        self.page = url.partition("#")[0]
+        self.encoding = encoding
         self.origin = "{}://{}/".format(*urlsplit(url)[:2])
-        self.base, self._folder = self.page, urljoin(self.page, ".")
+        self.base = self.page
+        self._folder = urljoin(self.page, ".")
 
     def rebase(self, href: str) -> None:
-        # Every relative link would repeat an absurdly long one.
+        """Resolve later links against `href`, as a page's <base> tag asks."""
+        # An absurdly long base is ignored, since every relative link would repeat it.
         if len(href) <= _MAX_BASE:
             with suppress(ValueError):
                 self.base = urljoin(self.page, href.strip())
 
-    def address(self, href: str) -> str | None:
-        """The whole URL, fit to stand in Markdown. None if it leads to no other page."""
+    def resolve(self, href: str) -> str | None:
+        """Return the link's whole URL, escaped for Markdown, or None if it leads to no other page."""
         # Most links need no change, and urljoin would take a third of the reader's time.
-        if _READY.fullmatch(href) and self.base.startswith(self.origin):
+        if _CLEAN_PATH.fullmatch(href) and self.base.startswith(self.origin):
             return self.origin + href[1:]
-        if _WHOLE.fullmatch(href) and not href.startswith(f"{self.page}#"):
+        if _CLEAN_URL.fullmatch(href) and not href.startswith(f"{self.page}#"):
             return href
         href = href.strip()
         if not href or href.startswith("#"):
@@ -86,54 +94,60 @@ class Links:
         return url
 
     def shorten(self, text: str, content_ends: int) -> str:
-        """On a page with many links, make those within the site relative, and repeat few addresses.
+        """Return the text with very long URLs abridged and, if it has many links, with those written briefly.
 
-        Whole addresses would be more than half of a Wikipedia article. Navigation follows `content_ends`.
+        A link within the site then becomes relative, and a repeated link is reduced to its words. Whole URLs
+        would be more than half of a Wikipedia article. The navigation starts at the index `content_ends`.
         """
         links = list(_LINK.finditer(text))
-        if len(links) <= _FEW:
+        if len(links) <= _FEW_LINKS:
             return ADDRESS.sub(lambda link: f"]({self._abridge(link[1], link[1])})", text)
-        pieces, end = [], 0
-        address_of: dict[str, str] = {}
-        given: dict[str, re.Match[str]] = {}
+        pieces = []
+        end = 0
+        url_by_words: dict[str, str] = {}
+        last_written: dict[str, re.Match[str]] = {}
         for link, following in zip_longest(links, links[1:]):
             words, url = link[1], link[2]
             if words.startswith("![") and words_in(words) <= words_in(unquote(url)):
-                words = ""  # A flag that links to its country: the address says it all.
-            # A card links to one page from its picture, its title and a button.
-            is_near = url in given and link.start() - given[url].end() < _CARD
-            # A menu repeats the content's links in nearly the same words.
-            if url in given and link.start() > content_ends:
-                is_near |= not words or bool(words_in(words) & words_in(given[url][1]))
-            is_next = (
-                following and following[2] == url and following[1] and following.start() - link.end() < _CARD
-            )
-            # "Details" may lead elsewhere in each row, so known words are bare only for their latest address.
-            is_known = address_of[words] == url if words in address_of else is_near or (not words and is_next)
+                words = ""  # The URL says all that the image does, as when a flag links to its country.
+            if words in url_by_words:
+                # "Details" may lead elsewhere in each row, so bare words always stand for their latest URL.
+                is_repeat = url_by_words[words] == url
+            elif url in last_written and _repeats(link, words, last_written[url], content_ends):
+                is_repeat = True
+            else:
+                is_repeat = not words and _is_named_by(link, following)
             pieces.append(text[end : link.start()])
-            if is_known:
+            if is_repeat:
                 # Without its brackets, a link would run into a link or a number that it touches.
-                before, after = text[link.start() - 1 : link.start()], text[link.end() : link.end() + 1]
-                pieces.append(" " * (link.start() == end or before.isdigit()) + words + " " * after.isdigit())
+                if link.start() == end or text[link.start() - 1].isdigit():
+                    pieces.append(" ")
+                pieces.append(words)
+                if text[link.end() : link.end() + 1].isdigit():
+                    pieces.append(" ")
             else:
                 pieces.append(f"[{words}]({self._abridge(self._relative(url), url)})")
-                given[url] = link
-                address_of.update({words: url} if words else {})
+                last_written[url] = link
+                if words:
+                    url_by_words[words] = url
             end = link.end()
         return "".join(pieces) + text[end:]
 
-    def _abridge(self, address: str, url: str) -> str:
-        """One link of an advertisement can take 2,000 characters. `address` is how `url` would be written."""
-        if self._abridged is None or len(address) <= _LONG_QUERY:
-            return address
-        path, mark, query = address.partition("?")
-        # Escaped, a short Chinese title would count as long.
+    def _abridge(self, written: str, url: str) -> str:
+        """Return `written`, the form of `url` in the text, cut short and ended by a key if it is very long.
+
+        One link of an advertisement can take 2,000 characters.
+        """
+        if self._abridged is None or len(written) <= _LONG_QUERY:
+            return written
+        path, mark, query = written.partition("?")
+        # Lengths are measured without escapes, or a short Chinese title would count as long.
         if len(unquote(path)) > _LONG_PATH:
             start = start_of(path, _KEPT_PATH).partition("(")[0]
         elif len(unquote(query)) > _LONG_QUERY:
             start = path.partition("(")[0] if ")" in query else path + mark
         else:
-            return address
+            return written
         key = f"…{zlib.crc32(url.encode()):08x}"
         self._abridged[key] = url
         return start + key
@@ -143,11 +157,30 @@ class Links:
             return url
         folder = self._folder
         in_folder = folder != self.origin and url.startswith(folder) and _IN_FOLDER.match(url, len(folder))
-        address = url[len(folder) if in_folder else len(self.origin) - 1 :]
-        return _ESCAPED_LETTERS.sub(_unescaped, address) if "%E" in address else address
+        relative = url[len(folder) if in_folder else len(self.origin) - 1 :]
+        return _ESCAPED_LETTERS.sub(_unescaped, relative) if "%E" in relative else relative
+
+
+def _repeats(link: re.Match[str], words: str, earlier: re.Match[str], content_ends: int) -> bool:
+    """Return whether a link needs no URL, because an `earlier` one has the same."""
+    # A card links to one page from its picture, its title and a button.
+    if link.start() - earlier.end() < _CARD:
+        return True
+    # A menu repeats the content's links in nearly the same words.
+    return link.start() > content_ends and (not words or bool(words_in(words) & words_in(earlier[1])))
+
+
+def _is_named_by(link: re.Match[str], following: re.Match[str] | None) -> bool:
+    """Return whether the next link is in the same card, has the same URL, and has words."""
+    if following is None or not following[1]:
+        return False
+    return following[2] == link[2] and following.start() - link.end() < _CARD
 
 
 def _unescaped(found: re.Match[str]) -> str:
-    """Escaped, each Chinese or Korean letter takes nine characters. A request escapes it again."""
+    """Decode percent-escaped Chinese or Korean letters, which take nine characters each.
+
+    The link still works, since a request escapes them again.
+    """
     letters = unquote(found[0])
     return letters if letters.isalpha() else found[0]

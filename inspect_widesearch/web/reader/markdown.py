@@ -1,4 +1,4 @@
-"""The form in which every kind of document gives its tables, and by which parts and `find` know them."""
+"""Writes tables in the one Markdown form that all readers use, and that `parts` and `finding` recognise."""
 
 import re
 from collections.abc import Sequence
@@ -8,14 +8,14 @@ from inspect_widesearch.web.reader.cuts import start_of
 CAPTION = "Table: "
 
 MAX_HEADER_ROWS = 5
-_COPIED = 200
+_MAX_COPY = 200
 
-# A year may be the heading of a column.
+# This matches a number or a date, but not a bare year, which may be the heading of a column.
 _AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)\W{0,3}\d[\d., ]*\W{0,3}|\d{4}-\d\d-\d\d")
 
 
 def table(rows: Sequence[Sequence[str]], header_rows: int) -> str:
-    """The cells must hold no line break, and no pipe that is not escaped."""
+    """Return the rows as a Markdown table. The cells must hold no line break and no unescaped pipe."""
     lines = [f"| {' | '.join(cells)} |".replace("|  ", "| ") for cells in rows]
     if len(rows) > 1:
         lines.insert(header_rows, "|" + "---|" * max(map(len, rows[:header_rows])))
@@ -23,25 +23,32 @@ def table(rows: Sequence[Sequence[str]], header_rows: int) -> str:
 
 
 def cell(text: str) -> str:
+    """Return the text in a form that can stand in a cell: on one line, and with its pipes escaped."""
     lines = (" ".join(line.split()) for line in text.replace("|", "\\|").splitlines())
     return "<br>".join(filter(None, lines))
 
 
 def copy(text: str, is_original: bool = False) -> str:
-    """A merged cell as it is repeated. A long note would otherwise fill a whole part with its copies."""
-    return text if is_original or len(text) <= _COPIED else f"{start_of(text, _COPIED)}…"
+    """Return a merged cell's text for one of the places that the cell covers.
+
+    Copies are shortened, since those of a long note would otherwise fill a whole part of the page.
+    """
+    return text if is_original or len(text) <= _MAX_COPY else f"{start_of(text, _MAX_COPY)}…"
 
 
 def prose(line: str) -> str:
-    """A line such as "# of goals" must not pass for a heading, or "| Home" for a row."""
+    """Escape a line such as "# of goals" or "| Home", which would be taken for a heading or a table's row."""
     return f"\\{line}" if line.startswith(("|", "# ")) else line
 
 
 def header_rows(rows: Sequence[Sequence[str]]) -> int:
-    """For a file that marks no header: the rows before the first with a number, if that comes early."""
+    """Guess how many rows the header has, for a file that does not mark it.
+
+    The header is the rows above the first one with a number, if that row comes early, and otherwise one row.
+    """
     for number, cells in enumerate(rows[: MAX_HEADER_ROWS + 1]):
         if any(_AMOUNT.fullmatch(text) for text in cells[1:]):
-            # A subheading such as "Men" stands over the first rows only.
+            # A subheading such as "Men" applies only to the first rows, so it belongs to the body.
             while number > 1 and not any(rows[number - 1][1:]):
                 number -= 1
             return max(number, 1)

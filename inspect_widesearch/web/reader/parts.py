@@ -2,7 +2,7 @@
 
 from inspect_widesearch._util.text import TABLE_RULE
 from inspect_widesearch.web.reader.cuts import after_number, before_number
-from inspect_widesearch.web.reader.links import without_addresses
+from inspect_widesearch.web.reader.links import without_urls
 from inspect_widesearch.web.reader.markdown import CAPTION
 
 MAX_HEADER = 2500
@@ -33,7 +33,7 @@ def part_of(text: str, start: int, length: int) -> tuple[str, int]:
 
 
 def _header_before(text: str, start: int) -> str:
-    """The caption and header of the table that runs on at `start`, if one does."""
+    """Return the caption and header of the table that continues at `start`, or "" if no table does."""
     if not text.startswith("|", text.rfind("\n", 0, start) + 1):
         return ""
     blank = text.rfind("\n\n", 0, start)
@@ -43,5 +43,5 @@ def _header_before(text: str, start: int) -> str:
         return ""
     lines = text[top : min(rule.end() + 1, start)].splitlines(keepends=True)
     header = "".join(line for line in lines if line.startswith(("|", CAPTION)) and line.endswith("\n"))
-    header = without_addresses(header)
+    header = without_urls(header)
     return header if len(header) <= MAX_HEADER else ""

@@ -1,4 +1,4 @@
-"""Text that needs no reader, such as JSON or CSV."""
+"""Reads text that needs no conversion, such as JSON or CSV."""
 
 import json
 import re
@@ -18,7 +18,7 @@ def read(source: Source) -> str:
 
 
 def unescaped(text: str) -> str:
-    r"""`\u5317\u4eac` becomes `北京`. JSON stays valid, since escapes of ASCII are kept."""
+    r"""Return the text with `\u5317\u4eac` as `北京`. Escapes of ASCII are kept, so JSON stays valid."""
 
     def letters(found: re.Match[str]) -> str:
         if found[0] == "\\\\":

@@ -1,4 +1,4 @@
-"""What is to be read, and the views of it by which its kind is known."""
+"""Holds a downloaded file, and the views of it from which a reader recognises its kind."""
 
 import io
 import re
@@ -14,6 +14,8 @@ _MEDIA = re.compile(r"(?:image/(?!svg)|audio/|video/|font/|application/(?:x-)?g?
 
 @dataclass
 class Source:
+    """A source is a file to read, with the options that `read_page` was given."""
+
     body: bytes
     content_type: str
     url: str
@@ -27,7 +29,7 @@ class Source:
 
     @cached_property
     def decoded(self) -> tuple[str, str]:
-        """The encoding, and the text."""
+        """Return the name of the file's encoding, and the decoded text."""
         return html_to_unicode(self.content_type, self.body)
 
     @property
@@ -38,7 +40,7 @@ class Source:
 
     @cached_property
     def archive(self) -> zipfile.ZipFile | None:
-        """Office files of today are ZIP archives."""
+        """Return the file as a ZIP archive, which xlsx, ods and docx files are, or None if it is not one."""
         try:
             return zipfile.ZipFile(io.BytesIO(self.body)) if self.body.startswith(b"PK\x03\x04") else None
         except zipfile.BadZipFile:

@@ -1,4 +1,4 @@
-"""HTML as Markdown."""
+"""Turns HTML into Markdown. `walker` goes through the page, and the other modules each help with one job."""
 
 import re
 
@@ -19,7 +19,8 @@ _LITTLE = 1000
 def matches(source: Source) -> bool:
     if source.raw or not source.is_text:
         return False
-    head, declared = source.decoded[1][:4000], source.media_type
+    head = source.decoded[1][:4000]
+    declared = source.media_type
     return "html" in declared or bool(_START.match(head)) or (not declared and "<" in head)
 
 
@@ -27,7 +28,8 @@ def read(source: Source) -> str:
     encoding, html = source.decoded
     links = Links(source.url, encoding, source.abridged)
     page = walk(html, links)
-    data, notes = data_in(page.scripts), [page.pager.note()]
+    data = data_in(page.scripts)
+    notes = [page.pager.note()]
     text = page.lines.text(page.title)
     if source.brief:
         text = without_repeats(text)
@@ -38,4 +40,6 @@ def read(source: Source) -> str:
         notes.append(data.note())
     if not text.strip():
         raise PageError("The page has no text. Scripts may build it, and raw=true shows them.", "unreadable")
-    return "\n".join((*filter(None, notes if source.brief else []), text)).lstrip("\n")
+    if source.brief:
+        text = "\n".join((*filter(None, notes), text))
+    return text.lstrip("\n")

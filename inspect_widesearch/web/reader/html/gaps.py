@@ -9,9 +9,14 @@ from functools import lru_cache
 
 from inspect_widesearch.web.reader.html.styles import Attributes
 
-OPENS, CLOSES, BOX, FONT = EDGES = "\x06\x07\x0e\x0f"
-"""Among a line's words, these mark an element's start and its end. BOX is added if it has a class or is a
-flexbox's item, and FONT if it only sets a font."""
+# While a line is collected, these control characters stand among its words to mark the inline elements.
+OPENS = "\x06"
+CLOSES = "\x07"
+BOX = "\x0e"
+"""This accompanies OPENS and CLOSES if the element has a class or is an item of a flexbox."""
+FONT = "\x0f"
+"""This accompanies OPENS and CLOSES if the element only sets a font."""
+EDGES = OPENS + CLOSES + BOX + FONT
 
 _INLINE = {"span", "a", "b", "strong", "i", "em", "small", "time", "data", "font"}
 _MARKS = re.compile(f"[{EDGES}]+")
@@ -21,7 +26,7 @@ _FLEX_STYLE = re.compile(r"display\s*:\s*(?:inline-)?(?:flex|grid)")
 
 
 def kind_of(tag: str, attributes: Attributes, in_flex: bool) -> str | None:
-    """What is added to the marks of an inline element. None if it gets no marks."""
+    """Return BOX, FONT or "" to go with an inline element's marks, or None if the element is not marked."""
     if tag not in _INLINE and "-" not in tag:
         return None
     if in_flex or ("class" in attributes and "lang" not in attributes):
@@ -30,7 +35,7 @@ def kind_of(tag: str, attributes: Attributes, in_flex: bool) -> str | None:
 
 
 def is_flex(attributes: Attributes) -> bool:
-    """Whether each child is a box of its own."""
+    """Return whether the element is a flexbox or a grid, in which each child is a box of its own."""
     return _is_flex(attributes.get("class", ""), attributes.get("style", ""))
 
 
@@ -40,20 +45,24 @@ def _is_flex(classes: str, style: str) -> bool:
 
 
 def spaced(text: str) -> str:
+    """Return the text without its marks, and with a space where they stood between two separate words."""
     return _MARKS.sub("", _WITHIN_WORD.sub(_gap, text))
 
 
 def _gap(found: re.Match[str]) -> str:
-    text, marks = found.string, found[0]
-    before, after = text[max(found.start() - 2, 0) : found.start()], text[found.end() : found.end() + 2]
-    last, first = before[-1], after[0]
+    """Return the space, or the "", that replaces a run of marks between two letters or digits."""
+    marks = found[0]
     if FONT in marks and BOX not in marks:
         return ""
+    before = found.string[max(found.start() - 2, 0) : found.start()]
+    after = found.string[found.end() : found.end() + 2]
     # A counter or an animated title gives each character an element.
     if before[0] in EDGES and len(after) == 2 and after[1] in EDGES and marks.count(BOX) != 1:
         return ""
+    last, first = before[-1], after[0]
     are_neighbours = CLOSES in marks and OPENS in marks
     if last.isdigit() and first.isdigit():
-        return " " * (are_neighbours or BOX in marks)
-    # Two small letters may be one word with a part highlighted, and Chinese has no spaces to restore.
-    return " " * (are_neighbours and (last + first).isascii() and not (last.isalpha() and first.islower()))
+        return " " if are_neighbours or BOX in marks else ""
+    # A small letter may continue a word of which a part is highlighted, and Chinese has no spaces to restore.
+    continues_word = last.isalpha() and first.islower()
+    return " " if are_neighbours and (last + first).isascii() and not continues_word else ""

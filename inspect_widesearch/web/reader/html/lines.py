@@ -11,15 +11,18 @@ from inspect_widesearch.web.reader.html.gaps import CLOSES, EDGES, OPENS, spaced
 from inspect_widesearch.web.reader.links import (
     ADDRESS,
     is_only_links,
-    without_addresses,
     without_links,
+    without_urls,
     words_in,
 )
 
-RAISED, LOWERED, LEVEL = "\x01", "\x02", "\x03"
-"""Among the words, these mark where a superscript or a subscript begins, and where either ends."""
-PICTURE, PICTURE_END = "\x04", "\x05"
-"""These stand around the description of an image."""
+# While a line is collected, these control characters mark where a superscript or a subscript begins, where
+# either ends, and where an image's description begins and ends.
+RAISED = "\x01"
+LOWERED = "\x02"
+LEVEL = "\x03"
+PICTURE = "\x04"
+PICTURE_END = "\x05"
 MARKS = RAISED + LOWERED + LEVEL + PICTURE + PICTURE_END + EDGES
 
 REST = "# Navigation and the rest of the page"
@@ -33,6 +36,8 @@ _FOOTNOTE = re.compile(r"\[\[|[(（【]|\[[^\]]*\](?!\()")
 
 
 class Rank(IntEnum):
+    """A page's lines are written in the order of their regions' ranks."""
+
     MAIN = 0
     NAVIGATION_IN_MAIN = 1
     OTHER = 2
@@ -40,11 +45,12 @@ class Rank(IntEnum):
 
 
 _MENUS = (Rank.NAVIGATION_IN_MAIN, Rank.NAVIGATION)
+_AS_NAVIGATION = {Rank.MAIN: Rank.NAVIGATION_IN_MAIN, Rank.OTHER: Rank.NAVIGATION}
 
 
 @dataclass(slots=True)
 class Region:
-    """A stretch of the page. Whether it is navigation may be known only when it ends."""
+    """A region is a stretch of the page. Whether it is navigation may be known only when it ends."""
 
     parent: "Region | None" = None
     is_main: bool = False
@@ -57,14 +63,16 @@ class Line:
     text: str
     region: Region
     marker: str = ""
-    """What stands before a heading or a list's item, such as `## ` or `3. `."""
+    """The marker is what stands before a heading or a list's item, such as `## ` or `3. `."""
     grid: list[list[str]] | None = None
-    """The cells, if the text is a whole table."""
+    """If the text is a whole table, the grid holds its cells."""
     is_picture: bool = False
-    """Whether its only words are an image's description."""
+    """This is true if the line's only words are an image's description."""
 
 
 class Lines:
+    """This class collects the current line in `words`, and the finished lines in `done`."""
+
     def __init__(self) -> None:
         self.done: list[Line] = []
         self.words: list[str] = []
@@ -72,8 +80,9 @@ class Lines:
         self.verbatim = False
         self.region = Region()
         self.regions = [self.region]
-        self.characters = self.linked_characters = self.address_characters = self.links = 0
+        self.characters = self.linked_characters = self.url_characters = self.links = 0
         self._link: tuple[int, str, str] | None = None
+        """The open link is given as its start in `words`, its URL and its label."""
 
     @property
     def in_link(self) -> bool:
@@ -81,29 +90,31 @@ class Lines:
 
     @property
     def prose_characters(self) -> int:
-        """Those of the page's content that are in no link."""
+        """Return how many characters the page has outside its navigation and its links."""
         content = (line for line in self.done if not line.region.is_navigation)
         return sum(len(without_links(line.text)) for line in content)
 
-    def start_link(self, address: str, label: str) -> None:
-        """The label stands in if the link has no words, as an icon has none."""
+    def start_link(self, url: str, label: str) -> None:
+        """Open a link. The label is used if the link turns out to have no words, as with an icon."""
         self.end_link()
-        self._link = len(self.words), address, label and PICTURE + label + PICTURE_END
+        description = PICTURE + label + PICTURE_END if label else ""
+        self._link = (len(self.words), url, description)
 
     def end_link(self, *, if_it_has_words: bool = False) -> None:
         if self._link is None:
             return
-        start, address, label = self._link
+        start, url, label = self._link
         inner = spaced("".join(self.words[start:]))
         text = inner.strip()
         if if_it_has_words and not text:
-            self._link = 0, address, label
+            self._link = 0, url, label
             return
-        before, after = " " * inner[:1].isspace(), " " * inner[-1:].isspace()
-        self.words[start:] = [f"{before}[{text or label}]({address}){after}"]
+        before = " " if inner[:1].isspace() else ""
+        after = " " if inner[-1:].isspace() else ""
+        self.words[start:] = [f"{before}[{text or label}]({url}){after}"]
         self.links += 1
         self.linked_characters += len(text or label)
-        self.address_characters += len(address) + 4
+        self.url_characters += len(url) + 4
         self._link = None
 
     def end_line(self) -> None:
@@ -121,13 +132,15 @@ class Lines:
             text = _with_pictures(text)
         if RAISED in text or LOWERED in text or LEVEL in text:
             text = _SHIFTED.sub(_shifted, text)
-        for line in map(str.rstrip, text.splitlines()) if self.verbatim else [" ".join(text.split())]:
+        lines = map(str.rstrip, text.splitlines()) if self.verbatim else [" ".join(text.split())]
+        for line in lines:
             if line:
                 self.done.append(Line(line, self.region, self.marker, is_picture=is_picture))
                 self.characters += len(line)
                 self.marker = ""
 
     def take_from(self, start: int) -> list[Line]:
+        """Remove and return the finished lines from the index `start` on."""
         self.end_line()
         taken = self.done[start:]
         del self.done[start:]
@@ -139,14 +152,17 @@ class Lines:
         self.regions.append(region)
 
     def text(self, title: str) -> str:
+        """Return the whole page as Markdown, with the main content first and the rest under a heading."""
         self.end_line()
         for region in self.regions:
-            region.rank = Rank.MAIN if region.is_main else (region.parent or region).rank
-            if region.is_navigation and region.rank in (Rank.MAIN, Rank.OTHER):
-                region.rank = Rank(region.rank + 1)
-        lines = list(
-            _without_second_menus(sorted(_without_echoes(self.done), key=lambda line: line.region.rank))
-        )
+            if region.is_main:
+                region.rank = Rank.MAIN
+            elif region.parent:
+                region.rank = region.parent.rank
+            if region.is_navigation:
+                region.rank = _AS_NAVIGATION.get(region.rank, region.rank)
+        lines = sorted(_without_echoes(self.done), key=lambda line: line.region.rank)
+        lines = list(_without_repeated_menus(lines))
         written = [f"Title: {title}"] if title and not (lines and lines[0].text == title) else []
         for number, (_, ranked) in enumerate(groupby(lines, lambda line: line.region.rank)):
             if number == 1:
@@ -156,25 +172,30 @@ class Lines:
 
 
 def _without_echoes(lines: list[Line]) -> Iterator[Line]:
-    """A card's picture is often described by the card's title, and links to where the title does."""
+    """Yield the lines without each image whose description and links only repeat a line nearby.
+
+    In a listing, an item's picture is often described by the item's title, and links to where the title does.
+    """
     for number, line in enumerate(lines):
         if line.is_picture and not line.marker:
-            words, addresses = words_in(without_addresses(line.text)), set(ADDRESS.findall(line.text))
-            near = [
-                each.text
-                for each in lines[max(number - 1, 0) : number + 3]
-                if not (each.is_picture or each.grid)
-            ]
+            words = words_in(without_urls(line.text))
+            urls = set(ADDRESS.findall(line.text))
             if any(
-                words == words_in(without_addresses(n)) and addresses <= set(ADDRESS.findall(n)) for n in near
+                words == words_in(without_urls(near.text)) and urls <= set(ADDRESS.findall(near.text))
+                for near in lines[max(number - 1, 0) : number + 3]
+                if not (near.is_picture or near.grid)
             ):
                 continue
         yield line
 
 
-def _without_second_menus(lines: list[Line]) -> Iterator[Line]:
-    """Many pages have their menu for phones, again for wide screens, and again at the foot."""
-    has_main, seen = bool(lines) and lines[0].region.rank == Rank.MAIN, set()
+def _without_repeated_menus(lines: list[Line]) -> Iterator[Line]:
+    """Yield the lines, giving each line of a menu only once.
+
+    Many pages have their menu for phones, again for wide screens, and again at the foot.
+    """
+    has_main = bool(lines) and lines[0].region.rank == Rank.MAIN
+    seen = set()
     for line in lines:
         is_outside = has_main and line.region.rank == Rank.OTHER
         is_menu = line.region.rank in _MENUS or (is_outside and is_only_links(line.text))
@@ -195,11 +216,15 @@ def _written(line: Line) -> str:
 
 
 def _words_beside_pictures(text: str) -> set[str]:
-    return words_in(without_addresses(_PICTURE.sub("", text)))
+    return words_in(without_urls(_PICTURE.sub("", text)))
 
 
 def _with_pictures(text: str) -> str:
-    """Alone, an image's description is the value, as a tick's "Yes" is. Beside words it is `![France]`."""
+    """Return the line with its images' descriptions written out.
+
+    A description that stands alone is the value, as a tick's "Yes" is. Beside words it becomes `![France]`,
+    or is dropped if it is a file's name or only repeats those words.
+    """
     beside = _words_beside_pictures(text)
 
     def shown(found: re.Match[str]) -> str:
@@ -214,16 +239,22 @@ def _with_pictures(text: str) -> str:
 
 
 def _shifted(found: re.Match[str]) -> str:
-    """10<sup>6</sup> is `10^6` and 101<sub>2</sub> is `101_2`. `1st`, `CO2` and `120[3]` need no mark."""
+    """Write a superscript or a subscript so that it cannot run into a number.
+
+    10<sup>6</sup> becomes `10^6`, and 101<sub>2</sub> is `101_2`. `1st`, `CO2` and `120[3]` need no mark.
+    """
     inner = found[2] or ""
     text = inner.strip()
     before = found.string[found.start() - 1 : found.start()]
     after = found.string[found.end() : found.end() + 2]
     if found[1] == LOWERED:
-        return f"_{inner}" if before.isdigit() and text[:1].isdigit() else inner + " " * after[:1].isdigit()
+        if before.isdigit() and text[:1].isdigit():
+            return f"_{inner}"
+        return f"{inner} " if after[:1].isdigit() else inner
     is_ordinal = before.isdigit() and text in ("st", "nd", "rd", "th")
     if is_ordinal or _FOOTNOTE.match(text) or not any(map(str.isalnum, text)):
         return inner
     if after in (f"/{LOWERED}", f"⁄{LOWERED}"):
-        return f" {text}"  # The numerator of a fraction, as in 2 1⁄2.
-    return (f"^({text})" if " " in text else f"^{text}") + " " * (after[:1].isalnum() or inner[-1].isspace())
+        return f" {text}"  # This is the numerator of a fraction, as in 2 1⁄2.
+    raised = f"^({text})" if " " in text else f"^{text}"
+    return f"{raised} " if after[:1].isalnum() or inner[-1].isspace() else raised

@@ -1,4 +1,4 @@
-"""What an element's attributes say about how a browser would show it."""
+"""Works out from an element's attributes, and the page's own <style>, how a browser would show it."""
 
 import re
 from collections.abc import Mapping
@@ -39,12 +39,13 @@ class Styles:
         # MediaWiki, Tailwind and Bootstrap hide these in style sheets of their own, which are not fetched.
         self._hidden_classes = {"sortkey", "hidden", "d-none"}
         self._shown_classes: set[str] = set()
-        """Those that are hidden on a phone and shown on a wide screen."""
+        """These classes are shown on a wide screen, even if they are hidden on a phone."""
         self._controlled: set[str] = set()
-        """The ids of the elements that some button opens."""
+        """These are the ids of the elements that some button or link opens."""
 
     def read_sheet(self, css: str) -> None:
         """Note the rules, such as `.key { display: none }`, that hide or show a class on a wide screen."""
+        # This holds what stands before each open brace, which is a selector or a media query.
         around: list[str] = []
         for text, brace in re.findall(r"([^{}]*+)([{}]|$)", css):
             if brace == "{":
@@ -57,12 +58,13 @@ class Styles:
             del around[-1:]
 
     def note_control(self, attributes: Attributes) -> None:
+        """Record the ids of the elements that this one opens, if it is a button or a link within the page."""
         for name in _CONTROLS:
             if name in attributes and (name != "href" or attributes[name].startswith("#")):
                 self._controlled.update(attributes[name].replace("#", " ").split())
 
     def opens_on_click(self, attributes: Attributes) -> bool:
-        """Of a hidden element: whether it is a tab or the panel of an accordion."""
+        """Return whether a hidden element is a tab or the panel of an accordion."""
         return attributes.get("id") in self._controlled or attributes.get("role") in ("tabpanel", "region")
 
     def hides(self, attributes: Attributes) -> bool:
@@ -81,18 +83,22 @@ def _hides(style: str) -> bool:
 
 
 def keeps_its_place(attributes: Attributes) -> bool:
-    """Of a hidden element. A cell with `visibility: hidden` is blank, and the next one does not move up."""
+    """Return whether a hidden element still takes up its space.
+
+    A cell with `visibility: hidden` is blank, and the next cell does not move into its column.
+    """
     style = attributes.get("style", "").lower()
     return "visibility" in style and "display" not in style
 
 
 def shown_like(tag: str, attributes: Attributes) -> str:
-    """The plain tag that this one acts as: `tr` for <div role="row">."""
+    """Return the plain tag that this element acts as, such as `tr` for <div role="row">."""
     if "role" in attributes and tag not in ("table", "tr", "td", "th", "a", "body"):
         tag = _ROLES.get(attributes["role"], tag)
-    if tag == "span" and (found := _DISPLAY.search(attributes.get("style", ""))):
-        return _SHOWN_LIKE[(found[1] or found[2]).lower()]
-    return tag
+    if tag != "span":
+        return tag
+    found = _DISPLAY.search(attributes.get("style", ""))
+    return _SHOWN_LIKE[(found[1] or found[2]).lower()] if found else tag
 
 
 def is_named_as_panel(attributes: Attributes) -> bool:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from itertools import takewhile
+from typing import NamedTuple
 
 from inspect_widesearch.web.reader import markdown
 from inspect_widesearch.web.reader.html.lines import Line, Region
-from inspect_widesearch.web.reader.links import without_addresses
+from inspect_widesearch.web.reader.links import without_urls
 from inspect_widesearch.web.reader.markdown import CAPTION, MAX_HEADER_ROWS
 
 SPANS_IGNORED = "(The next table's merged cells are too many to fill in, so its columns may be shifted.)"
@@ -24,16 +25,28 @@ class HtmlCell:
 @dataclass(slots=True)
 class HtmlRow:
     group: int
-    """No cell reaches from one <thead>, <tbody> or <tfoot> into the next."""
+    """This numbers the row's <thead>, <tbody> or <tfoot>. No merged cell reaches into the next group."""
     hidden: bool = False
     cells: list[HtmlCell] = field(default_factory=list)
 
 
 @dataclass
 class CopyBudget:
-    """The characters that one page may spend on copies. A few bytes of rowspan could ask for gigabytes."""
+    """This counts the characters that one page may still spend on copies of merged cells.
+
+    Without a limit, a few bytes of rowspan could ask for gigabytes.
+    """
 
     left: int
+
+
+class _PlacedCell(NamedTuple):
+    """This is a cell with its position in the table. Each end is the index after its last column or row."""
+
+    column: int
+    end_column: int
+    end_row: int
+    text: str
 
 
 class _TooManyCopies(Exception):
@@ -53,7 +66,10 @@ class HtmlTable:
     in_cell: bool = False
 
     def start_group(self, is_head: bool, hidden: bool) -> None:
-        self.group, self.in_head, self.group_hidden, self.in_row = self.group + 1, is_head, hidden, False
+        self.group += 1
+        self.in_head = is_head
+        self.group_hidden = hidden
+        self.in_row = False
 
     def start_row(self, hidden: bool = False) -> None:
         self.rows.append(HtmlRow(self.group, hidden or self.group_hidden))
@@ -63,29 +79,25 @@ class HtmlTable:
         self.in_row = False
 
     def add(self, cell: HtmlCell) -> None:
-        """As in a browser, a cell after </tr> starts a new row."""
+        """Add a cell to the current row. As in a browser, a cell after </tr> starts a new row."""
         if not self.in_row:
             self.start_row()
         cell.is_header |= self.in_head
         self.rows[-1].cells.append(cell)
 
     def lines(self) -> list[Line]:
+        """Return the table as Markdown if it holds data, or its cells' lines if it only lays out the page."""
         # One or two hidden rows are a script's templates. More are a list that a click unfolds.
-        folded = sum(row.hidden for row in self.rows) > 2
-        rows = [row for row in self.rows if folded or not row.hidden]
-        filled = [cells for row in rows if (cells := [cell for cell in row.cells if cell.lines])]
-        wide = [cells for cells in filled if len(cells) > 1]
-        plain = [cells for cells in wide if not any(map(_is_section, cells))]
-        has_header = any(all(cell.is_header for cell in cells) for cells in plain)
-        is_list = not wide and len(filled) > 1 and filled[0][0].is_header
-        holds_sections = any(_is_section(cell) for cells in filled for cell in cells)
-        has_columns = wide or (len(filled) > 1 and len(rows[0].cells) > 1)
-        if has_header or len(plain) > 2 or ((has_columns or is_list) and not holds_sections):
+        keeps_hidden_rows = sum(row.hidden for row in self.rows) > 2
+        rows = [row for row in self.rows if keeps_hidden_rows or not row.hidden]
+        without_blanks = ([cell for cell in row.cells if cell.lines] for row in rows)
+        filled = [cells for cells in without_blanks if cells]
+        if _holds_data(rows, filled):
             return self._as_data(rows)
         lines = [Line(self.caption, self.region)] if self.caption else []
         self.caption = ""
         for cells in filled:
-            if len(cells) > 1 and not any(map(_is_section, cells)):
+            if _is_row_of_values(cells):
                 lines += self._as_data([HtmlRow(0, cells=cells)])
             else:
                 lines += (line for cell in cells for line in cell.lines)
@@ -94,10 +106,12 @@ class HtmlTable:
     def _as_data(self, rows: list[HtmlRow]) -> list[Line]:
         inner: list[Line] = []
         texts = [[_cell_text(cell, inner) for cell in row.cells] for row in rows]
+        notes = []
         try:
-            grid, notes = _fill_spans(rows, texts, self.budget), []
+            grid = _fill_spans(rows, texts, self.budget)
         except _TooManyCopies:
-            grid, notes = texts, [Line(SPANS_IGNORED, self.region)]
+            grid = texts
+            notes.append(Line(SPANS_IGNORED, self.region))
         shown = [(row, cells) for row, cells in zip(rows, grid, strict=True) if row.cells and any(cells)]
         grid = [cells for _, cells in shown]
         written = [markdown.table(grid, _header_height([row for row, _ in shown], grid))] if grid else []
@@ -105,12 +119,30 @@ class HtmlTable:
         return [*notes, Line("\n".join(caption + written), self.region, grid=grid), *inner]
 
 
+def _holds_data(rows: list[HtmlRow], filled: list[list[HtmlCell]]) -> bool:
+    """Return whether a table holds data. `filled` is its rows without their empty cells, if any are left."""
+    value_rows = [cells for cells in filled if _is_row_of_values(cells)]
+    has_header = any(all(cell.is_header for cell in cells) for cells in value_rows)
+    if has_header or len(value_rows) > 2:
+        return True
+    if any(_is_section(cell) for cells in filled for cell in cells):
+        return False
+    if value_rows:
+        return True
+    # No row has two values. It is still a table if it has an empty second column, or is a headed list.
+    return len(filled) > 1 and (len(rows[0].cells) > 1 or filled[0][0].is_header)
+
+
+def _is_row_of_values(cells: list[HtmlCell]) -> bool:
+    return len(cells) > 1 and not any(map(_is_section, cells))
+
+
 def _is_table(line: Line) -> bool:
     return line.grid is not None and len(line.grid) > 1 and any(len(cells) > 1 for cells in line.grid)
 
 
 def _is_section(cell: HtmlCell) -> bool:
-    """Whether a cell holds a piece of the page, rather than a value."""
+    """Return whether a cell holds a whole piece of the page, rather than a value."""
     if len(cell.lines) < 2 and not (cell.lines and cell.lines[0].grid):
         return False
     if any(_is_table(line) or line.marker in ("# ", "## ") for line in cell.lines):
@@ -119,7 +151,7 @@ def _is_section(cell: HtmlCell) -> bool:
 
 
 def _cell_text(cell: HtmlCell, inner: list[Line]) -> str:
-    """The cell on one line. A table within it is moved to `inner`, to follow the outer one."""
+    """Return the cell's text on one line. A table within it is moved to `inner`, to follow the outer one."""
     pieces = []
     for line in cell.lines:
         if line.grid is None:
@@ -130,45 +162,61 @@ def _cell_text(cell: HtmlCell, inner: list[Line]) -> str:
             line.text = f"{CAPTION}inner table {len(inner) + 1}\n{line.text}"
             inner.append(line)
         else:
-            pieces += [line.text.partition("\n")[0].replace("|", "\\|")] * line.text.startswith(CAPTION)
+            # An inner table of only one row or column stays in the cell, with its caption.
+            if line.text.startswith(CAPTION):
+                pieces.append(line.text.partition("\n")[0].replace("|", "\\|"))
             pieces += ("; ".join(filter(None, cells)) for cells in line.grid)
     return "<br>".join(pieces)
 
 
 def _fill_spans(rows: list[HtmlRow], texts: list[list[str]], budget: CopyBudget) -> list[list[str]]:
     """Repeat each merged cell in all the places that it covers. A subheading across a row stays one cell."""
-    # Each entry is (first column, column after the last, row after the last, text).
-    hanging: list[tuple[int, int, int, str]] = []
-    placed, group = [], 0
-    for number, (row, values) in enumerate(zip(rows, texts, strict=True)):
-        above = [entry for entry in hanging if entry[2] > number and row.group == group]
-        _spend(budget, sum(len(entry[3]) + 3 for entry in above))
-        entries, column, passed = [], 0, 0
-        for cell, text in zip(row.cells, values, strict=True):
-            while passed < len(above) and above[passed][0] <= column:
-                entries.append(above[passed])
-                column, passed = max(column, above[passed][1]), passed + 1
-            entries.append((column, column + cell.across, number + (cell.down or len(rows)), text))
-            column += cell.across
-        hanging, group = entries + above[passed:], row.group
-        placed.append(hanging)
-    # Only where some cell starts is there a column: colspan="99" is a way to say "the whole width".
-    starts = sorted({entry[0] for entries in placed for entry in entries})
+    placed_rows = _place_cells(rows, texts, budget)
+    # A column exists only where some cell starts, since colspan="99" is a way to say "the whole width".
+    starts = sorted({cell.column for placed in placed_rows for cell in placed})
     grid = []
-    for entries in placed:
-        cells = [entries[0][3]] if len(entries) == 1 and entries[0][0] == 0 and entries[0][1] > 1 else []
-        for first, end, _, text in [] if cells else entries:
-            while len(cells) < len(starts) and starts[len(cells)] < first:
+    for placed in placed_rows:
+        if len(placed) == 1 and placed[0].column == 0 and placed[0].end_column > 1:
+            grid.append([placed[0].text])
+            continue
+        cells: list[str] = []
+        for column, end_column, _, text in placed:
+            while len(cells) < len(starts) and starts[len(cells)] < column:
                 cells.append("")
             cells.append(text)
-            if end - first > 1:
-                copy = markdown.copy(without_addresses(text))
-                while len(cells) < len(starts) and starts[len(cells)] < end:
+            if end_column - column > 1:
+                copy = markdown.copy(without_urls(text))
+                while len(cells) < len(starts) and starts[len(cells)] < end_column:
                     cells.append(copy)
                     budget.left -= len(copy)
-        _spend(budget, 3 * (len(cells) - len(entries)))
+        # Each added cell also costs the three characters of " | ".
+        _spend(budget, 3 * (len(cells) - len(placed)))
         grid.append(cells)
     return grid
+
+
+def _place_cells(rows: list[HtmlRow], texts: list[list[str]], budget: CopyBudget) -> list[list[_PlacedCell]]:
+    """Return each row's cells from left to right, including those that reach down into it from above."""
+    placed_rows = []
+    previous: list[_PlacedCell] = []
+    group = 0
+    for number, (row, values) in enumerate(zip(rows, texts, strict=True)):
+        from_above = [cell for cell in previous if cell.end_row > number and row.group == group]
+        _spend(budget, sum(len(cell.text) + 3 for cell in from_above))
+        placed = []
+        column = passed = 0
+        for cell, text in zip(row.cells, values, strict=True):
+            while passed < len(from_above) and from_above[passed].column <= column:
+                placed.append(from_above[passed])
+                column = max(column, from_above[passed].end_column)
+                passed += 1
+            height = cell.down or len(rows)  # rowspan="0" reaches to the end of the group.
+            placed.append(_PlacedCell(column, column + cell.across, number + height, text))
+            column += cell.across
+        previous = placed + from_above[passed:]
+        group = row.group
+        placed_rows.append(previous)
+    return placed_rows
 
 
 def _spend(budget: CopyBudget, characters: int) -> None:
@@ -178,9 +226,10 @@ def _spend(budget: CopyBudget, characters: int) -> None:
 
 
 def _header_height(rows: list[HtmlRow], grid: list[list[str]]) -> int:
-    """The rows that are marked as a header, or else the first row after any titles."""
+    """Return how many rows form the header: any titles, the next row, and the header rows after it."""
     titles = len(list(takewhile(lambda cells: len(cells) == 1, grid[: MAX_HEADER_ROWS + 1])))
-    titles = titles if titles < min(MAX_HEADER_ROWS, len(grid) - 1) else 0
+    if titles >= min(MAX_HEADER_ROWS, len(grid) - 1):
+        titles = 0
     # In a box of facts, "Capital | Oslo" is a fact like the rest, and only the title stands above them all.
     if titles and [cell.is_header for cell in rows[titles].cells] == [True, False]:
         return 1

@@ -1,4 +1,4 @@
-"""What each HTML tag means to the reader."""
+"""Lists what each HTML tag means to the reader."""
 
 from inspect_widesearch.web.reader.html.lines import LEVEL, LOWERED, RAISED
 
@@ -12,12 +12,12 @@ BLOCKS = {
 }
 UNSHOWN = {
     *("script", "style", "title", "template", "iframe", "rp", "datalist", "noembed"),
-    *("annotation", "annotation-xml", "desc", "metadata", "defs", "symbol"),  # Within MathML and SVG.
+    *("annotation", "annotation-xml", "desc", "metadata", "defs", "symbol"),  # These occur in MathML and SVG.
 }
 TITLES = {*HEADINGS, "dt", "button", "summary"}
-"""What a visitor clicks to open the hidden block after it."""
+"""A visitor may click one of these to open the hidden block after it."""
 EMBEDS = {"iframe": "src", "frame": "src", "embed": "src", "object": "data"}
-"""Each with the attribute that holds its address."""
+"""Each tag that embeds another page is given with the attribute that holds the page's URL."""
 
 WRAPPED = {
     "sup": (RAISED, LEVEL),
@@ -25,7 +25,7 @@ WRAPPED = {
     "rt": ("(", ")"),
     "option": (" ", "; "),
     **dict.fromkeys(("s", "del", "strike"), ("~~", "~~")),
-    # Boxes of their own, a formula's numbers and a chart's labels must not run into their neighbours.
+    # A form's controls, a formula's numbers and a chart's labels must not run into their neighbours.
     **dict.fromkeys(("button", "label", "textarea", "mn", "text", "tspan"), (" ", " ")),
 }
-"""What is written before and after the element's words."""
+"""Each tag is given with what is written before and after the element's words."""

@@ -42,14 +42,14 @@ _ROWS = {"tr", *tags.ROW_GROUPS}
 _MAX_DEPTH = 5000
 _MAX_NESTING = 20
 _SOME_TEXT = 500
-"""Characters from which on a block is content, and no mere label or notice."""
+"""A block with at least this many characters is content, rather than a label or a notice."""
 
 
 class Walked(NamedTuple):
     title: str
     lines: Lines
     scripts: list[tuple[str, str, str]]
-    """Each one's id, type and text."""
+    """Each script is given as its id, its type and its text."""
     pager: Pager
 
 
@@ -63,44 +63,53 @@ def walk(html: str, links: Links) -> Walked:
 @dataclass
 class _List:
     number: int | None
+    """This is the next item's number, or None in a list without numbers."""
     step: int = 1
     starts: list[int] = field(default_factory=list)
-    """Where each item's first line will be."""
+    """These are the indexes in `Lines.done` of each item's first line."""
 
 
 class _Walker:
     def __init__(self, links: Links, size: int) -> None:
-        self.links, self.lines, self.styles = links, Lines(), Styles()
+        self.links = links
+        self.lines = Lines()
+        self.styles = Styles()
         self.budget = CopyBudget(1_000_000 + 4 * size)
         self.data = self.lines.words.append
         self.title = ""
         self.unshown = False
         self.path: list[str] = []
-        """The tags of all open elements."""
+        """The path holds the tags of all open elements, the outermost first."""
         self.open: list[tuple[int, Element]] = []
+        """These generators wait for an end tag, each with the depth of its element."""
         self.lists: list[_List] = []
         self.tables: list[tuple[int, HtmlTable]] = []
-        """Each open table, with its place in `open`."""
+        """These are the open tables, each with its index in `open`."""
         self.scripts: list[tuple[str, str, str]] = []
         self.pager = Pager()
         self.flexboxes: set[int] = set()
-        """The depths of the open elements whose children are boxes."""
+        """These are the depths of the open elements whose children are each a box of their own."""
         self.just_ended = ""
-        """The last tag that ended, if none has started since."""
-        self.content_starts = self.landmarks = self.tables_seen = self.open_items = 0
+        """This is the last tag that ended, or "" if another has started since."""
+        self.content_starts = 0
+        """This many characters had been read when the main content began."""
+        self.landmarks = 0
+        """This counts the <h1> and <main> elements. A block that holds one is not a menu."""
+        self.tables_seen = 0
+        self.open_items = 0
 
     def parse(self, html: bytes) -> None:
         target = SimpleNamespace(
             start=self.start, end=self.end, data=self.data, comment=self.comment, close=str
         )
-        parser, outer = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True), len(self.path)
+        parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
+        outer = len(self.path)
         for piece in _PIECE.finditer(html or b" "):
             parser.feed(piece[0])
             # The parser looks through all open elements for each stray end tag, so their number is limited.
             if len(self.path) - outer > _MAX_DEPTH:
-                parser.feed(
-                    "".join(f"</{tag}>" for tag in reversed(self.path[outer + _MAX_DEPTH // 10 :])).encode()
-                )
+                too_deep = self.path[outer + _MAX_DEPTH // 10 :]
+                parser.feed("".join(f"</{tag}>" for tag in reversed(too_deep)).encode())
         parser.close()
 
     def start(self, tag: str, attributes: Attributes) -> None:
@@ -128,20 +137,18 @@ class _Walker:
         self.flexboxes.discard(len(self.path))
         self.just_ended = tag
         del self.path[-1:]
-        if tag in _ROWS and self.tables and not self.unshown and not self.tables[-1][1].in_cell:
-            self.tables[-1][1].end_row()
+        if tag in _ROWS and self.tables and not self.unshown and not self._in_cell():
+            _, table = self.tables[-1]
+            table.end_row()
             if tag != "tr":
-                self.tables[-1][1].start_group(is_head=False, hidden=False)
+                table.start_group(is_head=False, hidden=False)
 
     def comment(self, text: str) -> None:
-        """The Sports Reference sites send most of their tables in comments, for a script to unwrap."""
+        """Read a table that stands in a comment, as most do on the Sports Reference sites."""
         start, end = text.find("<table"), text.rfind("</table>")
+        has_table = 0 <= start < end and text.count("<tr") > 1
         # "[if" starts a copy for Outlook or Internet Explorer. Inside a table, a second would end the first.
-        if (
-            0 <= start < end
-            and text.count("<tr") > 1
-            and not (self.unshown or self.tables or text.startswith("[if"))
-        ):
+        if has_table and not (self.unshown or self.tables or text.startswith("[if")):
             self.lines.end_line()
             self.data(IN_COMMENT)
             self.parse(text[start:end].replace("<!--", "").encode())
@@ -150,38 +157,54 @@ class _Walker:
         self._end_down_to(0)
         self.lines.end_line()
 
+    def _in_cell(self) -> bool:
+        """Return whether a cell of the innermost open table is being read."""
+        if not self.tables:
+            return False
+        _, table = self.tables[-1]
+        return table.in_cell
+
     def _is_panel(self, tag: str, attributes: Attributes) -> bool:
-        """Of a hidden element: whether a click shows it. In a table's cell it is more likely a sort key."""
+        """Return whether a click shows this hidden element. In a cell it is more likely a sort key."""
         if self.styles.opens_on_click(attributes):
             return True
-        in_cell = self.tables and self.tables[-1][1].in_cell
         is_block = tag in tags.BLOCKS and tag not in tags.TABLE_PARTS
-        return is_block and not in_cell and (self.just_ended in tags.TITLES or is_named_as_panel(attributes))
+        if not is_block or self._in_cell():
+            return False
+        return self.just_ended in tags.TITLES or is_named_as_panel(attributes)
 
     def _begin(self, element: Element) -> None:
         next(element)
         self.open.append((len(self.path), element))
 
     def _end_down_to(self, count: int) -> None:
+        """End the innermost elements, until only `count` generators are left in `open`."""
         while len(self.open) > count:
             next(self.open.pop()[1], None)
 
     def _start_inline(self, tag: str, attributes: Attributes) -> None:
-        if (kind := gaps.kind_of(tag, attributes, len(self.path) - 1 in self.flexboxes)) is not None:
+        kind = gaps.kind_of(tag, attributes, in_flex=len(self.path) - 1 in self.flexboxes)
+        if kind is not None:
             self._begin(self._wrapped(gaps.OPENS + kind, kind + gaps.CLOSES))
         if tag in ("a", "area"):
-            if address := self.links.address(attributes.get("href", "")):
+            if url := self.links.resolve(attributes.get("href", "")):
                 label = attributes.get("aria-label") or attributes.get("title") or attributes.get("alt", "")
-                self._begin(self._link(address, label))
-            elif (script := script_of(attributes)) is not None:
-                self._begin(self._scripted_link(script))
+                self._begin(self._link(url, label))
+            else:
+                script = script_of(attributes)
+                if script is not None:
+                    self._begin(self._scripted_link(script))
         elif tag == "br":
-            self.data(" ") if self.lines.in_link or "#" in self.lines.marker else self.lines.end_line()
+            if self.lines.in_link or "#" in self.lines.marker:
+                self.data(" ")  # A link or a heading must stay on one line.
+            else:
+                self.lines.end_line()
         elif tag in ("img", "svg"):
             if description := attributes.get("alt") or attributes.get("aria-label"):
                 self.data(f" {PICTURE}{description}{PICTURE_END} ")
         elif tag == "title" and "svg" in self.path[-4:]:
-            return self._begin(self._wrapped(f" {PICTURE}", f"{PICTURE_END} "))
+            self._begin(self._wrapped(f" {PICTURE}", f"{PICTURE_END} "))
+            return
         elif tag in tags.WRAPPED:
             self._begin(self._wrapped(*tags.WRAPPED[tag]))
         elif tag == "base":
@@ -196,17 +219,13 @@ class _Walker:
         is_shadow_root = "shadowrootmode" in attributes or "shadowroot" in attributes
         if tag in tags.UNSHOWN and not is_shadow_root:
             self._begin(self._unshown(tag, attributes))
-        return None
 
     def _start_block(self, tag: str, attributes: Attributes, hidden: bool) -> None:
         self.lines.end_line()
         if tag in tags.TABLE_PARTS and self.tables:
-            return self._start_table_part(tag, attributes, hidden)
-        if (
-            tag == "table"
-            and self.tables
-            and (not self.tables[-1][1].in_cell or len(self.tables) > _MAX_NESTING)
-        ):
+            self._start_table_part(tag, attributes, hidden)
+            return
+        if tag == "table" and self.tables and (not self._in_cell() or len(self.tables) > _MAX_NESTING):
             self._end_down_to(self.tables[-1][0])  # The last table was never closed.
         if hidden:
             self._begin(self._folded())
@@ -221,9 +240,9 @@ class _Walker:
         elif tag == "pre":
             self._begin(self._verbatim())
         else:
-            self.landmarks += tag == "h1"
+            if tag == "h1":
+                self.landmarks += 1
             self._begin(self._block(tags.HEADINGS.get(tag, "")))
-        return None
 
     def _block(self, marker: str) -> Element:
         self.lines.marker = marker or self.lines.marker
@@ -238,13 +257,14 @@ class _Walker:
         self.open_items -= 1
 
     def _verbatim(self) -> Element:
-        was, self.lines.verbatim = self.lines.verbatim, True
+        was_verbatim = self.lines.verbatim
+        self.lines.verbatim = True
         yield
         self.lines.end_line()
-        self.lines.verbatim = was
+        self.lines.verbatim = was_verbatim
 
-    def _link(self, address: str, label: str) -> Element:
-        self.lines.start_link(address, label)
+    def _link(self, url: str, label: str) -> Element:
+        self.lines.start_link(url, label)
         yield
         self.lines.end_link()
 
@@ -255,8 +275,8 @@ class _Walker:
         self.pager.add(label.strip(), script)
 
     def _point_to(self, label: str, href: str) -> None:
-        if address := self.links.address(href):
-            self.data(f" [{label}]({address}) ")
+        if url := self.links.resolve(href):
+            self.data(f" [{label}]({url}) ")
 
     def _wrapped(self, before: str, after: str) -> Element:
         self.data(before)
@@ -264,7 +284,9 @@ class _Walker:
         self.data(after)
 
     def _unshown(self, tag: str, attributes: Attributes) -> Element:
-        start, self.unshown = len(self.lines.words), True
+        """Drop the element's text from the page, but record it if it is a style sheet, script or title."""
+        start = len(self.lines.words)
+        self.unshown = True
         yield
         if tag == "style":
             self.styles.read_sheet("".join(self.lines.words[start:]))
@@ -277,15 +299,17 @@ class _Walker:
         self.unshown = False
 
     def _folded(self) -> Element:
-        """A hidden block is dropped, unless it is what a click would show: a tab, a menu or a long text."""
+        """Drop a hidden block, unless it is what a click would show: a long text, a menu or a table."""
         lines = self.lines
-        start, characters, links, tables = len(lines.done), lines.characters, lines.links, self.tables_seen
+        start = len(lines.done)
+        characters_before = lines.characters
+        links_before = lines.links
+        tables_before = self.tables_seen
         yield
-        if (
-            lines.characters - characters < _SOME_TEXT
-            and lines.links - links < 2
-            and self.tables_seen == tables
-        ):
+        is_long = lines.characters - characters_before >= _SOME_TEXT
+        is_menu = lines.links - links_before >= 2
+        has_table = self.tables_seen > tables_before
+        if not (is_long or is_menu or has_table):
             lines.take_from(start)
 
     def _start_region(self, tag: str, attributes: Attributes) -> None:
@@ -302,7 +326,8 @@ class _Walker:
         return self.lines.characters - self.content_starts < _SOME_TEXT
 
     def _region(self, region: Region) -> Element:
-        outer, start = self.lines.region, self.lines.characters
+        outer = self.lines.region
+        start = self.lines.characters
         self.lines.enter(region)
         yield
         self.lines.end_line()
@@ -311,27 +336,41 @@ class _Walker:
             self.lines.characters = start
 
     def _menu(self, declared: bool) -> Element:
-        """A <nav> is moved if it is early or long. A block only named like a menu must be mostly links."""
-        lines, region, early = self.lines, Region(self.lines.region), self._before_content()
-        start, linked, addresses = lines.characters, lines.linked_characters, lines.address_characters
-        links, landmarks, inner = lines.links, self.landmarks + self.tables_seen, self._region(region)
+        """Read a block that may be navigation, which is then moved behind the content.
+
+        A <nav>, which is `declared`, is navigation if it comes before the content or is long. A block that is
+        only named like a menu must be mostly links, and hold no table and no landmark.
+        """
+        lines = self.lines
+        is_early = self._before_content()
+        characters_before = lines.characters
+        linked_before = lines.linked_characters
+        urls_before = lines.url_characters
+        links_before = lines.links
+        content_before = self.landmarks + self.tables_seen
+        region = Region(lines.region)
+        inner = self._region(region)
         yield next(inner)
         lines.end_line()
+        characters = lines.characters - characters_before
         if declared:
-            region.is_navigation = early or lines.characters - start >= _SOME_TEXT
+            region.is_navigation = is_early or characters >= _SOME_TEXT
         else:
-            words = lines.characters - start - (lines.address_characters - addresses)
-            is_links = lines.links - links > 2 and 2 * (lines.linked_characters - linked) > words
-            region.is_navigation = is_links and self.landmarks + self.tables_seen == landmarks
+            visible = characters - (lines.url_characters - urls_before)
+            linked = lines.linked_characters - linked_before
+            is_mostly_links = lines.links - links_before > 2 and 2 * linked > visible
+            region.is_navigation = is_mostly_links and self.landmarks + self.tables_seen == content_before
         next(inner, None)
 
     def _list(self, tag: str, attributes: Attributes) -> Element:
         counts_down = tag == "ol" and "reversed" in attributes
-        items = _List(_number(attributes, "start", 1) if tag == "ol" else None, -1 if counts_down else 1)
+        first = _number(attributes, "start", 1) if tag == "ol" else None
+        items = _List(first, step=-1 if counts_down else 1)
         self.lists.append(items)
         yield
         self.lines.end_line()
         self.lists.pop()
+        # A reversed list without a start counts down to 1, so its numbers are known only at its end.
         if counts_down and "start" not in attributes:
             for number, start in enumerate(reversed(items.starts), 1):
                 for line in self.lines.done[start : start + 1]:
@@ -339,7 +378,8 @@ class _Walker:
 
     def _item_marker(self, attributes: Attributes) -> str:
         indent = "  " * min(len(self.lists) - 1, 8)
-        if not self.lists or (items := self.lists[-1]).number is None:
+        items = self.lists[-1] if self.lists else None
+        if items is None or items.number is None:
             return f"{indent}- "
         number = _number(attributes, "value", items.number)
         items.number = number + items.step
@@ -347,12 +387,14 @@ class _Walker:
         return f"{indent}{number}. "
 
     def _table(self) -> Element:
-        table, self.lines.marker = HtmlTable(self.lines.region, self.budget), ""
+        table = HtmlTable(self.lines.region, self.budget)
+        self.lines.marker = ""
         self.tables.append((len(self.open), table))
         yield
         self.lines.end_line()
         self.tables.pop()
-        self.tables_seen += len(table.rows) > 1
+        if len(table.rows) > 1:
+            self.tables_seen += 1
         self.lines.done += table.lines()
 
     def _start_table_part(self, tag: str, attributes: Attributes, hidden: bool) -> None:
@@ -367,19 +409,22 @@ class _Walker:
             self._begin(self._cell(table, tag, attributes, hidden))
 
     def _cell(self, table: HtmlTable, tag: str, attributes: Attributes, hidden: bool) -> Element:
-        start, table.in_cell = len(self.lines.done), True
+        start = len(self.lines.done)
+        table.in_cell = True
         yield
-        lines, table.in_cell = self.lines.take_from(start), False
+        lines = self.lines.take_from(start)
+        table.in_cell = False
         if hidden and not keeps_its_place(attributes):
             return
         if tag == "caption":
             table.caption = " ".join(line.text.replace("\n", " ") for line in lines)
             return
-        across, down = max(_number(attributes, "colspan", 1), 1), _number(attributes, "rowspan", 1)
+        across = max(_number(attributes, "colspan", 1), 1)
+        down = _number(attributes, "rowspan", 1)
         table.add(HtmlCell([] if hidden else lines, tag == "th", across, down if down >= 0 else 1))
 
 
 def _number(attributes: Attributes, name: str, default: int) -> int:
-    """As a browser reads it: "2;" is 2, and "²" is nothing."""
-    found = name in attributes and _NUMBER.match(attributes[name])
+    """Return an attribute's number as a browser reads it: "2;" is 2, and "²" gives the default."""
+    found = _NUMBER.match(attributes[name]) if name in attributes else None
     return int(found[1]) if found else default

@@ -1,1 +1,1 @@
-"""Workbooks and Word files as Markdown."""
+"""Turns workbooks and Word files into Markdown."""

@@ -1,4 +1,4 @@
-"""The limits on an Office file. A small one can unpack to gigabytes, or name a billion cells."""
+"""Refuses Office files that are too large. A small file can unpack to gigabytes, or name a billion cells."""
 
 import zipfile
 
@@ -19,7 +19,10 @@ def _too_large(what: str) -> PageError:
 
 
 def archive_within(source: Source, limit: int) -> zipfile.ZipFile:
-    """Pictures, fonts and embedded objects do not count, since they are never unpacked."""
+    """Return the file as a ZIP archive, or raise PageError if it unpacks to more than `limit` bytes.
+
+    Pictures, fonts and embedded objects do not count, since they are never unpacked.
+    """
     assert source.archive
     members = [each for each in source.archive.infolist() if not each.filename.lower().endswith(_MEDIA)]
     if sum(each.file_size for each in members) > limit:

@@ -1,4 +1,4 @@
-"""OpenDocument workbooks. Calamine reads these too, but gives none of their merged cells."""
+"""Reads OpenDocument workbooks (ods). Calamine reads these too, but gives none of their merged cells."""
 
 import datetime
 import io
@@ -13,9 +13,9 @@ from inspect_widesearch.web.reader.office.limits import MAX_WORKBOOK_BYTES, arch
 from inspect_widesearch.web.reader.office.sheets import Sheet, written
 from inspect_widesearch.web.reader.source import Source
 
-_TABLE, _OFFICE, _TEXT = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text")
-)
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _GAPS = {f"{_TEXT}s": " ", f"{_TEXT}tab": " ", f"{_TEXT}line-break": "\n"}
 
 
@@ -32,37 +32,50 @@ def read(source: Source) -> str:
 
 
 def _sheets(content: IO[bytes]) -> Iterator[Sheet]:
-    sheet, row, cells = Sheet(""), 0, 0
+    """Yield the sheets. The parser reports an element at its end, so a sheet's rows come before its name."""
+    sheet = Sheet("")
+    row = 0
+    cells = 0
     for _, element in etree.iterparse(
         content, tag=(f"{_TABLE}table", f"{_TABLE}table-row"), resolve_entities=False
     ):
         if element.tag == f"{_TABLE}table":
             sheet.name = element.get(f"{_TABLE}name", "")
             yield sheet
-            sheet, row = Sheet(""), 0
+            sheet = Sheet("")
+            row = 0
         else:
-            rows, column = _span(element, row, "rows-repeated"), 0
+            rows = _span(element, row, "rows-repeated")
+            column = 0
             for cell in element:
                 columns = _span(cell, column, "columns-repeated")
                 if len(cell) or cell.get(f"{_OFFICE}value-type"):
-                    check_cells(cells := cells + len(rows) * len(columns))
+                    cells += len(rows) * len(columns)
+                    check_cells(cells)
                     value, number_format = _value(cell)
                     for place in product(rows, columns):
                         sheet.put(*place, value, number_format)
-                    down, across = _span(cell, row, "rows-spanned"), _span(cell, column, "columns-spanned")
-                    sheet.merged += [(down, across)] * (len(down) * len(across) > 1)
+                    down = _span(cell, row, "rows-spanned")
+                    across = _span(cell, column, "columns-spanned")
+                    if len(down) * len(across) > 1:
+                        sheet.merged.append((down, across))
                 column = columns.stop
             row = rows.stop
         element.clear()
 
 
 def _span(element: etree._Element, start: int, attribute: str) -> range:
+    """Return the rows or columns from `start` over which the element is repeated or merged."""
     return range(start, start + int(element.get(f"{_TABLE}number-{attribute}", 1)))
 
 
 def _value(cell: etree._Element) -> tuple[object, str]:
-    """A cell holds its value, and the text that was shown, which is rounded and in the author's locale."""
-    kind, shown = cell.get(f"{_OFFICE}value-type"), "\n".join(map(_words, cell.iterfind(f"{_TEXT}p")))
+    """Return a cell's value, and an Excel number format that says how it was shown.
+
+    The file holds both the value and the text that was shown, which is rounded and in the author's locale.
+    """
+    kind = cell.get(f"{_OFFICE}value-type")
+    shown = "\n".join(map(_words, cell.iterfind(f"{_TEXT}p")))
     # An error, such as #DIV/0!, may be stored with the value 0.
     if kind in ("float", "currency", "percentage") and not re.fullmatch(r"0\d+|#\w.*|Err:\d+", shown):
         number = float(cell.get(f"{_OFFICE}value"))
@@ -75,7 +88,10 @@ def _value(cell: etree._Element) -> tuple[object, str]:
 
 
 def _scaling(number: float, shown: str) -> str:
-    """`0,` for a number that is shown in thousands, as `1,235` is for 1234567, and `0,,` for millions."""
+    """Return the format `0,` if the number is shown in thousands, `0,,` if in millions, and otherwise "".
+
+    For example, 1234567 that is shown as `1,235` is in thousands.
+    """
     if abs(number) < 1000 or any(map(str.isalpha, shown)):
         return ""
     digits = re.sub(r"\D", "", shown)

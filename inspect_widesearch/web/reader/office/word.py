@@ -1,4 +1,4 @@
-"""Word files since 2007. Mammoth turns one into HTML, which is then read as a page is."""
+"""Reads Word files (docx). Mammoth turns one into HTML, which is then read as a web page is."""
 
 import io
 import zipfile
@@ -12,13 +12,13 @@ from inspect_widesearch.web.reader.source import Source
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _SHIFT = 4
-"""In half points, the least that makes a superscript. Converters from PDF shift plain text by less."""
+"""Text raised by this many half points is a superscript. Converters from PDF shift plain text by less."""
 # Mammoth does not look into styles, and a footnote mark may be typed with the style of a real one.
 _STYLE_MAP = "r[style-name='footnote reference'] => sup\nr[style-name='endnote reference'] => sup"
 
 
 def matches(source: Source) -> bool:
-    # Word for the web names it document2.xml.
+    # Word for the web names the main part document2.xml.
     return source.has_member("word/document.xml") or source.has_member("word/document2.xml")
 
 
@@ -26,7 +26,8 @@ def read(source: Source) -> str:
     import mammoth
 
     archive = archive_within(source, MAX_WORD_BYTES)
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as copy:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as copy:
         for name in archive.namelist():
             if name.endswith((".xml", ".rels")):
                 xml = archive.read(name)
@@ -37,7 +38,11 @@ def read(source: Source) -> str:
 
 
 def _with_shifts_named(xml: bytes) -> bytes:
-    """Mammoth knows a superscript only by `vertAlign`. One set by `position` would join its number."""
+    """Return the XML with raised and lowered text marked as a superscript or a subscript.
+
+    Mammoth recognises these only by `vertAlign`. A footnote mark that is raised by `position` would run into
+    the number before it.
+    """
     root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False))
     for paragraph in root.iter(f"{_W}p"):
         heights = {run: _height(run) for run in paragraph.iter(f"{_W}r") if run.findtext(f"{_W}t")}
@@ -51,6 +56,7 @@ def _with_shifts_named(xml: bytes) -> bytes:
 
 
 def _height(run: etree._Element) -> float:
+    """Return by how many half points a run of text is raised."""
     position = run.find(f"{_W}rPr/{_W}position")
     height = "0" if position is None else position.get(f"{_W}val", "0")
     return 2 * float(height[:-2]) if height.endswith("pt") else float(height)

@@ -1,4 +1,4 @@
-"""Excel's workbooks before 2007, in which statistics offices still publish."""
+"""Reads Excel's workbooks from before 2007 (xls), in which statistics offices still publish."""
 
 import datetime
 import io
@@ -10,7 +10,8 @@ from inspect_widesearch.web.reader.office.limits import check_cells
 from inspect_widesearch.web.reader.office.sheets import Sheet, negative_date, written
 from inspect_widesearch.web.reader.source import Source
 
-# Old Word files are such containers too, and so is any Office file that has a password.
+# An xls file is an OLE container, which starts with these bytes. So is an old Word file, and any Office file
+# that has a password.
 _CONTAINER = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 
@@ -42,7 +43,7 @@ def _sheets(book: Any) -> Iterator[Sheet]:
     formats = [codes.get(style.format_key, "") for style in book.xf_list]
     for number in range(book.nsheets):
         read = book.sheet_by_index(number)
-        sheet = Sheet(read.name, read.visibility != 0)
+        sheet = Sheet(read.name, hidden=read.visibility != 0)
         check_cells(sum(map(read.row_len, range(read.nrows))))
         for row in range(read.nrows):
             for column, cell in enumerate(read.row(row)):
@@ -59,7 +60,8 @@ def _sheets(book: Any) -> Iterator[Sheet]:
 def _value(cell: Any, number_format: str, datemode: int) -> object:
     import xlrd
 
-    if cell.ctype == xlrd.XL_CELL_DATE and -693_593 < cell.value < 2_958_466:  # The years 1 to 9999.
+    # These numbers of days span the years 1 to 9999, which are all that Python's dates can hold.
+    if cell.ctype == xlrd.XL_CELL_DATE and -693_593 < cell.value < 2_958_466:
         if "[h" in number_format.lower():
             return datetime.timedelta(days=cell.value)
         if cell.value < 0:

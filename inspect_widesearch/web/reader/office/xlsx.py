@@ -1,4 +1,4 @@
-"""Excel's workbooks since 2007. Calamine reads the values. Their formats and extent come from the XML."""
+"""Reads Excel's xlsx workbooks. Calamine gives the values, and their formats and extent come from the XML."""
 
 import datetime
 import io
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
 _BUILT_IN_FORMATS = {"2": "0.00", "9": "0%", "10": "0.00%"}
-"""Those that Excel knows by number, and does not write out."""
+"""Excel refers to these number formats by id, and does not write them into the file."""
+# These patterns find cells in a sheet's XML, where one looks like <c r="B7" s="3" t="s"><v>12</v></c>.
 _CELL = rb"<(?:\w+:)?c(?=\s)"
 _PLACE = rb"""[^>]*?\sr=["'](?P<column>[A-Z]{1,3})(?P<row>\d+)["']"""
 _FILLED = re.compile(_CELL + _PLACE + rb"[^>]*+(?<!/)>(?!</)")
@@ -66,13 +67,8 @@ def _sheets(source: Source, archive: zipfile.ZipFile) -> Iterator[Sheet]:
 
 
 def _fill(sheet: Sheet, read: "CalamineSheet", xml: bytes, formats: dict[int, str], from_1904: bool) -> None:
-    styles = "|".join(map(str, formats)).encode()
-    styled = (
-        re.finditer(_CELL + rb"""(?=[^>]*?\ss=["'](?P<style>%b)["'])""" % styles + _PLACE, xml)
-        if formats
-        else []
-    )
-    formatted = {_place(cell): formats[int(cell["style"])] for cell in styled}
+    """Put into `sheet` the values that Calamine has `read`, corrected by what the sheet's `xml` says."""
+    formatted = _formats_by_place(xml, formats)
     negative = {_place(cell): float(cell["days"]) for cell in _NEGATIVE.finditer(xml)}
     top, left = read.start or (0, 0)
     for row, values in enumerate(read.to_python(), top):
@@ -85,18 +81,35 @@ def _fill(sheet: Sheet, read: "CalamineSheet", xml: bytes, formats: dict[int, st
     # Calamine gives an error, such as #N/A, as a blank.
     for cell in _ERROR.finditer(xml):
         sheet.put(*_place(cell), (cell["name"] or b"").decode())
-    sheet.merged = [(range(a[0], b[0] + 1), range(a[1], b[1] + 1)) for a, b in read.merged_cell_ranges]
+    for (first_row, first_column), (last_row, last_column) in read.merged_cell_ranges:
+        sheet.merged.append((range(first_row, last_row + 1), range(first_column, last_column + 1)))
+
+
+def _formats_by_place(xml: bytes, formats: dict[int, str]) -> dict[tuple[int, int], str]:
+    """Return, by row and column, the number format of each cell whose style is one of `formats`."""
+    if not formats:
+        return {}
+    styles = "|".join(map(str, formats)).encode()
+    styled = re.finditer(_CELL + rb"""(?=[^>]*?\ss=["'](?P<style>%b)["'])""" % styles + _PLACE, xml)
+    return {_place(cell): formats[int(cell["style"])] for cell in styled}
 
 
 def _check_shared_strings(archive: zipfile.ZipFile, paths: dict[str, str]) -> None:
-    """The file holds a text once, and Calamine copies it into each cell that names it."""
+    """Raise PageError if the cells' texts are too long in all.
+
+    The file stores a text once, but Calamine copies it into each cell that refers to it.
+    """
     lengths = [len("".join(each.itertext())) for each in _elements(archive, "xl/sharedStrings.xml", "{*}si")]
     named = (int(number) for path in paths.values() for number in _SHARED.findall(archive.read(path)))
     check_characters(sum(lengths[number] for number in named if number < len(lengths)))
 
 
 def _checked_area(xml: bytes, earlier: int) -> int:
-    """Calamine allocates the whole rectangle around a sheet's values, and aborts the process if it cannot."""
+    """Return how many cells lie between A1 and a sheet's last values, or raise PageError if too many do.
+
+    Calamine allocates the whole rectangle around the values, and aborts the process if it cannot. `earlier`
+    is the area of the sheets before this one.
+    """
     height = width = 0
     for cell in _FILLED.finditer(xml):
         row, column = _place(cell)
@@ -112,6 +125,7 @@ def _place(cell: re.Match[bytes]) -> tuple[int, int]:
 
 @cache
 def _column(letters: bytes) -> int:
+    """Return the index of a column from its letters: 0 for A, and 26 for AA."""
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters))) - 1
 
 
@@ -122,7 +136,7 @@ def _elements(archive: zipfile.ZipFile, name: str, path: str) -> list[etree._Ele
 
 
 def _paths(archive: zipfile.ZipFile) -> dict[str, str]:
-    """Each sheet's file, by the sheet's name."""
+    """Return the path of each sheet's file within the archive, by the sheet's name."""
     targets = {
         each.get("Id"): each.get("Target") for each in _elements(archive, "xl/_rels/workbook.xml.rels", "*")
     }
@@ -135,7 +149,7 @@ def _paths(archive: zipfile.ZipFile) -> dict[str, str]:
 
 
 def _formats(archive: zipfile.ZipFile) -> dict[int, str]:
-    """The number formats that change a value's meaning, by the number of the style that has them."""
+    """Return the number formats that change a value's meaning, by the index of the style that has each."""
     own = _elements(archive, "xl/styles.xml", "{*}numFmts/{*}numFmt")
     codes = _BUILT_IN_FORMATS | {each.get("numFmtId"): each.get("formatCode", "") for each in own}
     styles = [
