@@ -1,6 +1,6 @@
 FROM python:3.11-slim
 
-# nftables is for the network fence, which the host raises before the agent starts.
+# nftables is for the firewall, which the host sets up before the agent starts.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates curl jq nftables poppler-utils \
     && rm -rf /var/lib/apt/lists/*

@@ -4,6 +4,9 @@ on:
   push:
     branches: [main]
   pull_request:
+  # A library's new release can break `make test-newest` in a week without commits.
+  schedule:
+    - cron: "0 6 * * 1"
 
 permissions:
   contents: read
@@ -11,7 +14,7 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     strategy:
       matrix:
         python: ["3.11", "3.13"]

@@ -2,33 +2,32 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
-import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
+from inspect_ai.log import list_eval_logs, read_eval_log
 
 from inspect_widesearch.cli.demo.model import next_step
 from inspect_widesearch.synthetic.questions import problem_of
 from inspect_widesearch.synthetic.tasks import tasks_of
-from support.commands import free_port, wait_until
-from support.model_server import AGENT, Reply, model_server, question_of, text_of
+from support.commands import eval_command, finish, free_port, wait_until
+from support.environments import UV, new_environment
+from support.model_server import AGENT, Reply, calls, model_server, question_of, text_of
+from support.runs import RIGHT, figures
 from support.shared import ROOT
 
 pytestmark = [pytest.mark.install, pytest.mark.timeout(1800)]
 
-UV = Path(sys.executable).with_name("uv")
-
 
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("env")
-    subprocess.run([UV, "venv", "--quiet", "--python", sys.executable, folder], check=True)
-    install = [UV, "pip", "install", "--quiet", "--python", folder / "bin/python"]
-    subprocess.run([*install, "verifiers==0.4.0", ROOT], check=True)
-    return folder / "bin"
+    """Install with the very arguments that the guide gives."""
+    guide = (ROOT / "docs/train.md").read_text("utf-8")
+    (arguments,) = re.findall(r"^uv pip install (.*verifiers.*)$", guide, re.MULTILINE)
+    return new_environment(tmp_path_factory.mktemp("env"), *arguments.split())
 
 
 @contextmanager
@@ -50,7 +49,7 @@ def is_listening(port):
 
 
 def reading(task):
-    """A model that takes each value from the tools' text."""
+    """Return a scripted model that takes each value of its answer from the tools' results."""
 
     def respond(request):
         results = [text_of(message) for message in request["messages"] if message["role"] == "tool"]
@@ -65,25 +64,12 @@ def test_a_rollout_that_reads_its_splits_web_earns_the_whole_reward(programs, tm
     index, task = next((n, t) for n, t in enumerate(tasks_of(seed).values()) if t.tier == "easy")
     with served(programs, seed) as url, model_server(reading(task)) as server:
         command = [
-            *(
-                programs / "vf-eval",
-                "widesearch-tables",
-                "--env.taskset.split",
-                split,
-                "--env.taskset.url",
-                url,
-            ),
+            *(programs / "vf-eval", "widesearch-tables"),
+            *("--env.taskset.split", split, "--env.taskset.url", url),
             *("--env.agent.harness.id", "null", "--env.agent.runtime.type", "subprocess", "--no-push"),
             *("--model", AGENT, "--client.base-url", server.env["OPENAI_BASE_URL"]),
-            *(
-                "--client.api-key-var",
-                "OPENAI_API_KEY",
-                "--select.include.idx",
-                str(index),
-                "-r",
-                "2",
-                "--no-rich",
-            ),
+            *("--client.api-key-var", "OPENAI_API_KEY"),
+            *("--select.include.idx", str(index), "-r", "2", "--no-rich"),
         ]
         path = f"{programs}{os.pathsep}{UV.parent}{os.pathsep}{os.environ['PATH']}"
         env = os.environ | server.env | {"PYTHONPATH": str(ROOT / "examples"), "PATH": path}
@@ -94,3 +80,11 @@ def test_a_rollout_that_reads_its_splits_web_earns_the_whole_reward(programs, tm
     (file,) = tmp_path.rglob("traces.jsonl")
     traces = [trace for line in file.read_text().splitlines() for trace in json.loads(line)["traces"]]
     assert [trace["rewards"]["item_f1"]["score"] for trace in traces] == [1, 1]
+
+
+def test_the_command_and_the_tasks_work_in_the_same_environment(programs, tmp_path, data):
+    with model_server(lambda request: calls("submit", answer=RIGHT)) as server:
+        assert "serve" in finish([programs / "widesearch", "--help"], server, tmp_path)
+        finish([programs / "inspect", *eval_command(data, "--epochs", "1")[1:]], server, tmp_path)
+    (log,) = map(read_eval_log, list_eval_logs())
+    assert figures(log)["all/success_rate/avg"] == 1
