@@ -36,10 +36,12 @@ test-install: $(READY)
 	$(BIN)/pytest -m install
 
 # The quick tests, with each of the package's dependencies at its lower bound. Those versions are fixed first,
-# so that a tool which only the tests need cannot raise one unnoticed.
+# so that a tool which only the tests need cannot raise one unnoticed. A version that has no wheel for this
+# Python is passed over.
 test-lowest: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
-	$(COMPILE) --extra ddgs --extra zim --extra k8s --no-deps --resolution lowest-direct > .venv-lowest/bounds.txt
+	$(COMPILE) --extra ddgs --extra zim --extra k8s --no-deps --resolution lowest-direct --only-binary :all: \
+		> .venv-lowest/bounds.txt
 	$(BIN)/uv pip install --quiet --python .venv-lowest --constraint .venv-lowest/bounds.txt --editable ".[dev]"
 	.venv-lowest/bin/pytest $(PARALLEL) $(QUICK)
 
