@@ -13,7 +13,7 @@ SEEDS = {"train": 1, "test": 0}
 class Config(vf.TasksetConfig):
     split: str = "train"
     url: str = "http://127.0.0.1:8000/mcp"
-    """Where `widesearch serve` offers the web of that split's seed."""
+    """The URL at which `widesearch serve` offers the web of that split's seed."""
 
 
 class Data(vf.TaskData):
@@ -35,7 +35,10 @@ class Tables(vf.Taskset[Table, Config]):
     def load(self) -> list[Table]:
         web = f"synthetic:{SEEDS[self.config.split]}"
         problems = load_problems(web).values()
-        return [Table(Data(id=p.id, prompt=p.question, web=web), self.config.task) for p in problems]
+        return [
+            Table(Data(id=problem.id, prompt=problem.question, web=web), self.config.task)
+            for problem in problems
+        ]
 
     @classmethod
     def toolsets(cls, config: Config) -> list[vf.Toolset]:

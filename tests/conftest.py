@@ -1,4 +1,8 @@
-"""Inspect and the package are imported only in fixtures, since xdist reads this before it starts workers."""
+"""Settings and fixtures for every test.
+
+Inspect and the package are imported only inside fixtures, since xdist reads this file before it starts its
+workers, and they would all wait for the import.
+"""
 
 import gc
 import signal
@@ -20,9 +24,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True, scope="session")
 def no_display():
-    """Inspect would still lay out its results and highlight tracebacks: most of a small run's time.
+    """Turn off Inspect's display, control server and trace file, which no test reads.
 
-    Its control server and its trace file are read by nothing here.
+    Even without a display, Inspect lays out its results and highlights tracebacks, and that is most of a
+    small run's time.
     """
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("INSPECT_DISPLAY", "none")
@@ -38,10 +43,10 @@ def isolated(tmp_path_factory, monkeypatch):
     """No test reads the user's cache or writes to the user's logs."""
     from inspect_ai.model._model import _models
 
-    # `mktemp` lists every earlier test's folder to number the next.
+    # pytest's own `mktemp` is slow, since it lists every earlier test's folder to number the next.
     for name in ("WIDESEARCH_CACHE_DIR", "INSPECT_LOG_DIR"):
         monkeypatch.setenv(name, tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))
-    # Inspect remembers a model, with the address of an earlier test's server, under its name.
+    # Inspect caches each model by its name, so the model would keep the URL of an earlier test's server.
     _models.clear()
 
 
@@ -52,7 +57,7 @@ def anyio_backend():
 
 @pytest.fixture
 def data(tmp_path):
-    """A folder with one small task."""
+    """Return a folder that holds one small task."""
     from support.runs import rivers
 
     return rivers(tmp_path / "data")
@@ -62,5 +67,5 @@ def data(tmp_path):
 def site():
     from support.almanac import serve
 
-    with serve() as address:
-        yield address
+    with serve() as url:
+        yield url

@@ -1,1 +1,1 @@
-"""MCP servers: reading their file, staying connected, and offering their tools."""
+"""This package reads a user's file of MCP servers, stays connected to them, and offers their tools."""

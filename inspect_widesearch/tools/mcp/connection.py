@@ -1,4 +1,4 @@
-"""A connection to an MCP server that lasts for one sample, and starts the server again if it dies."""
+"""Keeps a connection to an MCP server for one sample, and starts the server again if it dies."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,7 +21,8 @@ from inspect_widesearch.tools.sandbox import container_name, require_running
 
 START_SECONDS = 180
 
-# All that the MCP SDK says of an HTTP status such as 401, 429 or 503, over Streamable HTTP and over SSE.
+# The MCP SDK does not pass on an HTTP status such as 401, 429 or 503. It gives only one of these messages:
+# the first over Streamable HTTP, and the second over SSE.
 _HTTP_ERROR = ("Server returned an error response", "HTTP request failed")
 
 
@@ -38,21 +39,32 @@ class _Session:
 
 
 class Connection:
-    """Held by a background task, so that it serves whichever solver runs, and ends with the sample."""
+    """A connection to one MCP server.
+
+    A background task holds it open, so it serves whichever solver runs, and it ends with the sample.
+    """
 
     def __init__(self, name: str, server: MCPServer, timeout: int, in_sandbox: bool = False) -> None:
-        self.name, self.server, self.timeout, self.in_sandbox = name, server, timeout, in_sandbox
+        self.name = name
+        self.server = server
+        self.timeout = timeout
+        self.in_sandbox = in_sandbox
         self._session: _Session | None = None
 
     async def open(self) -> list[ToolDef]:
         """Start the server, and return its own definitions of its tools."""
-        return list((await self._live()).tools.values())
+        session = await self._live()
+        return list(session.tools.values())
 
     async def call(self, name: str, arguments: dict[str, Any]) -> ToolResult:
-        """The result within its size limit and without keys. A failed call raises FailedCallError."""
+        """Call a tool as `call_raw` does, then cut the result to the size limit and hide any keys in it."""
         return clean(await self.call_raw(name, arguments))
 
     async def call_raw(self, name: str, arguments: dict[str, Any]) -> ToolResult:
+        """Call a tool, and return its result unchanged. A failed call raises FailedCallError.
+
+        If the server dies during the call, it is started again and the call is sent once more.
+        """
         with suppress(_ServerLostError):
             return await self._call_once(name, arguments)
         with suppress(_ServerLostError):
@@ -77,14 +89,16 @@ class Connection:
             raise _ServerLostError from None
 
     async def _restarted(self) -> _Session:
-        """The session, which is started anew if it has ended."""
+        """Return the session for a call, and start a new one if the last has ended."""
         try:
             return await self._live()
         except ToolServiceError as error:
-            if not (self.in_sandbox and (container := await container_name())):
+            container = await container_name() if self.in_sandbox else None
+            if not container:
                 raise
             await require_running(container)
-            # It started before the agent did, so the agent has since used up the processes or the memory.
+            # The server did start before the agent ran, and the container is still up. So the agent has
+            # since used up the container's processes or its memory.
             raise FailedCallError(str(error), "sandbox_killed") from None
 
     async def _live(self) -> _Session:
@@ -98,27 +112,33 @@ class Connection:
         return session
 
     async def _hold(self, session: _Session) -> None:
+        """Start the server, and keep it running until the session is over."""
+        # This is the failure that stays if the time runs out before the server is ready.
         session.failure = f"no answer in {START_SECONDS} seconds"
         try:
             with anyio.move_on_after(START_SECONDS) as scope:
                 async with self.server:
                     session.tools = {tool.name: tool for tool in map(ToolDef, await self.server.tools())}
-                    session.failure, scope.deadline = None, float("inf")
+                    session.failure = None
+                    scope.deadline = float("inf")
                     session.ready.set()
                     try:
                         await session.over.wait()
                     finally:
                         # The end of a sample cancels this task, and the server must still be shut down.
-                        scope.shield, scope.deadline = True, anyio.current_time() + 30
+                        scope.shield = True
+                        scope.deadline = anyio.current_time() + 30
         except Exception as error:
-            session.failure = session.failure and describe(error)
+            # An error after a good start only ends the session, and the next call starts a new one.
+            if session.failure:
+                session.failure = describe(error)
         finally:
             session.ready.set()
             session.over.set()
 
 
 def _failure(error: Exception, arguments: dict[str, Any], in_sandbox: bool) -> FailedCallError | None:
-    """The failure that a server answered with, or None if it did not answer."""
+    """Return the failure that the server answered with, or None if the server was lost before answering."""
     reply: BaseException | None = error
     while reply and not isinstance(reply, MCPError):
         reply = reply.__cause__
@@ -139,5 +159,6 @@ def _failure(error: Exception, arguments: dict[str, Any], in_sandbox: bool) -> F
     if reply and message.startswith(_HTTP_ERROR):
         return FailedCallError(message, "http_error")
     cause = cause_in(message, arguments)
-    invalid = isinstance(reply, MCPError) and reply.code == INVALID_PARAMS
-    return FailedCallError(message, "bad_arguments" if invalid and cause == "other" else cause)
+    if cause == "other" and isinstance(reply, MCPError) and reply.code == INVALID_PARAMS:
+        cause = "bad_arguments"
+    return FailedCallError(message, cause)

@@ -16,12 +16,14 @@ from inspect_widesearch._util.credentials import keep_address_secret, keep_secre
 from inspect_widesearch.errors import InputError
 
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
-# By its last word: API_KEY and tavilyApiKey, but not KEYWORDS, MAX_TOKENS or AUTHOR.
+# A secret's name is known by its last word: API_KEY and tavilyApiKey match, but KEYWORDS, MAX_TOKENS and
+# AUTHOR do not.
 _SECRET_NAME = re.compile(
     r"(?:key|api.?keys|token|secret|pass(?:word|wd)?|_pwd|auth|authorization|credentials?|cookie)[\W_\d]*$",
     re.I,
 )
-# A long run of letters and digits, as in a key or a UUID but not in a country, a date or a model's name.
+# This matches a long run of letters and digits, as in a key or a UUID. It does not match a country, a date
+# or a model's name.
 _KEY_SHAPE = re.compile(r"(?=[^\s:]{16,}$)(?![/~.]).*?(?:(?=[a-z]*\d)[a-z\d]{10}|[a-z]{24})", re.I)
 
 
@@ -40,7 +42,7 @@ class _Entry(BaseModel):
 
 
 def read_mcp_file(file: str) -> dict[str, MCPServer]:
-    """The file's servers by name, with each `${VARIABLE}` filled in from the environment."""
+    """Return the file's servers by name, with each `${VARIABLE}` filled in from the environment."""
     try:
         document = json.loads(Path(str(file)).expanduser().read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
@@ -52,7 +54,8 @@ def read_mcp_file(file: str) -> dict[str, MCPServer]:
         )
     servers = {}
     for name, raw in entries.items():
-        if not (isinstance(raw, dict) and raw.get("disabled") is True):
+        disabled = isinstance(raw, dict) and raw.get("disabled") is True
+        if not disabled:
             servers[name] = _server(name, raw, f"The MCP server {name!r} in {file}")
     return servers
 
@@ -64,9 +67,8 @@ def _server(name: str, raw: object, subject: str) -> MCPServer:
     except ValidationError as error:
         # Pydantic's own message would quote the value, which may be a key.
         first = error.errors()[0]
-        raise InputError(
-            f"{subject} has a bad {'.'.join(map(str, first['loc'])) or 'entry'}: {first['msg']}."
-        ) from None
+        field = ".".join(map(str, first["loc"])) or "entry"
+        raise InputError(f"{subject} has a bad {field}: {first['msg']}.") from None
     if unset:
         raise InputError(
             f"{subject} needs {', '.join(dict.fromkeys(unset))}. Set it in the environment or in .env."
@@ -85,27 +87,36 @@ def _server(name: str, raw: object, subject: str) -> MCPServer:
 
 
 def _keep_secrets(entry: _Entry) -> None:
-    """Hide what stands where a key would, whether or not it came from the environment."""
+    """Mark the entry's keys and passwords as secret, whether or not they came from the environment."""
     named = [*entry.env.items(), *entry.headers.items()]
-    # `--api-key VALUE` and `--api-key=VALUE`, and mcp-remote's `--header "Authorization: VALUE"`.
+    # An argument can name a value too: `--api-key VALUE`, `--api-key=VALUE`, or mcp-remote's
+    # `--header "Authorization: VALUE"`.
     named += [(flag, value) for flag, value in pairwise(entry.args) if flag.startswith("-")]
-    named += [(found[1], found[2]) for arg in entry.args if (found := re.match(r"([\w-]+)[=:] *(.+)", arg))]
-    for address in (entry.url or "", *entry.args, *entry.env.values()):
-        if found := re.search(r"\w+://[^/]*([^?]*)\??(.*)", address):
-            keep_address_secret(found[0])
-            keep_secret(filter(_KEY_SHAPE.match, found[1].split("/")))
-            named += parse_qsl(found[2])
+    for argument in entry.args:
+        if pair := re.match(r"(?P<name>[\w-]+)[=:] *(?P<value>.+)", argument):
+            named.append((pair["name"], pair["value"]))
+    # A URL can hold a key as its password, as a part of its path, or in its query.
+    for text in (entry.url or "", *entry.args, *entry.env.values()):
+        if url := re.search(r"\w+://[^/]*(?P<path>[^?]*)\??(?P<query>.*)", text):
+            keep_address_secret(url[0])
+            keep_secret(filter(_KEY_SHAPE.match, url["path"].split("/")))
+            named += parse_qsl(url["query"])
     keep_secret(re.sub("^(?:Bearer|Basic) ", "", value) for name, value in named if _SECRET_NAME.search(name))
 
 
 def _fill(value: Any, unset: list[str]) -> Any:
+    """Return a JSON value with its variables filled in, and add to `unset` those that have no value."""
+
     def lookup(match: re.Match[str]) -> str:
         name, default = match.groups()
         if found := os.environ.get(name):
-            keep_secret([found] if _SECRET_NAME.search(name) or _KEY_SHAPE.match(found) else [])
-        elif default is None:
+            if _SECRET_NAME.search(name) or _KEY_SHAPE.match(found):
+                keep_secret([found])
+            return found
+        if default is None:
             unset.append(name)
-        return found or default or ""
+            return ""
+        return default
 
     if isinstance(value, dict):
         return {key: _fill(item, unset) for key, item in value.items()}

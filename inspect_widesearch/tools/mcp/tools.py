@@ -1,4 +1,4 @@
-"""The tools of the user's MCP servers, for one sample."""
+"""Offers the tools of the user's MCP servers to one sample's agent."""
 
 import re
 from typing import Any
@@ -21,8 +21,13 @@ _BLOCKED = "names a known copy of the answer key, which this run blocks."
 async def mcp_tools(
     file: str, timeout: int, names: set[str], blocked: re.Pattern[str] | None
 ) -> list[ToolDef]:
-    """`names` are those of the other tools. A call or a hit in which `blocked` is found does not pass."""
-    tools, taken = [], names | {"submit", "create_sub_agents"}
+    """Connect to the servers in the file, and return their tools.
+
+    `names` are the names that the task's other tools have taken. A call in which `blocked` is found is
+    refused, and a hit in which it is found is dropped.
+    """
+    tools = []
+    taken = names | {"submit", "create_sub_agents"}
     for name, server in read_mcp_file(file).items():
         connection = Connection(name, server, timeout)
         offered = await connection.open()
@@ -41,12 +46,15 @@ def _tool(service: Service, served: ToolDef, name: str, blocked: re.Pattern[str]
             if blocked and blocked.search(failure.message):
                 raise FailedCallError(f"The call failed, and its error {_BLOCKED}", "blocked") from None
             raise
-        return clean(_screened(result, blocked, served.name in service.searches) if blocked else result)
+        if blocked:
+            result = _screened(result, blocked, search=served.name in service.searches)
+        return clean(result)
 
     return ToolDef(execute, name, served.description, served.parameters, parallel=True, max_output=0)
 
 
 def _screened(result: ToolResult, blocked: re.Pattern[str], search: bool) -> ToolResult:
+    """Return the result without its blocked hits. Raise FailedCallError if it is a blocked page."""
     parts = result if isinstance(result, list) else [result]
     texts = [part.text for part in parts if isinstance(part, ContentText)]
     kept = without_leaks(texts, blocked, search)
@@ -58,7 +66,10 @@ def _screened(result: ToolResult, blocked: re.Pattern[str], search: bool) -> Too
 
 
 def _free_name(tool: str, server: str, taken: set[str]) -> str:
-    """Many servers offer a `search` or a `fetch`. The later one gets its server's name in front."""
+    """Return a name for the tool that is not yet taken, and add it to `taken`.
+
+    Many servers offer a `search` or a `fetch`. A later one gets its server's name in front: `reader_fetch`.
+    """
     name = tool if tool not in taken else re.sub(r"[^A-Za-z0-9_-]", "_", f"{server}_{tool}")
     if name in taken:
         raise InputError(f"Two tools would be named {name!r}. Rename the MCP server {server!r}.")

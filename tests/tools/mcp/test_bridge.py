@@ -1,4 +1,4 @@
-"""Our tools, served over MCP by `sandbox_agent_bridge` to an agent that runs in the fenced container.
+"""Our tools, served over MCP by `sandbox_agent_bridge` to an agent that runs in the sandbox.
 
 For the test with Codex CLI, install inspect-swe, and set WIDESEARCH_TEST_CODEX to the `codex` binary for
 Linux, which npm's @openai/codex has under `vendor`.
@@ -85,7 +85,7 @@ def codex_image(tmp_path):
 
 @pytest.fixture
 def neighbour():
-    """The address of a server in another container."""
+    """Yield the URL of a server in another container."""
     command = ["python", "-m", "http.server", "8000"]
     container = running_engine().containers.run(sandbox_image(), command, detach=True)
     try:
@@ -97,7 +97,7 @@ def neighbour():
         container.remove(force=True)
 
 
-def test_codex_cli_searches_and_fetches_from_behind_the_fence(data, site, neighbour, codex_image):
+def test_codex_cli_searches_and_fetches_from_behind_the_firewall(data, site, neighbour, codex_image):
     codex_cli = pytest.importorskip("inspect_swe").codex_cli
     seen = {}
 

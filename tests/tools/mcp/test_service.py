@@ -1,4 +1,4 @@
-"""Whose fault an MCP server's failure is. The wordings are from users' reports on GitHub."""
+"""An MCP server's failure is blamed on the call or on the service. The messages are from users' reports."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from inspect_ai.solver import solver
 from inspect_widesearch.errors import ToolServiceError
 from inspect_widesearch.tools.failures import FailedCallError
 from inspect_widesearch.tools.mcp import service
-from inspect_widesearch.tools.mcp.causes import cause_in, is_account_fault, may_be_error, may_pass
+from inspect_widesearch.tools.mcp.causes import cause_in, is_account_fault, is_transient, may_be_error
 from inspect_widesearch.tools.mcp.tools import mcp_tools
 from inspect_widesearch.tools.schema import portable
 from support.tool_server import scripted_server, serve_http
@@ -51,8 +51,8 @@ def test_a_used_up_account_or_a_refused_key_is_recognised(message):
         "API error: 500 Internal Server Error",
     ],
 )
-def test_a_limit_or_an_error_that_may_pass_is_recognised(message):
-    assert may_pass(cause_in(message))
+def test_a_limit_or_an_error_that_is_transient_is_recognised(message):
+    assert is_transient(cause_in(message))
 
 
 @pytest.mark.parametrize(
