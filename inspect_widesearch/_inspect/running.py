@@ -1,37 +1,51 @@
-"""What Inspect knows of the run and does not tell a task, though its frames, tasks and spans show it."""
+"""Finds out what Inspect knows about a run and does not tell a task, from stack frames, tasks and spans."""
 
 import asyncio
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from types import FrameType
 from typing import Any
 
-from inspect_ai._eval.task.task import PreviousTask
 from inspect_ai.event import Event, SpanBeginEvent
-from inspect_ai.log import EvalSpec
-from inspect_ai.solver import Plan, Solver
+from inspect_ai.log import EvalLog, EvalSpec
+from inspect_ai.solver import Solver
 from inspect_ai.util import sample_limits
+
+from inspect_widesearch._inspect.probing import changed_inspect
+
+FINDING_THE_SOLVER = "find the solver that the run names"
 
 
 def run_being_retried() -> EvalSpec | None:
-    """For a task function: the header of the log that `eval-retry` is creating the task for."""
-    previous = (names.get("previous_task") for names in _callers("resolve_previous_tasks"))
-    return next((task.log.eval for task in previous if isinstance(task, PreviousTask)), None)
+    """Return the header of the log for which `eval-retry` is calling a task function, or else None.
+
+    If Inspect changes, this returns None, and the `Supervisor` finds a log of another version a little later.
+    """
+    for variables in _variables_of_callers("resolve_previous_tasks"):
+        log = getattr(variables.get("previous_task"), "log", None)
+        if isinstance(log, EvalLog):
+            return log.eval
+    return None
 
 
 def later_steps() -> list[Solver]:
-    """For a step of a task's setup: the steps after it. The solver that the user named is among them."""
-    for names in _callers("__call__"):
-        if isinstance(plan := names.get("self"), Plan):
-            return plan.steps[names["index"] + 1 :]
-    return []
+    """Return the steps that follow the calling step of a task's setup. The user's solver is among them."""
+    # `Plan` is deprecated, so a later Inspect may not have it.
+    with suppress(ImportError):
+        from inspect_ai.solver import Plan
+
+        for variables in _variables_of_callers("__call__"):
+            plan = variables.get("self")
+            if isinstance(plan, Plan) and "index" in variables:
+                return plan.steps[variables["index"] + 1 :]
+    raise changed_inspect(FINDING_THE_SOLVER)
 
 
 def when_trial_ends(callback: Callable[[], None]) -> None:
-    """For `EarlyStopping.schedule_sample`. Inspect reports no scoreless trial, but each has its own task.
+    """Call `callback` when the trial that `EarlyStopping.schedule_sample` is scheduling has ended.
 
-    Under trio there is no asyncio task, and nothing is called.
+    Inspect reports no trial that ends without a score, but it runs each trial in an asyncio task of its own.
+    Under trio there is no such task, and the callback is never called.
     """
     with suppress(RuntimeError):
         if task := asyncio.current_task():
@@ -39,7 +53,7 @@ def when_trial_ends(callback: Callable[[], None]) -> None:
 
 
 def trial_is_running() -> bool:
-    """For a scorer. It is not when a log is scored again."""
+    """Tell a scorer whether it is scoring a live trial, and not a trial from a log."""
     try:
         sample_limits()
     except RuntimeError:
@@ -55,12 +69,10 @@ def starts_scoring(event: Event) -> bool:
     return isinstance(event, SpanBeginEvent) and event.type == "scorers"
 
 
-def _callers(function: str) -> Iterator[dict[str, Any]]:
-    """The local variables of each caller of this name, the nearest first."""
-    return (frame.f_locals for frame in _frames() if frame.f_code.co_name == function)
-
-
-def _frames() -> Iterator[FrameType]:
+def _variables_of_callers(function: str) -> Iterator[dict[str, Any]]:
+    """Yield the local variables of each calling function of this name, the nearest first."""
     frame = inspect.currentframe()
-    while frame := frame and frame.f_back:
-        yield frame
+    while frame:
+        if frame.f_code.co_name == function:
+            yield frame.f_locals
+        frame = frame.f_back

@@ -11,6 +11,7 @@ from inspect_ai.util import LimitExceededError, Store
 
 from inspect_widesearch._inspect.models import Responder, intercepting
 from inspect_widesearch._inspect.running import later_steps
+from inspect_widesearch._inspect.self_check import require_solving_span, require_working_inspect
 from inspect_widesearch.agents.answer_file import keep_answer_file
 from inspect_widesearch.agents.fault_checks import raising_faults, request_step
 from inspect_widesearch.agents.last_call import AS_PLAIN_TEXT, LastCall, is_cut_submission, not_run
@@ -19,6 +20,21 @@ from inspect_widesearch.agents.request import RefusedError, request
 from inspect_widesearch.agents.tool_source import TrialTools, trial_tools
 from inspect_widesearch.transcript.ending import FAULT, STOP, FaultError, Refusal, record_fault
 from inspect_widesearch.transcript.replies import SUBMIT, last_table
+
+
+@solver
+def check_inspect() -> Solver:
+    """Begin a task's setup by checking what only a real trial can show of Inspect, before any request."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        # The run's start has checked this too, unless the user replaced the task's `early_stopping`.
+        require_working_inspect()
+        require_solving_span(transcript().events)
+        # This raises an error if the steps cannot be found.
+        later_steps()
+        return state
+
+    return solve
 
 
 @solver

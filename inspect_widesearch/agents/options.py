@@ -6,7 +6,7 @@ from inspect_ai.agent import as_solver, react
 from inspect_ai.solver import Solver
 
 from inspect_widesearch._util.options import Options, one_of, option
-from inspect_widesearch.agents.custom import fault_rules
+from inspect_widesearch.agents.custom import check_inspect, fault_rules
 from inspect_widesearch.agents.fault_checks import essential
 from inspect_widesearch.agents.loop import Policy
 from inspect_widesearch.agents.solvers import closed_book, hosted, multi_agent, single_agent, system_prompt
@@ -39,7 +39,7 @@ class AgentOptions(Delegation, Policy, _Choice):
 
     def setup(self, prompts: str, tools: Solver | None) -> list[Solver]:
         """The steps before the solver, whichever that is. A hosted agent gets the question alone."""
-        steps = []
+        steps = [essential(check_inspect())]
         if self.agent != "hosted":
             steps.append(system_prompt("single" if self.agent == "react" else self.agent, prompts))
         if tools:

@@ -1,6 +1,7 @@
 """The agents: the paper's two baselines, and a model on its own."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 from inspect_ai.model import ChatMessage, ChatMessageSystem, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
@@ -8,6 +9,7 @@ from inspect_ai.tool import Tool
 from inspect_ai.util import LimitExceededError
 
 from inspect_widesearch._inspect.models import intercepting
+from inspect_widesearch._inspect.self_check import require_working_inspect
 from inspect_widesearch._util.preflight import preflight
 from inspect_widesearch.agents.fault_checks import raising_faults
 from inspect_widesearch.agents.last_call import LastCall
@@ -48,7 +50,7 @@ def single_agent(
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         conversation = Conversation(state, get_model(), state.tools, policy, lead=True)
-        return await _lead(state, conversation.run(generate))
+        return await _lead(state, partial(conversation.run, generate))
 
     return solve
 
@@ -75,7 +77,7 @@ def multi_agent(
         prompt = prompt_set.system_prompt("single", _language(state))
         tools = [*state.tools, sub_agents_tool(state, generate, prompt, policy, delegation)]
         conversation = Conversation(state, get_model(), tools, policy, lead=True)
-        return await _lead(state, conversation.run(generate))
+        return await _lead(state, partial(conversation.run, generate))
 
     return solve
 
@@ -85,7 +87,7 @@ def closed_book() -> Solver:
     """One reply from memory, without tools. It is continued if it is cut off."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        return await _lead(state, _one_reply(state, []))
+        return await _lead(state, partial(_one_reply, state, []))
 
     return solve
 
@@ -97,7 +99,7 @@ def hosted(native_search: bool = False, search_locale: str | None = None, block_
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         locale = search_locale or state.metadata.get("language")
         tools = [native_search_tool(locale, block_leaks)] if native_search else []
-        return await _lead(state, _one_reply(state, tools))
+        return await _lead(state, partial(_one_reply, state, tools))
 
     return solve
 
@@ -112,14 +114,16 @@ async def _one_reply(state: TaskState, providers_tools: list[Tool]) -> Stop:
     return call.refusal.kind.stop if call.refusal and not call.output else Stop.PLAIN_TEXT
 
 
-async def _lead(state: TaskState, work: Awaitable[Stop]) -> TaskState:
+async def _lead(state: TaskState, work: Callable[[], Awaitable[Stop]]) -> TaskState:
+    # In a task of the user's, nothing has made this check yet.
+    require_working_inspect()
     # Where ours is one step among another's, its requests must not be handled a second time as theirs.
     with intercepting(get_model(), None):
         async with raising_faults(state.store, custom=False):
             # A time limit arrives as a cancellation, as Ctrl-C does.
             stop = Stop.INTERRUPTED
             try:
-                stop = await work
+                stop = await work()
             except Exception as error:
                 stop = (
                     Stop.named(f"{error.type}_limit") if isinstance(error, LimitExceededError) else Stop.ERROR

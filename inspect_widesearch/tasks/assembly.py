@@ -10,6 +10,7 @@ from inspect_ai.model import GenerateConfig
 
 from inspect_widesearch import agents, scoring, tools
 from inspect_widesearch._inspect.running import run_being_retried
+from inspect_widesearch._inspect.self_check import require_working_inspect
 from inspect_widesearch._util.options import Options, takes
 from inspect_widesearch._util.preflight import Preflight, preflight
 from inspect_widesearch.catalog import BENCHMARKS
@@ -17,7 +18,7 @@ from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import RULES
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.tasks.selection import Selection, pilot_of, problem_of
-from inspect_widesearch.tasks.supervision import Supervisor
+from inspect_widesearch.tasks.supervision import START_AFRESH, VERSION_KEY, Supervisor
 from inspect_widesearch.tools.sandbox import require_same_sandbox
 from inspect_widesearch.tools.toolbox import NO_SANDBOX
 
@@ -69,18 +70,22 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
         found.check(scoring.require_grader)
     found.finish()
     assert dataset is not None
-    metadata: dict[str, Any] = {"widesearch_version": VERSION}
+    metadata: dict[str, Any] = {VERSION_KEY: VERSION}
     if selection.pilot:
         metadata["pilot"] = {"tasks": len(dataset), "epochs": benchmark.epochs}
         dataset = pilot_of(dataset, selection.pilot)
-    if web := toolset.web_identity():
-        # On the sample, where the scorer finds it even if the trial's setup fails.
-        for sample in dataset:
-            sample.metadata = {**(sample.metadata or {}), "web": web}
+    web = toolset.web_identity()
+    for sample in dataset:
+        sample.metadata = {**(sample.metadata or {}), VERSION_KEY: VERSION}
+        if web:
+            # This goes on the sample, where the scorer finds it even if the trial's setup fails.
+            sample.metadata["web"] = web
 
     def on_start(run: EvalSpec) -> None:
         ours = any(scorer.name.endswith("table_scorer") for scorer in run.scorers or ())
-        checks: list[Callable[[], None]] = [scoring.require_grader] if judged and ours else []
+        checks: list[Callable[[], None]] = [require_working_inspect]
+        if judged and ours:
+            checks += [scoring.require_grader]
         if toolset.search == "native":
             checks += [
                 partial(tools.require_native_search, name, has_tools) for name in _searchers(run, agent)
@@ -125,12 +130,11 @@ def _require_same_version(retried: EvalSpec | None) -> None:
     version = retried.task_version
     if not retried.task.startswith("inspect_widesearch/"):
         # A task of the user's that is built on ours may have a version of its own.
-        version = (retried.metadata or {}).get("widesearch_version", version)
+        version = (retried.metadata or {}).get(VERSION_KEY, version)
     if version != VERSION:
         raise InputError(
             f"This log was made by version {version} of {retried.task}, and version {VERSION} is installed. "
-            "Their scores do not compare, so a retry would mix them. Start the run afresh, or finish it "
-            "with the release of inspect-widesearch that started it."
+            f"{START_AFRESH}"
         )
 
 

@@ -13,6 +13,7 @@ from inspect_ai.log import (
     ProvenanceData,
     invalidate_samples,
     read_eval_log_async,
+    transcript,
     write_eval_log_async,
 )
 from inspect_ai.model import get_model, model_roles
@@ -22,14 +23,22 @@ from pydantic import JsonValue
 
 from inspect_widesearch._inspect.model_keys import hide_key_in_errors
 from inspect_widesearch._inspect.running import when_trial_ends
+from inspect_widesearch._inspect.self_check import require_scoring_span
 from inspect_widesearch.agents.tool_warnings import failure_warnings
-from inspect_widesearch.errors import FAILURES_IN_A_ROW
+from inspect_widesearch.errors import FAILURES_IN_A_ROW, InputError
 from inspect_widesearch.scoring.flag import FLAG
 from inspect_widesearch.scoring.scoreless import count_scoreless
 from inspect_widesearch.tools.use import ToolUse, added_up, read_tool_use
 from inspect_widesearch.transcript.ending import Blame, recorded_fault, web_worked
 
 logger = logging.getLogger(__name__)
+
+VERSION_KEY = "widesearch_version"
+"""The key for the tasks' version in the metadata of a task and of each of its samples."""
+START_AFRESH = (
+    "Their scores do not compare, so a retry would mix them. Start the run afresh, or finish it "
+    "with the release of inspect-widesearch that started it."
+)
 
 Attempt = tuple[str | int, int]
 """A sample's id and epoch."""
@@ -44,13 +53,18 @@ class _Progress:
     planned: int
     without_web: list[Attempt]
     """The trials that got nothing from the web since the last one that got something."""
+    versions: dict[str | int | None, object]
+    """The tasks' version that each sample of this run carries, by the sample's id."""
     scored: int = 0
-    scoreless: int = 0
     skipped: int = 0
     failures_in_a_row: int = 0
     setup_fault: str | None = None
     tools: dict[str, ToolUse] = field(default_factory=dict)
-    under_way: set[Attempt] = field(default_factory=set)
+    uncompleted: set[Attempt] = field(default_factory=set)
+    """The trials that this run has started, and whose scores Inspect has not reported."""
+    checked_spans: bool = False
+    refusal: str | None = None
+    """Why the run must not go on, if a completed trial has shown that its results could be wrong."""
 
     @property
     def web_is_down(self) -> bool:
@@ -63,14 +77,29 @@ class _Progress:
 
     @property
     def is_hopeless(self) -> bool:
-        return self.setup_is_wrong or self.web_is_down or self.failures_in_a_row >= FAILURES_IN_A_ROW
+        if self.refusal or self.setup_is_wrong or self.web_is_down:
+            return True
+        return self.failures_in_a_row >= FAILURES_IN_A_ROW
 
     def ended(self, trial: Attempt) -> None:
-        """A trial that is still under way here got no score, as when its sandbox never started."""
-        if trial in self.under_way:
-            self.under_way.remove(trial)
-            self.scoreless += 1
+        """Count the trial as a failure if it ended without any score, as when its sandbox never started."""
+        if trial in self.uncompleted:
             self.failures_in_a_row += 1
+
+    def check_version(self, id: str | int, scores: dict[str, SampleScore]) -> None:
+        """Refuse the run if it has taken over a trial from a log of another version of the tasks."""
+        logged = [(score.sample_metadata or {}).get(VERSION_KEY) for score in scores.values()]
+        if any(version != self.versions.get(id) for version in logged):
+            self.refusal = f"The retried log was made by another version of this task. {START_AFRESH}"
+
+    def check_spans(self) -> None:
+        """Refuse the run if the transcript of its first scored trial does not show where scoring began."""
+        if not self.checked_spans:
+            self.checked_spans = True
+            try:
+                require_scoring_span(transcript().events)
+            except InputError as error:
+                self.refusal = str(error)
 
 
 # One Task object may serve several models at once. Each run has a context of its own.
@@ -94,7 +123,8 @@ class Supervisor:
                 hide_key_in_errors(model)
         # `inspect eval-set` tries a failed task again within the run, before its trials are invalidated.
         without_web = list(_to_invalidate.get(task.task_id, ()))
-        _progress.set(_Progress(task.task_id, len(samples) * epochs, without_web))
+        versions = {sample.id: (sample.metadata or {}).get(VERSION_KEY) for sample in samples}
+        _progress.set(_Progress(task.task_id, len(samples) * epochs, without_web, versions))
         return "widesearch"
 
     async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
@@ -102,7 +132,7 @@ class Supervisor:
         if progress.skipped or progress.is_hopeless:
             progress.skipped += 1
             return EarlyStop(id=id, epoch=epoch, reason="the trials before it were all failing")
-        progress.under_way.add((id, epoch))
+        progress.uncompleted.add((id, epoch))
         when_trial_ends(lambda: progress.ended((id, epoch)))
         return None
 
@@ -112,9 +142,12 @@ class Supervisor:
         scored = any(map(_has_value, scores.values()))
         progress.scored += scored
         # A trial taken over from an earlier log says nothing about how this run is going.
-        if (id, epoch) not in progress.under_way:
+        if (id, epoch) not in progress.uncompleted:
+            progress.check_version(id, scores)
             return
-        progress.under_way.remove((id, epoch))
+        progress.uncompleted.remove((id, epoch))
+        if scores:
+            progress.check_spans()
         # Under --no-score, no trial has a score.
         progress.failures_in_a_row = 0 if scored or not scores else progress.failures_in_a_row + 1
         if (fault := recorded_fault(store())) and fault.blame is Blame.SETUP:
@@ -128,10 +161,12 @@ class Supervisor:
 
     async def complete_task(self) -> dict[str, JsonValue]:
         progress = _progress.get()
-        count_scoreless(progress.scoreless + len(progress.under_way))
+        count_scoreless(len(progress.uncompleted))
         for warning in failure_warnings(progress.tools):
             logger.warning(warning)
         # These are errors, so that `inspect eval-retry` and `inspect eval-set` take the run up again.
+        if progress.refusal:
+            raise RuntimeError(f"Stopped early: {progress.refusal}")
         if progress.setup_is_wrong:
             raise RuntimeError(f"Stopped early: {progress.setup_fault}")
         if progress.web_is_down:

@@ -7,14 +7,14 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from inspect_ai import eval, eval_retry, eval_set, task_with
-from inspect_ai.log import read_eval_log
+from inspect_ai.log import read_eval_log, write_eval_log
 from inspect_ai.scorer import includes
 from inspect_ai.solver import solver
 
 from inspect_widesearch import InputError, wide_search
 from inspect_widesearch.agents.fault_checks import essential
 from inspect_widesearch.analysis import read_results
-from inspect_widesearch.tasks import supervision
+from inspect_widesearch.tasks import assembly, supervision
 from support.model_server import AGENT, GRADER, calls, model_server, question_of, step_of
 from support.models import grader, say, script
 from support.runs import OFFLINE, RIGHT, figures, rivers
@@ -40,6 +40,29 @@ def test_a_trial_whose_sandbox_never_started_counts_as_unscored(tmp_path):
     assert [bool(sample.scores) for sample in log.samples] == [False, False, True, False, True, False]
     assert log.status == "success"
     assert (figures(log)["all/trials/scored"], figures(log)["all/trials/unscored"]) == (2, 4)
+
+
+@pytest.mark.parametrize("when", [lambda callback: None, lambda callback: callback()], ids=["never", "early"])
+def test_the_counts_are_right_even_if_inspect_no_longer_shows_when_a_trial_ends(tmp_path, monkeypatch, when):
+    monkeypatch.setattr(supervision, "when_trial_ends", when)
+    log = run_with_broken_sandboxes(tmp_path, 3, broken=[1])
+    assert (figures(log)["all/trials/scored"], figures(log)["all/trials/unscored"]) == (2, 1)
+
+
+def test_a_retry_of_another_versions_log_stops_even_if_inspect_no_longer_shows_us_the_log(
+    tmp_path, monkeypatch
+):
+    with model_server(lambda request: calls("submit", answer=RIGHT)) as server:
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        (log,) = eval(wide_search(data=rivers(tmp_path, 2), **OFFLINE), **ONLINE)
+        log = read_eval_log(log.location)
+        log.status, log.eval.task_version = "cancelled", 3
+        del log.samples[1], log.samples[0].metadata[supervision.VERSION_KEY]
+        write_eval_log(log)
+        monkeypatch.setattr(assembly, "run_being_retried", lambda: None)
+        (retried,) = eval_retry(log.location)
+    assert retried.status == "error" and "another version" in retried.error.message
 
 
 def test_sandboxes_that_never_start_stop_the_run(tmp_path):
