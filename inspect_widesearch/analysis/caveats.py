@@ -1,4 +1,4 @@
-"""What a reader must know before quoting a figure."""
+"""The warnings that a reader must see before quoting a run's figures."""
 
 import textwrap
 from collections import Counter
@@ -15,9 +15,10 @@ from inspect_widesearch.scoring.record import Signature, signature_differences
 Key = TypeVar("Key", bound=Hashable)
 
 FEW_TASKS = 20
-"""Below this, a bootstrap's intervals are clearly too narrow."""
+"""With fewer tasks than this, a bootstrap's intervals are clearly too narrow."""
 
 CAUSE_CHARACTERS = 300
+MAX_EDITED_NAMED = 10
 
 UNSCORED: dict[Status, str] = {
     "unscored": "left unscored, which `widesearch score LOG --only-unscored --grader MODEL` grades",
@@ -27,20 +28,25 @@ UNSCORED: dict[Status, str] = {
 
 
 def caveats(runs: Sequence[Run]) -> list[str]:
+    """Return the warnings about missing scores, then those about single runs, then those across runs."""
     partial = [run for run in runs if run.reliability["trials/scored"] < run.expected_trials]
-    found = [_partial(own, runs) for own in _grouped(partial, lambda r: (r.board, _lacking(r))).values()]
+    same_gaps = _grouped(partial, lambda run: (run.board, _tasks_without_score(run)))
+    warnings = [_partial_warning(group, runs) for group in same_gaps.values()]
     for run in runs:
-        found += _within(run)
-    for own in _grouped(runs, lambda run: run.benchmark).values():
-        found += [*_signatures(own), *_frozen(own), *_task_versions(own), *_scopes(own)]
-    if few := [run for run in runs if 1 < len(run.scored_tasks) < FEW_TASKS]:
-        whose = "" if len(few) == len(runs) else f" ({_names(few)})"
-        found.append(f"Intervals over fewer than {FEW_TASKS} tasks are too narrow to rely on{whose}.")
-    return found
+        warnings += _single_run_warnings(run)
+    for group in _grouped(runs, lambda run: run.benchmark).values():
+        warnings += _signature_warnings(group)
+        warnings += _frozen_web_warnings(group)
+        warnings += _task_version_warnings(group)
+        warnings += _scope_warnings(group)
+    if small := [run for run in runs if 1 < len(run.scored_tasks) < FEW_TASKS]:
+        whose = "" if len(small) == len(runs) else f" ({_names(small)})"
+        warnings.append(f"Intervals over fewer than {FEW_TASKS} tasks are too narrow to rely on{whose}.")
+    return warnings
 
 
 def overlaps(runs: Sequence[Run]) -> list[str]:
-    """Parts that the user may have meant as one run."""
+    """Warn of runs that the user may have meant as parts of one run, but that share tasks."""
     return [
         f"{a.name} and {b.name} have the same settings but share tasks, so they are two runs. "
         "Their parts were joined in the order they started; name the logs to join them otherwise."
@@ -49,26 +55,27 @@ def overlaps(runs: Sequence[Run]) -> list[str]:
     ]
 
 
-def _partial(runs: Sequence[Run], among: Sequence[Run]) -> str:
-    """One warning for all the runs that lack the same tasks."""
-    verbs = {True: "is partial: its", False: "are partial: each one's"}
-    sentences = [
-        f"{'All runs' if 2 < len(own) == len(among) else _names(own)} "
-        f"{verbs[len(own) == 1]} figures cover {cover}."
-        for cover, own in _grouped(runs, _cover).items()
-    ]
-    sentences += [commonest_cause(runs), _lacking(runs[0])]
+def _partial_warning(runs: Sequence[Run], all_runs: Sequence[Run]) -> str:
+    """Return one warning for all the runs that lack the same tasks."""
+    sentences = []
+    for coverage, group in _grouped(runs, _coverage).items():
+        is_every_run = len(group) == len(all_runs)
+        subject = "All runs" if is_every_run and len(group) > 2 else _names(group)
+        verb = "is partial: its" if len(group) == 1 else "are partial: each one's"
+        sentences.append(f"{subject} {verb} figures cover {coverage}.")
+    sentences += [commonest_cause(runs), _tasks_without_score(runs[0])]
     if all(run.scored_tasks for run in runs):
-        sums = (sum(trial.metrics.get(run.headline, 0) for trial in run.trials) for run in runs)
-        floors = [f"{100 * total / run.expected_trials:.1f}" for run, total in zip(runs, sums, strict=True)]
-        listed = (
-            floors if len(runs) == 1 else [f"{f} for {run.name}" for f, run in zip(floors, runs, strict=True)]
-        )
-        sentences.append(f"With the rest as zero, {runs[0].headline} would be {', '.join(listed)}.")
+        floors = []
+        for run in runs:
+            total = sum(trial.metrics.get(run.headline, 0) for trial in run.trials)
+            floor = f"{100 * total / run.expected_trials:.1f}"
+            floors.append(floor if len(runs) == 1 else f"{floor} for {run.name}")
+        sentences.append(f"With the rest as zero, {runs[0].headline} would be {', '.join(floors)}.")
     return " ".join(filter(None, sentences))
 
 
-def _cover(run: Run) -> str:
+def _coverage(run: Run) -> str:
+    """Say how many trials were scored and why the others were not, as in `6 of 8 trials (2 invalidated)`."""
     expected = run.expected_trials
     statuses = Counter(trial.status for trial in run.trials)
     causes = [f"{statuses[status]} {cause}" for status, cause in UNSCORED.items() if status in statuses]
@@ -78,7 +85,10 @@ def _cover(run: Run) -> str:
 
 
 def commonest_cause(runs: Sequence[Run]) -> str:
-    """A retry is of no use until the cause, such as an empty balance, is mended."""
+    """Return a sentence that quotes the commonest reason for a missing score, or "" if none is recorded.
+
+    A retry is of no use until that cause, such as an empty balance, is fixed.
+    """
     causes = Counter(
         # In a warning, backticks mark a command of ours.
         textwrap.shorten(trial.cause.replace("`", "'"), CAUSE_CHARACTERS, placeholder=" …")
@@ -86,33 +96,39 @@ def commonest_cause(runs: Sequence[Run]) -> str:
         for trial in run.trials
         if trial.cause and trial.status in ("errored", "unscored")
     )
-    for cause, count in causes.most_common(1):
-        whose = "The cause" if len(causes) == 1 else f"The commonest cause ({count} of {causes.total()})"
-        return f"{whose}, to be mended first: “{cause}”."
-    return ""
+    if not causes:
+        return ""
+    [(cause, count)] = causes.most_common(1)
+    subject = "The cause" if len(causes) == 1 else f"The commonest cause ({count} of {causes.total()})"
+    return f"{subject}, to be fixed first: “{cause}”."
 
 
-def _lacking(run: Run) -> str:
-    """Names every task without a score, and a long stretch of them by its ends."""
-    lacking, named = run.expected - run.scored_tasks, []
-    for inside, group in groupby(sorted(run.expected), key=lacking.__contains__):
-        if inside:
+def _tasks_without_score(run: Run) -> str:
+    """Return a sentence that names each task without a score. Over three in a row read `FIRST to LAST`."""
+    lacking = run.expected - run.scored_tasks
+    named = []
+    for is_lacking, group in groupby(sorted(run.expected), key=lambda task: task in lacking):
+        if is_lacking:
             ids = list(group)
             named += [f"{ids[0]} to {ids[-1]}"] if len(ids) > 3 else ids
     return f"Tasks without a score ({len(lacking)}): {', '.join(named)}." if lacking else ""
 
 
-def _within(run: Run) -> Iterator[str]:
+def _single_run_warnings(run: Run) -> Iterator[str]:
     counts = run.reliability
-    if run.is_pilot and (full := run.header.full_size):
+    if run.is_pilot and run.header.full_size:
+        full_tasks, _ = run.header.full_size
         yield (
-            f"{run.name} is a pilot of {run.expected_tasks} of the {full[0]} tasks, so its scores "
+            f"{run.name} is a pilot of {run.expected_tasks} of the {full_tasks} tasks, so its scores "
             "are no result on the benchmark."
         )
     if edited := [f"{t.task.id} (trial {t.epoch})" for t in run.trials if t.edited and t.metrics]:
+        listed = ", ".join(edited[:MAX_EDITED_NAMED])
+        if len(edited) > MAX_EDITED_NAMED:
+            listed += " and more"
         yield (
-            f"{run.name} has scores that were edited after grading ({len(edited)}): {', '.join(edited[:10])}"
-            f"{' and more' * (len(edited) > 10)}. The figures use the edited values, which neither the "
+            f"{run.name} has scores that were edited after grading ({len(edited)}): {listed}. "
+            "The figures use the edited values, which neither the "
             "cells' verdicts nor the signature account for."
         )
     for warning in failure_warnings(run.tool_use):
@@ -131,12 +147,15 @@ def _within(run: Run) -> Iterator[str]:
         )
 
 
-def _signatures(runs: Sequence[Run]) -> Iterator[str]:
+def _signature_warnings(runs: Sequence[Run]) -> Iterator[str]:
     groups: dict[Signature, list[Run]] = {}
     for run in runs:
-        for own in run.signatures[:1]:
-            same = next((other for other in groups if not signature_differences([own, other])), own)
-            groups.setdefault(same, []).append(run)
+        if not run.signatures:
+            continue
+        own = run.signatures[0]
+        # Signatures can agree without being equal, since a setting that was not recorded agrees with any.
+        same = next((other for other in groups if not signature_differences([own, other])), own)
+        groups.setdefault(same, []).append(run)
     for a, b in combinations(groups, 2):
         yield (
             f"The signatures differ ({signature_differences([a, b])}), so the scores of "
@@ -144,7 +163,7 @@ def _signatures(runs: Sequence[Run]) -> Iterator[str]:
         )
 
 
-def _frozen(runs: Sequence[Run]) -> Iterator[str]:
+def _frozen_web_warnings(runs: Sequence[Run]) -> Iterator[str]:
     webs = _grouped(runs, lambda run: run.web if run.on_frozen_web else None)
     live = webs.pop(None, None)
     for web, own in webs.items():
@@ -155,14 +174,15 @@ def _frozen(runs: Sequence[Run]) -> Iterator[str]:
         )
 
 
-def _scopes(runs: Sequence[Run]) -> Iterator[str]:
-    if len(scopes := _grouped(runs, lambda run: run.scope)) > 1:
+def _scope_warnings(runs: Sequence[Run]) -> Iterator[str]:
+    scopes = _grouped(runs, lambda run: run.scope)
+    if len(scopes) > 1:
         listed = "; ".join(f"{scope} for {_names(own)}" for scope, own in scopes.items())
         yield f"The runs cover different scopes ({listed}). Compare them on a scope that they share."
 
 
-def _task_versions(runs: Sequence[Run]) -> Iterator[str]:
-    """Runs with one signature were graded alike, but their agents and tools may be of different versions."""
+def _task_version_warnings(runs: Sequence[Run]) -> Iterator[str]:
+    """Warn if the runs' agents and tools are of different versions, which a signature does not show."""
     versions = _grouped((r for r in runs if r.header.task_version), lambda r: r.header.task_version)
     if len(versions) > 1:
         listed = "; ".join(f"{version} for {_names(own)}" for version, own in versions.items())
@@ -174,7 +194,7 @@ def _task_versions(runs: Sequence[Run]) -> Iterator[str]:
 
 
 def _in_parts(run: Run) -> bool:
-    """Whether its first log set out to run only some of its tasks."""
+    """Return whether the run's first log set out to run only some of the run's tasks."""
     return len(Run(run.logs[:1]).started) < run.expected_tasks
 
 

@@ -1,4 +1,4 @@
-"""Each cell of each trial, with where the agent was shown its value."""
+"""The frame that lists each cell of each trial, with where the agent was shown its value."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -30,6 +30,7 @@ def cell_frame(runs: Sequence[Run]) -> pd.DataFrame:
 
 
 def _cells(grade: Grade, trace: Trace | None) -> Iterator[tuple[Any, ...]]:
+    """Yield each cell's values for `CELL_COLUMNS`, from `row` onwards."""
     rows: list[Sequence[tuple[Any, ...]]] = [
         *grade.matched,
         *([(None, gold, "missing", None, None, None) for gold in row] for row in grade.missing),
@@ -38,22 +39,26 @@ def _cells(grade: Grade, trace: Trace | None) -> Iterator[tuple[Any, ...]]:
     sources = list(cell_sources(grade, trace)) if trace else None
     for r, row in enumerate(rows):
         for c, cell in enumerate(row):
-            answer, gold, cause = sources[r][c] if sources else (None, None, None)
-            seen = answer or gold
-            where = answer and answer.where, gold and gold.where
-            passage = (seen.address, seen.passage) if seen else (None, None)
-            yield r + 1, grade.columns[c], grade.types[c], c in grade.key, *cell, *where, cause, *passage
+            source = sources[r][c] if sources else CellSource(None, None, None)
+            place = (r + 1, grade.columns[c], grade.types[c], c in grade.key)
+            answer_where = source.answer.where if source.answer else None
+            gold_where = source.gold.where if source.gold else None
+            seen = source.answer or source.gold
+            url_and_passage = (seen.address, seen.passage) if seen else (None, None)
+            yield *place, *cell, answer_where, gold_where, source.cause, *url_and_passage
 
 
 class CellSource(NamedTuple):
+    """Where the agent was shown one cell's answer and its gold value."""
+
     answer: Sighting | None
     gold: Sighting | None
     cause: Cause | None
-    """Why the cell, or its whole row, lost points."""
+    """The reason why the cell, or its whole row, lost points."""
 
 
 def cell_sources(grade: Grade, trace: Trace) -> Iterator[list[CellSource]]:
-    """For the matched, the missing and the extra rows in turn."""
+    """Yield the sources of each row's cells: first the matched rows, then the missing, then the extra."""
     for r, row in enumerate(grade.matched):
         lost = [cell.verdict in ("wrong", "blank") for cell in row]
         causes = [cause_of_cell(grade, trace, r, c) if lost[c] else None for c in range(len(row))]

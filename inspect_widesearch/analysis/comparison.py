@@ -1,4 +1,4 @@
-"""A new run against a base run: whether it is worse, where, and why."""
+"""Compares a new run with a base run, to tell whether it is worse, on which tasks, and why."""
 
 from dataclasses import dataclass
 
@@ -20,17 +20,20 @@ from inspect_widesearch.scoring.record import signature_differences
 
 @dataclass(frozen=True)
 class Comparison:
-    """Scores are fractions, and each `difference` is NEW minus BASE on the tasks that both have."""
+    """The run NEW compared with the run BASE.
+
+    Scores are fractions, and each `difference` is NEW minus BASE on the tasks that both runs scored.
+    """
 
     metric: str
     tasks: pd.DataFrame
-    """By task: `new`, `base` and `difference`."""
+    """Each task has a row, with its score in `new` and in `base`, and their `difference`."""
     losses: pd.DataFrame
-    """By kind of loss: what `new` and `base` lost to it, and the `difference` that this made to the score."""
+    """Each kind of loss has a row: what `new` and `base` lost to it, and the `difference` in the score."""
     causes: pd.DataFrame
-    """The same by what the agent was shown. Empty unless both runs were traced."""
+    """This is like `losses`, but by the causes that the trace gives. It is empty unless both were traced."""
     settings: pd.DataFrame
-    """By setting that is not the same: its value in `BASE` and in `NEW`."""
+    """Each setting that differs has a row, with its value in `BASE` and in `NEW`."""
     warnings: list[str]
 
     @property
@@ -46,16 +49,19 @@ class Comparison:
         return detectable(self.tasks["difference"])
 
     def is_regression(self, margin: float) -> bool:
-        return self.interval[1] < -margin
+        """Return whether the whole interval shows a drop of more than `margin`."""
+        _, high = self.interval
+        return high < -margin
 
 
 def compare_runs(base_logs: str, new_logs: str, max_missing: float) -> Comparison:
-    """Raises InputError if the runs do not compare. `max_missing` is a share of either run's trials."""
+    """Compare two runs, or raise InputError if they do not compare.
+
+    `max_missing` is the share of either run's trials that may lack a score.
+    """
     redactor = Redactor(None)
-    (base, base_skipped), (new, new_skipped) = (
-        _read("BASE", base_logs, redactor),
-        _read("NEW", new_logs, redactor),
-    )
+    base, base_skipped = _read("BASE", base_logs, redactor)
+    new, new_skipped = _read("NEW", new_logs, redactor)
     if differ := signature_differences(base.signatures + new.signatures):
         raise InputError(
             f"The signatures differ ({differ}), so the scores do not compare. "
@@ -64,7 +70,8 @@ def compare_runs(base_logs: str, new_logs: str, max_missing: float) -> Compariso
     for run in (base, new):
         _require_trials(run, len(base.started | new.started) * run.epochs, max_missing)
     trials = trial_frame([base, new]).query("status == 'scored'")
-    of_new, of_base = trials[trials["run"] == "NEW"], trials[trials["run"] == "BASE"]
+    of_new = trials[trials["run"] == "NEW"]
+    of_base = trials[trials["run"] == "BASE"]
     tasks = paired_scores(of_new, of_base).set_axis(["new", "base", "difference"], axis="columns")
     if len(tasks) < 2:
         raise InputError(f"An interval takes two tasks that both runs scored, and they share {len(tasks)}.")
@@ -90,27 +97,40 @@ def _read(name: str, source: str, redactor: Redactor) -> tuple[Run, list[str]]:
 
 
 def _require_trials(run: Run, expected: int, max_missing: float) -> None:
-    """The trials that fail are often the hard ones, so a run that lost many would look better than it is."""
+    """Refuse a run that lacks too many scores.
+
+    The trials that fail are often the hard ones, so a run that lost many would look better than it is.
+    """
     missing = expected - run.reliability["trials/scored"]
     if missing / expected > max_missing:
-        cause = commonest_cause([run])
-        raise InputError(
-            f"{run.name} has no score for {missing} of {expected} trials, counting the tasks of both runs. "
-            f"That is over {100 * max_missing:g}%. {cause}{cause and ' '}Complete it, or raise --max-missing."
-        )
+        sentences = [
+            f"{run.name} has no score for {missing} of {expected} trials, counting the tasks of both runs.",
+            f"That is over {100 * max_missing:g}%.",
+            commonest_cause([run]),
+            "Complete it, or raise --max-missing.",
+        ]
+        raise InputError(" ".join(filter(None, sentences)))
 
 
 def _lost_by_cause(trials: pd.DataFrame) -> pd.DataFrame:
-    """A trial without a trace loses its points to `unknown`, so that the causes still add up."""
-    if not trials.groupby("run")["lost_unknown"].count().all():
+    """Return each run's points lost by cause, or an empty frame if either run has no traced trial.
+
+    A trial without a trace loses its points to `unknown`, so that the causes still add up.
+    """
+    traced_trials = trials.groupby("run")["lost_unknown"].count()
+    if not traced_trials.all():
         return pd.DataFrame(columns=["new", "base", "difference"])
     filled = trials.assign(lost_unknown=trials["lost_unknown"].fillna(1 - trials["score"]))
     return _lost(filled.fillna({f"lost_{cause}": 0 for cause in CAUSES}), [*CAUSES])
 
 
 def _lost(trials: pd.DataFrame, kinds: list[str]) -> pd.DataFrame:
-    new, base = (
-        pd.Series(over_tasks(trials[trials["run"] == run], (f"lost_{kind}" for kind in kinds)), kinds, float)
-        for run in ("NEW", "BASE")
-    )
+    """Return the kinds of loss that changed most, with what each run lost to them."""
+
+    def lost_by(run: str) -> "pd.Series[float]":
+        means = over_tasks(trials[trials["run"] == run], (f"lost_{kind}" for kind in kinds))
+        return pd.Series(means, index=kinds, dtype=float)
+
+    new = lost_by("NEW")
+    base = lost_by("BASE")
     return largest_moves(pd.DataFrame({"new": new, "base": base, "difference": (base - new).round(12)}))

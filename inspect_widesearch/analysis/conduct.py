@@ -1,4 +1,4 @@
-"""How a run's trials went, whatever they scored: how they stopped, which tools failed, and what they took."""
+"""Frames about how trials went, whatever they scored: how they stopped, which calls failed, and the cost."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -33,13 +33,20 @@ def failed_calls(runs: Sequence[Run]) -> pd.DataFrame:
 
 
 def projections(scored: Scored) -> pd.DataFrame:
-    """A pilot's tasks are drawn evenly, so their mean times the full run's trials estimates its total."""
+    """Estimate the tokens and the cost of the full run that each pilot stands for.
+
+    A pilot's tasks are drawn evenly, so its mean for a trial, times the full run's trials, gives the total.
+    """
     rows = []
     for run, trials in scored:
+        if not run.header.full_size:
+            continue
+        full_tasks, full_epochs = run.header.full_size
         for measure in PROJECTED:
-            if (full := run.header.full_size) and (tasks := per_task(trials, measure)).any():
-                totals = [figure * full[0] * full[1] for figure in (tasks.mean(), *interval(tasks))]
-                rows.append((run.name, measure, *totals, len(tasks), *full))
+            means = per_task(trials, measure)
+            if means.any():
+                totals = [figure * full_tasks * full_epochs for figure in (means.mean(), *interval(means))]
+                rows.append((run.name, measure, *totals, len(means), full_tasks, full_epochs))
     return pd.DataFrame(
         rows, columns=["run", "measure", "value", "low", "high", "tasks", "full_tasks", "full_epochs"]
     )

@@ -1,4 +1,7 @@
-"""Why a score is what it is. As in the headline, trials are averaged within a task, then over tasks."""
+"""Frames that explain a score. As in the headline, trials are averaged within a task, then over tasks.
+
+The properties of `Results` describe each frame.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, get_args
@@ -14,21 +17,26 @@ from inspect_widesearch.grading import CellType
 EFFORT_GROUPS = 5
 
 Scored = Sequence[tuple[Run, pd.DataFrame]]
-"""Each run that has a scored trial, with those trials."""
+"""Pairs each run that has a scored trial with the frame of its scored trials."""
 
 
 def per_task(trials: pd.DataFrame, column: str) -> "pd.Series[float]":
+    """Return a column's mean for each task that has a value in it."""
     return trials.groupby("task")[column].mean().dropna()
 
 
 def over_tasks(trials: pd.DataFrame, columns: Iterable[str]) -> list[float]:
-    """For each column, the mean of the tasks' means."""
+    """Return, for each column, the mean of the tasks' means."""
     return trials.groupby("task")[list(columns)].mean().mean().tolist()
 
 
 def in_order(labels: "pd.Series[Any]") -> list[str]:
-    """Tiers from easy to hard, anything else by the alphabet."""
-    return sorted(labels.dropna().unique(), key=lambda s: (TIERS.index(s) if s in TIERS else len(TIERS), s))
+    """Return the distinct labels: tiers from easy to hard, then any others in alphabetical order."""
+
+    def rank(label: str) -> tuple[int, str]:
+        return TIERS.index(label) if label in TIERS else len(TIERS), label
+
+    return sorted(labels.dropna().unique(), key=rank)
 
 
 def losses(scored: Scored) -> pd.DataFrame:
@@ -64,16 +72,19 @@ def breakdowns(scored: Scored) -> pd.DataFrame:
 
 
 def _groups(run: Run, trials: pd.DataFrame) -> Iterator[tuple[str, str, "pd.Series[float]"]]:
+    """Yield what is grouped by, the group, and its tasks' values, as in `("set_size", "1–10", scores)`."""
     for kind in get_args(CellType):
         yield "cell_type", kind, per_task(trials, f"right_{kind}")
     scores = per_task(trials, "score")
     tasks = trials.drop_duplicates("task").set_index("task").loc[scores.index]
-    sizes = {"set_size": run.benchmark.set_sizes, "table_width": (3, 5, 7), "key_width": (1, 2)}
-    for by, tops in sizes.items():
-        for low, high in zip((0, *tops), tops, strict=False):
-            label = str(high) if high == low + 1 else f"{low + 1}–{high}"
-            yield by, label, scores[tasks[by].between(low + 1, high)]
-        yield by, f"over {tops[-1]}", scores[tasks[by] > tops[-1]]
+    upper_bounds = {"set_size": run.benchmark.set_sizes, "table_width": (3, 5, 7), "key_width": (1, 2)}
+    for by, bounds in upper_bounds.items():
+        low = 1
+        for high in bounds:
+            label = str(high) if high == low else f"{low}–{high}"
+            yield by, label, scores[tasks[by].between(low, high)]
+            low = high + 1
+        yield by, f"over {bounds[-1]}", scores[tasks[by] > bounds[-1]]
     for by in labels_of([run]):
         for label in in_order(trials[by]):
             yield by, label, scores[tasks[by] == label]
@@ -96,7 +107,9 @@ def at_k(scored: Scored) -> pd.DataFrame:
     for run, trials in scored:
         for metric in dict.fromkeys(("success_rate", "row_f1", run.headline)):
             tasks = trials.dropna(subset=metric).groupby("task")[metric].agg(list)
-            for k in range(1, run.epochs + 1) if len(tasks) else ():
+            if tasks.empty:
+                continue
+            for k in range(1, run.epochs + 1):
                 rows.append((run.name, metric, k, sum(best_of(values, k) for values in tasks) / len(tasks)))
     return pd.DataFrame(rows, columns=["run", "metric", "k", "value"])
 

@@ -1,4 +1,4 @@
-"""Runs as frames: a row for each run, and for each trial."""
+"""The two frames that the others are made from: one with a row for each run, and one for each trial."""
 
 import math
 from collections import Counter, defaultdict
@@ -14,7 +14,7 @@ from inspect_widesearch.grading.tracing import CAUSES
 
 LOSSES = ("no_table", "missing_rows", "extra_rows", "blank_cells", "wrong_cells")
 RARE_LOSSES = ("wrong_entity", "edited")
-"""Kinds of loss that get a column only if some trial has one."""
+"""These kinds of loss get a column only if some trial has one."""
 SECOND_PASS = ("rescued", *get_args(ErrorClass), "unclassified")
 
 TRIAL_COLUMNS = (
@@ -39,10 +39,12 @@ def run_frame(runs: Sequence[Run], trials: pd.DataFrame) -> pd.DataFrame:
     for run in runs:
         own = trials[trials["run"] == run.name]
         scored = own[own["status"] == "scored"]
-        # An answer without a transcript cannot be checked, and is not flagged. It stays unless all are so.
-        unflagged = (scored["leak"] != 1) & bool(scored["leak"].notna().any())
+        # A trial without a transcript cannot be checked for leaks, so it counts as not flagged. But if no
+        # trial could be checked, the run has no score without leaks.
+        any_checked = bool(scored["leak"].notna().any())
+        unflagged = (scored["leak"] != 1) & any_checked
         clean = scored[unflagged].groupby("task")["score"].mean()
-        counted = any(t.record and t.record.effort and t.record.effort.failures_recorded for t in run.trials)
+        counted = any(effort.failures_recorded for effort in run.efforts)
         rows.append(
             {
                 "run": run.name,
@@ -76,19 +78,22 @@ def run_frame(runs: Sequence[Run], trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def labels_of(runs: Sequence[Run]) -> list[str]:
-    """The columns of the trials' frame that hold the tasks' labels."""
+    """Return the columns of the trials' frame that hold the tasks' labels."""
     names = (name for run in runs for labels, _ in run.tasks for name in labels)
     return list(map(_label_column, dict.fromkeys(names)))
 
 
 def _label_column(name: str) -> str:
-    """Users name their own labels, and one such as `status` must not replace the trial's."""
+    """Return a label's column. A user's label such as `status` gets `label_status`, as `status` is taken."""
     taken = name != "language" and name in (*TRIAL_COLUMNS, *TRACE_COLUMNS, *DETAIL_COLUMNS)
     return f"label_{name}" if taken else name
 
 
 def trial_frame(runs: Sequence[Run]) -> pd.DataFrame:
-    """With `DETAIL_COLUMNS`, from which other frames are made and which `Results.trials` leaves out."""
+    """Return a row for each trial.
+
+    It includes `DETAIL_COLUMNS`, from which other frames are made and which `Results.trials` leaves out.
+    """
     metrics = dict.fromkeys(name for run in runs for trial in run.trials for name in trial.metrics)
     frame = pd.DataFrame(
         [_trial_row(run, trial) for run in runs for trial in run.trials],
@@ -101,7 +106,8 @@ def trial_frame(runs: Sequence[Run]) -> pd.DataFrame:
 
 
 def _trial_row(run: Run, trial: Trial) -> dict[str, Any]:
-    task, record = trial.task, trial.record
+    task = trial.task
+    record = trial.record
     row: dict[str, Any] = {
         "run": run.name,
         "task": task.id,
@@ -119,7 +125,8 @@ def _trial_row(run: Run, trial: Trial) -> dict[str, Any]:
     }
     if record:
         row |= {"stop": record.stop, "leak": None if record.leaks is None else bool(record.leaks)}
-    if record and (effort := record.effort):
+    if record and record.effort:
+        effort = record.effort
         row |= {
             "steps": effort.steps,
             "tool_calls": sum(effort.tool_calls.values()),
@@ -131,10 +138,10 @@ def _trial_row(run: Run, trial: Trial) -> dict[str, Any]:
         row |= {"membership": trial.metrics.get("membership_f1", _membership(grade)), **_cell_counts(grade)}
     if not math.isnan(row["score"]):
         # After `edit_score` the verdicts no longer add up to the score, so its whole loss is `edited`.
-        explained = grade and math.isclose(row["score"], grade.metrics.get(run.headline, math.nan))
-        lost = (
-            _losses(grade, run.headline == "row_f1") if grade and explained else {"edited": 1 - row["score"]}
-        )
+        if grade and math.isclose(row["score"], grade.metrics.get(run.headline, math.nan)):
+            lost = _losses(grade, by_row=run.headline == "row_f1")
+        else:
+            lost = {"edited": 1 - row["score"]}
         row |= {
             name: lost.get(name.removeprefix("lost_"), 0.0)
             for name in DETAIL_COLUMNS
@@ -144,15 +151,21 @@ def _trial_row(run: Run, trial: Trial) -> dict[str, Any]:
 
 
 def _membership(grade: Grade) -> float:
-    """Row F1, were every matched row right."""
-    answered, found = grade.answer_rows - len(grade.extra), grade.gold_rows - len(grade.missing)
+    """Return the row F1 that the answer would have if every matched row were right."""
+    answered = grade.answer_rows - len(grade.extra)
+    found = grade.gold_rows - len(grade.missing)
     if not grade.matched or answered <= 0 or found <= 0:
         return 0.0
     return 2 / (grade.answer_rows / answered + grade.gold_rows / found)
 
 
 def _losses(grade: Grade, by_row: bool) -> dict[str, float]:
-    """Shares that add up to 1 − F1, since F1 is twice what is right over the rows of both tables."""
+    """Split 1 − F1 among the kinds of loss. `by_row` chooses row F1 over item F1.
+
+    F1 is twice the right rows divided by the rows of both tables. So with 4 answer rows and 6 gold rows, a
+    missing or extra row loses 1/10, and a matched row can lose up to 2/10. The keys `in_TYPE` give the loss
+    to blank and wrong cells once more, by cell type.
+    """
     rows = grade.answer_rows + grade.gold_rows
     if not grade.parsed or not rows:
         return {"wrong_entity" if grade.cause == "wrong_entity" else "no_table": 1.0}
@@ -174,17 +187,17 @@ def _losses(grade: Grade, by_row: bool) -> dict[str, float]:
 
 
 def _cell_counts(grade: Grade) -> dict[str, float]:
-    """The share right of each type of cell, keys aside, and what the second pass made of the rest."""
+    """Return the share of right cells of each type, and the second pass's counts. Keys are left out."""
     right: Counter[str] = Counter()
     counted: Counter[str] = Counter()
-    again: Counter[str | None] = Counter()
+    second_pass: Counter[str | None] = Counter()
     for index, column in enumerate(zip(*grade.matched, strict=True)):
         if index not in grade.key:
             verdicts = [cell.verdict for cell in column]
             right[grade.types[index]] += verdicts.count("right")
             counted[grade.types[index]] += len(verdicts) - verdicts.count("absent")
-            again.update(cell.second_pass for cell in column if cell.second_pass)
+            second_pass.update(cell.second_pass for cell in column if cell.second_pass)
     return {
         **{f"right_{kind}": right[kind] / cells for kind, cells in counted.items() if cells},
-        **{f"second_pass_{name}": again[name] for name in SECOND_PASS},
+        **{f"second_pass_{name}": second_pass[name] for name in SECOND_PASS},
     }

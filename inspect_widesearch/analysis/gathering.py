@@ -1,4 +1,4 @@
-"""Which logs make one run, and what to call it."""
+"""Decides which logs make one run, and gives each run a name."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -12,23 +12,25 @@ from inspect_widesearch.scoring.record import signature_differences
 def gather(logs: Sequence[RunLog]) -> list[Run]:
     """Join a log with its retries, and parts that have the same settings and no task in common.
 
-    `logs` come oldest first.
+    `logs` must come oldest first.
     """
     attempts = defaultdict(list)
     for log in logs:
         attempts[log.header.attempt_of].append(log)
     runs: list[Run] = []
     for part in map(Run, attempts.values()):
-        if whole := next((run for run in runs if alike(run, part) and not run.started & part.started), None):
-            runs[runs.index(whole)] = Run(whole.logs + part.logs)
+        for index, run in enumerate(runs):
+            if alike(run, part) and run.started.isdisjoint(part.started):
+                runs[index] = Run(run.logs + part.logs)
+                break
         else:
             runs.append(part)
-    _name(runs)
+    _name_runs(runs)
     return runs
 
 
 def alike(a: Run, b: Run) -> bool:
-    """Whether two runs have the same model, task, settings and signature."""
+    """Return whether two runs have the same model, task, settings and signature."""
     same_task = all(
         getattr(a.header, name) == getattr(b.header, name)
         for name in ("model", "task", "task_version", "model_args")
@@ -51,37 +53,46 @@ def _settings(run: Run) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if name not in LOCAL_SETTINGS}
 
 
-def _name(runs: Sequence[Run]) -> None:
-    """The model, then whatever tells its runs apart."""
+def _name_runs(runs: Sequence[Run]) -> None:
+    """Name each run by its model and what sets it apart from that model's other runs.
+
+    An example is `openai/gpt-5 (search=serper)`. Runs that would still share a name are numbered.
+    """
     taken: Counter[str] = Counter()
     for run in runs:
-        header = run.header
-        same_model = [other for other in runs if other.header.model == header.model]
-        others = [_traits(other) for other in same_model if other.header.task == header.task]
-        # An older log lacks the options that came later. At its default, such an option is no difference.
-        defaults = header.options.keys() - header.passed
-        apart = [header.task] if len(others) < len(same_model) else []
-        apart += [
-            name if value is True else f"{name}={value}"
-            for name, value in _traits(run).items()
-            if _readable(value)
-            and any(other.get(name, value if name in defaults else None) != value for other in others)
-        ]
-        name = header.model.removeprefix("imported/") + (f" ({', '.join(apart)})" if apart else "")
+        name = run.header.model.removeprefix("imported/")
+        if differences := _distinguishing_traits(run, runs):
+            name += f" ({', '.join(differences)})"
         taken[name] += 1
         run.name = name if taken[name] == 1 else f"{name} #{taken[name]}"
 
 
+def _distinguishing_traits(run: Run, runs: Sequence[Run]) -> list[str]:
+    header = run.header
+    same_model = [other for other in runs if other.header.model == header.model]
+    same_task = [_traits(other) for other in same_model if other.header.task == header.task]
+    differences = [header.task] if len(same_task) < len(same_model) else []
+    at_default = header.options.keys() - header.passed
+    for name, value in _traits(run).items():
+        # An older log lacks the options that came later. At its default, such an option is no difference.
+        if_absent = value if name in at_default else None
+        if _readable(value) and any(other.get(name, if_absent) != value for other in same_task):
+            differences.append(name if value is True else f"{name}={value}")
+    return differences
+
+
 def _traits(run: Run) -> dict[str, Any]:
+    """Return everything that may appear in a run's name after its model."""
     traits = _settings(run) | {"version": run.header.task_version}
-    for signature in run.signatures[:1]:
-        # The option `prompts` covers the agent's prompts as well as the judge's, so it goes over the latter.
+    if run.signatures:
+        signature = run.signatures[0]
+        # The task's option `prompts` covers the agent and the judge, so it overrides the signature's.
         traits = {"prompts": signature.prompts} | traits
         traits |= signature.model_dump(include={"rules", "judge", "errata"})
-    # The first archive's name and date, without its id.
-    return traits | {"web": run.web and run.web.partition(" (")[0][:40]}
+    # A frozen web is named by its first archive's name and date, without the id.
+    return traits | {"web": run.web.partition(" (")[0][:40] if run.web else None}
 
 
 def _readable(value: object) -> bool:
-    """Long or nested settings, such as a prompt or request headers, have no place in a name."""
+    """Return whether a setting fits in a name. A long or nested one, such as a prompt, does not."""
     return isinstance(value, str | int | float) and value is not False and len(str(value)) <= 40

@@ -1,4 +1,4 @@
-"""How a log's trials were made: the part of Inspect's header that the analysis uses."""
+"""The part of an Inspect log's header that the analysis uses. It says how the trials were made."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,7 @@ LOCAL_SETTINGS = {
     *("data", "errata", "web", "judge_cache", "image", "sandbox", "extra_headers"),
     *("max_connections", "adaptive_connections", "max_retries", "timeout", "attempt_timeout"),
 }
-"""These may differ between the machines of one run. What the named files hold is in the signature."""
+"""These settings may differ between the parts of one run. The signature covers what the named files hold."""
 
 _LIMITS = {
     "epochs",
@@ -25,7 +25,7 @@ _LIMITS = {
 @dataclass(frozen=True)
 class Header:
     file: str
-    """Its name, without the folder."""
+    """The log's file name, without the folder."""
     attempt_of: str
     """Inspect's task id, which a log shares with its retries."""
     date: str
@@ -33,11 +33,11 @@ class Header:
 
     task: str
     task_version: int | str
-    """0 for a task that has none, as for answers made elsewhere."""
+    """The version is 0 for a task that has none, as for answers that were made elsewhere."""
     options: dict[str, Any]
-    """The task's, defaults included."""
+    """The task's options, defaults included."""
     passed: set[str]
-    """The options that the user gave."""
+    """The names of the options that the user gave."""
     limits: dict[str, Any]
     regraded: bool
 
@@ -47,27 +47,30 @@ class Header:
     """The model's settings that can change an answer."""
     sub_agent_model: str | None
     solver: str | None
-    """None if the agent is one of ours."""
+    """The solver's name, or None if the agent is one of ours."""
     solver_args: dict[str, Any]
 
     selected: set[str]
-    """The tasks that this log set out to run."""
+    """The ids of the tasks that this log set out to run."""
     listed: set[str]
-    """The tasks before `--limit` or `--sample-id`. Someone else's task does not list them."""
+    """The ids of the tasks before `--limit` or `--sample-id`. It is empty for someone else's Inspect task."""
     size: int
-    """How many those are, which Inspect records for any task."""
+    """The number of tasks before `--limit` or `--sample-id`, which Inspect records in every log."""
     scopes: dict[str, set[str]]
-    """The listed tasks of each scope, such as `en`."""
+    """The ids of the listed tasks in each scope, such as `en`."""
     full_size: tuple[int, int] | None
-    """For a pilot, the tasks and the epochs of the run that it stands for."""
+    """The numbers of tasks and epochs in the full run that a pilot stands for, or None if it is no pilot."""
 
 
 def read_header(log: EvalLog) -> Header:
-    spec, metadata = log.eval, log.eval.metadata or {}
-    listed, pilot = _ids(metadata.get("problems")), metadata.get("pilot")
+    spec = log.eval
+    metadata = spec.metadata or {}
+    listed = _ids(metadata.get("problems"))
+    pilot = metadata.get("pilot")
     scopes = metadata.get("scopes") if isinstance(metadata.get("scopes"), dict) else None
     sub_agent = (spec.model_roles or {}).get("sub_agent")
     last_step = log.plan.steps[-1].solver if log.plan.steps else None
+    agent_is_ours = last_step is not None and last_step.startswith("inspect_widesearch/")
     generation = spec.model_generate_config.merge(log.plan.config)
     return Header(
         file=log.location.rpartition("/")[2],
@@ -84,7 +87,7 @@ def read_header(log: EvalLog) -> Header:
         model_args=spec.model_args,
         generation=generation.model_dump(mode="json", exclude_none=True, exclude=LOCAL_SETTINGS),
         sub_agent_model=None if sub_agent is None or isinstance(sub_agent, list) else sub_agent.model,
-        solver=spec.solver or (None if (last_step or "").startswith("inspect_widesearch/") else last_step),
+        solver=spec.solver or (None if agent_is_ours else last_step),
         solver_args=spec.solver_args or {},
         selected=_ids(spec.dataset.sample_ids),
         listed=listed,
@@ -95,5 +98,5 @@ def read_header(log: EvalLog) -> Header:
 
 
 def _ids(value: object) -> set[str]:
-    """Someone else's task may use a key of the metadata for something else."""
+    """Return a list's ids as a set. Any other value gives none, as another task may use the same key."""
     return set(map(str, value)) if isinstance(value, list) else set()

@@ -1,4 +1,4 @@
-"""A log rebuilt from what may be published.
+"""Rebuilds a log from only the fields that may be published.
 
 Frames and pages are drawn from headers and trials alone. Each is built anew here, field by field, so a
 field or an option that is added later stays out of a redacted report until it is listed.
@@ -40,7 +40,7 @@ PUBLIC_TEXT = {
     # A model can call a tool that does not exist, and so put any text here.
     "tool": "bash|fetch|web_search|submit|create_sub_agents",
 }
-"""By the name of a field or a setting, the text that may stay. Numbers and switches always do."""
+"""A field or a setting keeps its text only if it matches its pattern here. Numbers and booleans stay."""
 
 
 _FAULTS: dict[str | None, str] = {
@@ -48,7 +48,7 @@ _FAULTS: dict[str | None, str] = {
     "service": "a service failed",
     "setup": "the run's set-up is at fault",
 }
-"""By `Record.blame`, what stands for an error's own words."""
+"""These words replace an error's own text. They are chosen by `Record.blame`."""
 
 
 class Redactor:
@@ -59,18 +59,23 @@ class Redactor:
     """
 
     def __init__(self, redact: bool | None) -> None:
-        """With None, only the logs of sealed datasets are redacted."""
+        """If `redact` is None, only the logs of sealed datasets are redacted."""
         self._redact = redact
         self._withheld: dict[str, dict[str, int]] = defaultdict(dict)
 
     def apply(self, logs: list[RunLog], skipped: list[str]) -> tuple[list[RunLog], list[str]]:
-        """`skipped` are the warnings about files that were left out, which give their paths."""
-        if skipped and any(map(self._is_due, logs)):
-            skipped = [f"Files left out as no readable logs of these tasks: {len(skipped)}."]
-        return [self._log(log) if self._is_due(log) else log for log in logs], skipped
+        """Return the logs, redacted where needed, and the warnings about files that were left out.
 
-    def _is_due(self, log: RunLog) -> bool:
-        return any(trial.task.sealed for trial in log.trials) if self._redact is None else self._redact
+        Those warnings, `skipped`, give paths. So if any log is redacted, a count replaces them.
+        """
+        if skipped and any(map(self._must_redact, logs)):
+            skipped = [f"Files left out as no readable logs of these tasks: {len(skipped)}."]
+        return [self._log(log) if self._must_redact(log) else log for log in logs], skipped
+
+    def _must_redact(self, log: RunLog) -> bool:
+        if self._redact is None:
+            return any(trial.task.sealed for trial in log.trials)
+        return self._redact
 
     def _log(self, log: RunLog) -> RunLog:
         return RunLog(self._header(log.header), [self._trial(trial) for trial in log.trials])
@@ -80,6 +85,7 @@ class Redactor:
         return f"withheld-{numbers.setdefault(repr(value), len(numbers) + 1)}"
 
     def _value(self, name: str, value: Any) -> Any:
+        """Return the value if it may be published, and otherwise a placeholder such as `withheld-1`."""
         if not value or isinstance(value, int | float):
             return value
         public = isinstance(value, str) and name in PUBLIC_TEXT and re.fullmatch(PUBLIC_TEXT[name], value)
@@ -92,7 +98,10 @@ class Redactor:
         return {self._value(kind, name): count for name, count in counts.items()}
 
     def _model(self, name: str) -> str:
-        """`together/meta-llama/Llama-4` stays. Of `vllm//home/me/run7`, the folders are withheld."""
+        """Withhold the folders in a model's name.
+
+        `vllm//home/me/run7` becomes `vllm/withheld-1/run7`, while `together/meta-llama/Llama-4` stays.
+        """
         provider, *parts = re.split(r"[/\\]", name)
         folders = "/".join(parts[:-1])
         if len(parts) > 1 and not re.fullmatch(r"[\w-]+", folders):
@@ -112,9 +121,9 @@ class Redactor:
             limits=self._settings(header.limits),
             regraded=header.regraded,
             model=self._model(header.model),
-            model_args=header.model_args and {"all": self._withhold("model_args", header.model_args)},
+            model_args={"all": self._withhold("model_args", header.model_args)} if header.model_args else {},
             generation=self._settings(header.generation),
-            sub_agent_model=header.sub_agent_model and self._model(header.sub_agent_model),
+            sub_agent_model=self._model(header.sub_agent_model) if header.sub_agent_model else None,
             solver=self._value("solver", header.solver),
             solver_args=self._settings(header.solver_args),
             selected=header.selected,
@@ -132,7 +141,7 @@ class Redactor:
             epoch=trial.epoch,
             status=trial.status,
             metrics=self._keys("metric", trial.metrics),
-            record=trial.record and self._record(trial.record, trial.grade(), trial.trace()),
+            record=self._record(trial.record, trial.grade(), trial.trace()) if trial.record else None,
             edited=trial.edited,
             cost=trial.cost,
             cause=_FAULTS.get(trial.record.blame if trial.record else None, ""),
@@ -141,16 +150,18 @@ class Redactor:
 
     def _record(self, record: Record, grade: Grade | None, trace: Trace | None) -> Record:
         judge = record.signature.judge
-        signature = self._settings(record.signature.model_dump()) | {"judge": judge and self._model(judge)}
+        signature = self._settings(record.signature.model_dump())
+        signature["judge"] = self._model(judge) if judge else judge
         return Record(
             format=record.format,
             signature=Signature.model_validate(signature),
             stop=self._value("stop", record.stop),
-            leaks=record.leaks and [Leak(sign="", where="", quote="")],
-            effort=record.effort and self._effort(record.effort),
+            # One empty leak keeps the flag without its evidence.
+            leaks=[Leak(sign="", where="", quote="")] if record.leaks else record.leaks,
+            effort=self._effort(record.effort) if record.effort else None,
             grade=self._grade(grade).to_json() if grade else None,
             trace=self._trace(trace).to_json() if trace else None,
-            traced=record.traced and self._figures(record.traced),
+            traced=self._figures(record.traced) if record.traced else None,
         )
 
     def _trace(self, trace: Trace) -> Trace:
@@ -214,5 +225,5 @@ class Redactor:
 
 
 def _filled(cell: str) -> str:
-    """Only whether the cell gives a value, on which the cause of its loss depends."""
+    """Return `…` for a cell that gives a value, and "" for one that does not. A loss's cause needs that."""
     return "" if gives_no_value(cell) else "…"

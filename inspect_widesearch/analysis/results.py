@@ -1,4 +1,4 @@
-"""Everything that a set of logs shows, as frames."""
+"""`Results`, which offers everything in a set of logs as pandas frames."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -31,9 +31,10 @@ class Results:
             runs, key=lambda run: (list(BENCHMARKS).index(run.benchmark.id), run.headline, -means[run.name])
         )
         scored = self._trials[self._trials["status"] == "scored"]
-        self._scored = [(run, own) for run in self._runs if len(own := scored[scored["run"] == run.name])]
+        by_run = [(run, scored[scored["run"] == run.name]) for run in self._runs]
+        self._scored = [(run, trials) for run, trials in by_run if not trials.empty]
         self.warnings: list[str] = [*caveats(self._runs), *overlaps(self._runs), *skipped]
-        """What to know before quoting a figure, such as partial coverage or signatures that differ."""
+        """These say what to know before quoting a figure, such as that scores are missing."""
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -57,17 +58,20 @@ class Results:
 
     @cached_property
     def differences(self) -> pd.DataFrame:
-        """A row for each two runs: the difference in score on their common tasks, with its 95% interval."""
+        """A row for each pair of runs: the difference in score on shared tasks, with its 95% interval."""
         return summary.differences(self._scored)
 
     @cached_property
     def moves(self) -> pd.DataFrame:
-        """For each two runs, the tasks on which they differ most."""
+        """A row for each pair of runs and each of the ten tasks on which their scores differ most."""
         return summary.moves(self._scored)
 
     @cached_property
     def losses(self) -> pd.DataFrame:
-        """A row for each run: its score and its kinds of loss, which add up to 1; membership and row F1."""
+        """A row for each run: its score and its kinds of loss, which add up to 1.
+
+        The frame also has the run's membership F1 and row F1.
+        """
         return diagnostics.losses(self._scored)
 
     @cached_property
@@ -77,7 +81,10 @@ class Results:
 
     @cached_property
     def shown(self) -> pd.DataFrame:
-        """A row for each traced run: the share of right cells not shown, and the score without them."""
+        """A row for each traced run: how much of its score rests on values that the agent was not shown.
+
+        `not_shown` is their share of the right cells, and `shown_score` counts those cells as wrong.
+        """
         return sources.shown(self._scored)
 
     @cached_property
@@ -97,17 +104,17 @@ class Results:
 
     @cached_property
     def projections(self) -> pd.DataFrame:
-        """For each pilot, the tokens and the cost of the full run, with their 95% intervals."""
+        """A row for each pilot and measure: the full run's estimated tokens or cost, with a 95% interval."""
         return conduct.projections(self._scored)
 
     @cached_property
     def breakdowns(self) -> pd.DataFrame:
-        """The score by each kind of task, and the share of cells that are right by cell type."""
+        """Each run's score for each kind of task, and its share of right cells for each cell type."""
         return diagnostics.breakdowns(self._scored)
 
     @cached_property
     def effort(self) -> pd.DataFrame:
-        """The mean score of up to five groups of a run's trials, by tool calls and by tokens."""
+        """The mean score in up to five groups of a run's trials, sorted by tool calls and again by tokens."""
         return diagnostics.effort(self._scored)
 
     @cached_property
@@ -122,12 +129,12 @@ class Results:
 
     @cached_property
     def stale_gold(self) -> pd.DataFrame:
-        """Gold cells that several runs contradict with the same value. Those with a source come first."""
+        """A row for each gold cell that several runs contradict with one value. Sourced ones come first."""
         return stale.dispute_frame(self._disputes)
 
     @cached_property
     def stale_votes(self) -> pd.DataFrame:
-        """Every answer to each cell of `stale_gold`, for and against."""
+        """A row for each answer to a cell of `stale_gold`, whether it agrees with the gold or not."""
         return stale.vote_frame(self._disputes)
 
     @cached_property
@@ -136,7 +143,10 @@ class Results:
 
     @cached_property
     def trials(self) -> pd.DataFrame:
-        """A row for each trial in the logs, scored or not. A label named like a column is `label_NAME`."""
+        """A row for each trial in the logs, scored or not.
+
+        A label whose name is already a column's, such as `status`, gets the column `label_status`.
+        """
         rank = {run.name: number for number, run in enumerate(self._runs)}
         public = self._trials.drop(columns=[*frames.DETAIL_COLUMNS, "membership"])
         return public.sort_values("run", key=lambda names: names.map(rank), kind="stable", ignore_index=True)
@@ -160,10 +170,10 @@ def read_results(logs: Source | Iterable[Source], *, redact: bool | None = None)
 
 
 def runs_of(results: Results) -> list[Run]:
-    """The runs behind the frames, for drawing single trials. Not part of the public interface."""
+    """Return the runs behind the frames, for drawing single trials. This is not a public function."""
     return results._runs
 
 
 def disputes_of(results: Results) -> list[stale.Dispute]:
-    """`stale_gold`, with the place of each answer. Not part of the public interface."""
+    """Return the entries of `stale_gold`, with the place of each answer. This is not a public function."""
     return results._disputes

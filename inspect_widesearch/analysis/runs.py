@@ -1,4 +1,4 @@
-"""One system's trials, from one log or several."""
+"""A run, which is the trials of one model with one set of settings, from one log or several."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from inspect_widesearch.catalog import Benchmark
 from inspect_widesearch.logs import ScoredLog, Source, read_logs
 from inspect_widesearch.scoring.aggregate import Figures, reliability, task_figures
 from inspect_widesearch.scoring.outcome import Outcome
-from inspect_widesearch.scoring.record import Signature
+from inspect_widesearch.scoring.record import Effort, Signature
 from inspect_widesearch.tools.use import ToolUse, added_up
 
 
@@ -22,7 +22,7 @@ class RunLog(NamedTuple):
 
 
 def read_run_logs(sources: Iterable[Source]) -> tuple[list[RunLog], list[str]]:
-    """The logs, oldest first, and a warning for each file of a folder that was left out."""
+    """Return the logs, oldest first, and a warning for each file of a folder that was left out."""
 
     def take(log: ScoredLog) -> tuple[tuple[str, ...], RunLog]:
         header = log.header
@@ -36,10 +36,10 @@ def read_run_logs(sources: Iterable[Source]) -> tuple[list[RunLog], list[str]]:
 
 @dataclass(eq=False)
 class Run:
-    """Its trials have one signature, unless something changed between attempts."""
+    """The trials of one run. They share a signature, unless something changed between retries."""
 
     logs: list[RunLog]
-    """Oldest first."""
+    """The run's logs, oldest first."""
     name: str = ""
 
     @property
@@ -52,22 +52,33 @@ class Run:
 
     @cached_property
     def started(self) -> set[str]:
-        """The tasks that these logs set out to run."""
+        """The ids of the tasks that the run's logs set out to run."""
         return {trial.task.id for trial in self.trials}.union(*(log.header.selected for log in self.logs))
 
     @cached_property
     def scope(self) -> str:
-        """`all`, or the part of the benchmark, such as `en` or `en easy`, of which it is the whole run."""
+        """The part of the benchmark that this run is meant to cover: `all`, or a name such as `en easy`.
+
+        A run made with `-T language=en` has the scope `en`, and so has one whose `--limit` selects exactly
+        the English tasks. A selection that equals no scope is a partial run of `all`.
+        """
         scopes = {scope: tasks for log in self.logs for scope, tasks in log.header.scopes.items()}
-        whole = [scope for scope, tasks in scopes.items() if tasks == self.started]
-        selected = self.started < self._listed
-        if not scopes or (selected and not whole):
+        if not scopes:
             return "all"
-        names = [*self._filters(), whole[0]] if selected else self._filters()
+        names = list(self._filters())
+        is_selection = self.started < self._listed
+        if is_selection:
+            equal = [scope for scope, tasks in scopes.items() if tasks == self.started]
+            if not equal:
+                return "all"
+            names.append(equal[0])
         return " ".join(dict.fromkeys(names)) or "all"
 
     def _filters(self) -> Iterator[str]:
-        """After `-T language=en` the header lists no other task. Only the option shows that there are any."""
+        """Yield the value of each option that filtered the tasks, such as `en` for `-T language=en`.
+
+        The header does not list the tasks that a filter removed, so only the option shows that there are any.
+        """
         for label in self.logs[0].trials[0].task.labels:
             given = self.header.options.get(label) or []
             values = list(map(str, given if isinstance(given, list) else [given]))
@@ -80,7 +91,7 @@ class Run:
 
     @property
     def expected(self) -> set[str]:
-        """The tasks of the whole run."""
+        """The ids of the tasks that the run would have if it were complete."""
         return self._listed if self.scope == "all" else self.started
 
     @property
@@ -99,11 +110,12 @@ class Run:
 
     @cached_property
     def trials(self) -> list[Trial]:
-        """Each trial once. A later attempt replaces an earlier one, unless only the earlier was scored."""
+        """The run's trials, each once. A retry replaces a trial, unless only the earlier one was scored."""
         latest: dict[tuple[str, int], Trial] = {}
         for log in self.logs:
             for trial in log.trials:
-                earlier = latest.get(place := (trial.task.id, trial.epoch))
+                place = (trial.task.id, trial.epoch)
+                earlier = latest.get(place)
                 if earlier is None or earlier.status != "scored" or trial.status == "scored":
                     latest[place] = trial
         return [latest[place] for place in sorted(latest)]
@@ -118,7 +130,7 @@ class Run:
 
     @cached_property
     def signatures(self) -> list[Signature]:
-        """Of the scored trials."""
+        """The distinct signatures of the scored trials."""
         scored = (trial.record for trial in self.trials if trial.status == "scored")
         return list(dict.fromkeys(record.signature for record in scored if record))
 
@@ -134,16 +146,23 @@ class Run:
 
     @property
     def board(self) -> tuple[Benchmark, str]:
-        """Runs are ranked and compared only with those of the same benchmark and headline metric."""
+        """The run's benchmark and headline metric. Runs are ranked and compared only if these are equal."""
         return self.benchmark, self.headline
 
     @cached_property
     def tasks(self) -> list[tuple[dict[str, str], Figures]]:
         """Each task's labels and figures, as the log's own summary has them."""
-        tasks = (list(own) for _, own in groupby(self.trials, lambda trial: trial.task.id))
-        return [
-            (own[0].task.labels, task_figures([Outcome(t.metrics, t.record) for t in own])) for own in tasks
-        ]
+        tasks: list[tuple[dict[str, str], Figures]] = []
+        for _, group in groupby(self.trials, lambda trial: trial.task.id):
+            trials = list(group)
+            outcomes = [Outcome(trial.metrics, trial.record) for trial in trials]
+            tasks.append((trials[0].task.labels, task_figures(outcomes)))
+        return tasks
+
+    @property
+    def efforts(self) -> list[Effort]:
+        """The effort of each trial that recorded one, whether it was scored or not."""
+        return [trial.record.effort for trial in self.trials if trial.record and trial.record.effort]
 
     @cached_property
     def reliability(self) -> dict[str, float]:
@@ -151,8 +170,7 @@ class Run:
 
     @cached_property
     def tool_use(self) -> dict[str, ToolUse]:
-        """Over all trials, since failing tools may be why one is unscored."""
-        efforts = (trial.record.effort for trial in self.trials if trial.record)
+        """Each tool's calls and failures. Unscored trials count too, as a failing tool may be the cause."""
         return added_up(
             {
                 tool: ToolUse(
@@ -164,23 +182,23 @@ class Run:
                 for tool, calls in effort.tool_calls.items()
                 if calls
             }
-            for effort in efforts
-            if effort and effort.failures_recorded
+            for effort in self.efforts
+            if effort.failures_recorded
         )
 
     @property
     def imported(self) -> bool:
-        """Whether its answers were made elsewhere, and graded by `widesearch score`."""
+        """Whether the run's answers were made elsewhere, and graded by `widesearch score`."""
         return self.header.model.startswith("imported/")
 
     @property
     def on_frozen_web(self) -> bool:
-        """A generated benchmark's web is no stand-in for the live one: it holds all of the gold."""
+        """Whether archives stood in for the live web. A synthetic web does not count: it has all the gold."""
         return self.web is not None and not self.benchmark.generators
 
     @property
     def web(self) -> str | None:
-        """The identity of its archives, if it ran on a frozen web."""
+        """The identity of the archives or the synthetic web that the run used, or None for the live web."""
         return next(
             (t.record.signature.web for t in self.trials if t.record and t.record.signature.web), None
         )

@@ -1,13 +1,14 @@
-"""Whether an answer's row and a gold row are plainly about one thing, whatever the judge made of their keys.
+"""Decides whether an answer's row and a gold row are plainly about the same entity, without the judge.
 
-A judge may join `Ryzen 7 5700` to `Ryzen 7 5700U`, and keep `1` from `No.1`. Nothing here changes a score.
+A judge may wrongly match `Ryzen 7 5700` with `Ryzen 7 5700U`, or refuse to match `1` with `No.1`. The report
+uses this module to point such rows out. Nothing here changes a score.
 """
 
-import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 
+from inspect_widesearch._util.text import fold_accents
 from inspect_widesearch.grading import Grade
 from inspect_widesearch.grading.normalization.dates import read_dates
 from inspect_widesearch.grading.normalization.markup import clean
@@ -20,10 +21,11 @@ _MIN_DISTINCT = 10
 """Among fewer rows, a column's values may all differ by chance."""
 
 Rows = Sequence[Sequence[str]]
+_Key = tuple[Hashable, ...]
 
 
 def plain_rows(grade: Grade) -> set[int]:
-    """The indexes into `Grade.matched` of the rows whose every key cell names what the gold's does."""
+    """Return the indexes into `Grade.matched` of the rows whose key plainly names the gold row's entity."""
     answers, golds = _keys(grade, *_tables(grade))
     return {
         r
@@ -36,75 +38,113 @@ def plain_rows(grade: Grade) -> set[int]:
 
 
 def unmatched_pairs(grade: Grade) -> list[tuple[int, int]]:
-    """Indexes into `Grade.extra` and `Grade.missing` of rows that were kept apart but are about one thing.
+    """Return pairs of indexes into `Grade.extra` and `Grade.missing` whose rows are about the same entity.
 
-    They have plainly the same key, or else they share two names that no other row of either table has.
-    One name is enough in a column that tells every gold row apart, as `Institution` may beside an id.
+    Two rows pair up if they plainly have the same key, or if they share two names that no other row of either
+    table has. One name is enough in a column where every gold row differs, such as `Institution`.
     """
     if not grade.extra or not grade.missing:
         return []
+    # Here `a` is the index of a row in `answers`, and `g` that of a row in `golds`.
     answers, golds = _tables(grade)
-    by_key = _shared(*_keys(grade, answers, golds))
-    by_names: dict[int, list[int]] = {}
-    for c in (c for c, kind in enumerate(grade.types) if kind not in ("number", "date")):
-        in_answer, in_gold = (
-            [_word_of(r[c], grade.types[c] == "url") for r in rows] for rows in (answers, golds)
-        )
-        could_be_key = len(set(in_gold) - {""}) == len(in_gold) >= _MIN_DISTINCT
-        for a, g in _shared(in_answer, in_gold).items():
-            by_names.setdefault(a, []).extend([g, g] if could_be_key else [g])
-    named = {a: own[0] for a, own in by_names.items() if len(own) > 1 and len(set(own)) == 1}
-    # With a key such as a rank, the same key can hold another thing, which the names then show.
-    pairs = {a: g for a, g in by_key.items() if set(by_names.get(a, [g])) == {g}} | named
-    taken, matched = Counter(pairs.values()), len(grade.matched)
-    apart = [(a - matched, g - matched) for a, g in pairs.items() if min(a, g) >= matched and taken[g] == 1]
-    return sorted(apart, key=lambda pair: pair[1])
+    by_key = _unique_matches(*_keys(grade, answers, golds))
+    name_votes = _name_votes(grade, answers, golds)
+    by_name = {a: votes[0] for a, votes in name_votes.items() if len(votes) > 1 and len(set(votes)) == 1}
+    # With a key such as a rank, the same key can stand for another entity. The names then point elsewhere.
+    uncontradicted = {a: g for a, g in by_key.items() if all(vote == g for vote in name_votes.get(a, []))}
+    pairs = uncontradicted | by_name
+    claims = Counter(pairs.values())
+    matched = len(grade.matched)
+    unmatched = [
+        (a - matched, g - matched)
+        for a, g in pairs.items()
+        if a >= matched and g >= matched and claims[g] == 1
+    ]
+    return sorted(unmatched, key=lambda pair: pair[1])
+
+
+def _name_votes(grade: Grade, answers: Rows, golds: Rows) -> dict[int, list[int]]:
+    """Return, for each answer row, the gold row that each of its names points to.
+
+    A name in a column that could serve as a key votes twice.
+    """
+    votes: dict[int, list[int]] = {}
+    for column, kind in enumerate(grade.types):
+        if kind in ("number", "date"):
+            continue
+        in_answer = [_identifying_text(row[column], kind == "url") for row in answers]
+        in_gold = [_identifying_text(row[column], kind == "url") for row in golds]
+        all_distinct = len(set(in_gold) - {""}) == len(in_gold)
+        could_be_key = all_distinct and len(in_gold) >= _MIN_DISTINCT
+        for a, g in _unique_matches(in_answer, in_gold).items():
+            votes.setdefault(a, []).extend([g, g] if could_be_key else [g])
+    return votes
 
 
 def _tables(grade: Grade) -> tuple[Rows, Rows]:
-    """The answer and the gold, each with the matched rows first."""
+    """Return the answer's rows and the gold's rows, each with the matched rows first."""
     answers = [[cell.answer for cell in row] for row in grade.matched]
     golds = [[cell.gold for cell in row] for row in grade.matched]
     return answers + grade.extra, golds + grade.missing
 
 
-def _shared(answers: Sequence[Hashable], golds: Sequence[Hashable]) -> dict[int, int]:
-    """The two places of each value that stands once in each list."""
-    in_answer, in_gold = Counter(answers), Counter(golds)
-    places = {value: g for g, value in enumerate(golds) if value and in_answer[value] == in_gold[value] == 1}
+def _unique_matches(answers: Sequence[Hashable], golds: Sequence[Hashable]) -> dict[int, int]:
+    """Map an index in `answers` to the index in `golds`, for each value that occurs once in each list."""
+    in_answer = Counter(answers)
+    in_gold = Counter(golds)
+    places = {
+        value: g for g, value in enumerate(golds) if value and in_answer[value] == 1 and in_gold[value] == 1
+    }
     return {a: places[value] for a, value in enumerate(answers) if value in places}
 
 
-def _keys(grade: Grade, answers: Rows, golds: Rows) -> list[list[tuple[Hashable, ...]]]:
-    """For the answer and for the gold, each row's key in a form in which only its writing is lost."""
-    columns = []
+def _keys(grade: Grade, answers: Rows, golds: Rows) -> tuple[list[_Key], list[_Key]]:
+    """Return the answer's keys and the gold's, in a form that is equal if only the writing differs."""
+    answer_columns = []
+    gold_columns = []
     for k in grade.key:
-        cells = [[row[k] for row in rows] for rows in (answers, golds)]
-        in_answer, in_gold = map(_word_shares, cells)
+        answer_cells = [row[k] for row in answers]
+        gold_cells = [row[k] for row in golds]
+        in_answer = _word_shares(answer_cells)
+        in_gold = _word_shares(gold_cells)
         affixes = _affixes(in_answer, in_gold) | _affixes(in_gold, in_answer) | {"the"}
-        columns.append([[_form(cell, affixes, grade.types[k] == "date") for cell in own] for own in cells])
-    return [list(zip(*(column[side] for column in columns), strict=True)) for side in (0, 1)]
+        is_date = grade.types[k] == "date"
+        answer_columns.append([_comparable(cell, affixes, is_date) for cell in answer_cells])
+        gold_columns.append([_comparable(cell, affixes, is_date) for cell in gold_cells])
+    return list(zip(*answer_columns, strict=True)), list(zip(*gold_columns, strict=True))
 
 
-def _form(cell: str, affixes: set[str], is_date: bool) -> Hashable:
+def _comparable(cell: str, affixes: set[str], is_date: bool) -> Hashable:
+    """Return a key cell's dates, or else its numbers and words. Affixes go, if other words remain."""
+    dates = read_dates(clean(cell)) if is_date else None
+    if dates:
+        return dates
     name = _name(cell)
-    return (is_date and read_dates(clean(cell))) or (name.numbers, (name.words - affixes) or name.words)
+    telling_words = name.words - affixes
+    return name.numbers, telling_words or name.words
 
 
 def _affixes(own: dict[str, float], other: dict[str, float]) -> set[str]:
-    """Words that tell no rows apart: in most keys of one table and in none of the other, as `AMD` may be."""
+    """Return the words that are in most keys of one table and in no key of the other.
+
+    Such a word tells no rows apart, like `AMD` when the gold says `AMD Ryzen 5` and the answer `Ryzen 5`.
+    """
     return {word for word, share in own.items() if share > 0.5 and word not in other}
 
 
 def _word_shares(keys: Iterable[str]) -> dict[str, float]:
+    """Return the share of the distinct keys that each word is in. With too few keys, every share is 0."""
     names = set(map(_name, keys))
     counts = Counter(word for name in names for word in name.words)
     return {word: count / len(names) if len(names) >= _MIN_KEYS else 0 for word, count in counts.items()}
 
 
-def _word_of(cell: str, is_address: bool) -> str:
-    """Empty for a cell with a digit, such as a rank or an amount, which two things may share by chance."""
-    if is_address:
+def _identifying_text(cell: str, is_url: bool) -> str:
+    """Return the URL or the name in a cell.
+
+    A name with a number gives "", since two entities may share a rank or an amount by chance.
+    """
+    if is_url:
         return clean(cell, addresses=True)
     name = _name(cell)
     return "" if name.numbers else name.whole
@@ -112,7 +152,5 @@ def _word_of(cell: str, is_address: bool) -> str:
 
 @lru_cache(maxsize=65_536)
 def _name(cell: str) -> Name:
-    """Without markup, case, punctuation, accents or a trade mark's sign."""
-    letters = unicodedata.normalize("NFD", clean(cell.replace("™", "").replace("®", "")))
-    bare = "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
-    return read_name(unicodedata.normalize("NFC", bare))
+    """Read a cell as a name, without markup, case, punctuation, accents or trademark signs."""
+    return read_name(fold_accents(clean(cell.replace("™", "").replace("®", ""))))

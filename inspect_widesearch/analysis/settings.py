@@ -1,4 +1,4 @@
-"""How a run was made, in the terms of a model card."""
+"""The frame that says how each run was made, in the terms of a model card."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -29,8 +29,9 @@ def settings_frame(runs: Sequence[Run]) -> pd.DataFrame:
 
 
 def _agent(run: Run) -> dict[str, str]:
-    """Only our own tasks have the options that say this, and old logs lack the newer ones."""
-    header, options = run.header, run.header.options
+    """Describe the agent and its tools. Only our tasks have these options, and old logs lack newer ones."""
+    header = run.header
+    options = header.options
     if "agent" not in options or "max_steps" not in options:
         return {
             "agent": "answers made elsewhere" if run.imported else header.solver or "",
@@ -50,7 +51,8 @@ def _agent(run: Run) -> dict[str, str]:
     if agent == "multi":
         agent += f", with up to {options['max_sub_agents']} sub-agents"
         agent += f", {options.get('sub_agents_at_once', 4)} at once"
-        agent += f", on {header.sub_agent_model}" if header.sub_agent_model else ""
+        if header.sub_agent_model:
+            agent += f", on {header.sub_agent_model}"
         steps += f", and {options['sub_agent_steps'] or options['max_steps']} for each sub-agent"
     return {
         "agent": agent,
@@ -76,35 +78,35 @@ def _tools(run: Run, options: Mapping[str, Any]) -> str:
 
 
 def _called(run: Run) -> list[str]:
-    """The tools that worked at least once, since a model can call one that does not exist."""
-    efforts = [trial.record.effort for trial in run.trials if trial.record and trial.record.effort]
-    return sorted(
-        {
-            t
-            for e in efforts
-            for t, calls in e.tool_calls.items()
-            if calls > sum(e.failed_calls.get(t, {}).values())
-        }
-    )
+    """Return the tools that worked at least once, since a model can call one that does not exist."""
+    worked = set()
+    for effort in run.efforts:
+        for tool, calls in effort.tool_calls.items():
+            failed = sum(effort.failed_calls.get(tool, {}).values())
+            if calls > failed:
+                worked.add(tool)
+    return sorted(worked)
 
 
 def _search(run: Run, options: Mapping[str, Any]) -> str:
     if web := run.web or options.get("web"):
         return f"a {'generated' if run.benchmark.generators else 'frozen'} web: {web}"
-    if options["search"] and "search_locale" in options:
+    if not options["search"]:
+        return "none, unless an MCP server has one" if options["mcp"] else "none"
+    if "search_locale" in options:
         return f"{options['search']}; locale: {options['search_locale'] or 'that of each task'}"
-    return options["search"] or ("none, unless an MCP server has one" if options["mcp"] else "none")
+    return str(options["search"])
 
 
 def _context_policy(options: Mapping[str, Any]) -> str:
     policy = "no compaction"
     if options.get("compaction"):
         policy = f"compaction: {options['compaction']}"
-        policy += f", at {options['compaction_threshold']}" if options.get("compaction_threshold") else ""
-    stops = options.get("on_overflow") == "stop"
-    return (
-        f"{policy}; on overflow, {'what was written is graded' if stops else 'one more call for the answer'}"
-    )
+        if options.get("compaction_threshold"):
+            policy += f", at {options['compaction_threshold']}"
+    if options.get("on_overflow") == "stop":
+        return f"{policy}; on overflow, what was written is graded"
+    return f"{policy}; on overflow, one more call for the answer"
 
 
 def _grading(signature: Signature, options: Mapping[str, Any]) -> dict[str, str]:
@@ -134,7 +136,8 @@ def _provenance(run: Run) -> dict[str, str]:
             "model": run.header.model.removeprefix("imported/"),
             "date": f"graded on {found['date']}",
         }
-    passed = {n: v for n, v in run.header.options.items() if n in run.header.passed - LOCAL_SETTINGS}
+    passed_names = run.header.passed - LOCAL_SETTINGS
+    passed = {name: value for name, value in run.header.options.items() if name in passed_names}
     return found | {
         "generation": _listed(run.header.generation) or "the provider's defaults",
         "options": _listed(passed | run.header.limits) or "the defaults",

@@ -1,4 +1,4 @@
-"""How much of a run's score its agent was shown, and why the rest was lost."""
+"""Frames from the traces: how much of a run's score its agent was shown, and why the rest was lost."""
 
 import pandas as pd
 
@@ -7,12 +7,11 @@ from inspect_widesearch.grading.tracing import CAUSES
 
 
 def shown(scored: Scored) -> pd.DataFrame:
-    """Of the trials whose sources are all known."""
-    rows = [
-        (run.name, len(known), *over_tasks(known, ("score", "shown_score", "not_shown")))
-        for run, trials in _traced(scored)
-        for known in [trials.dropna(subset="shown_score")]
-    ]
+    """Return each run's score with and without the cells not shown, over the trials with no hidden source."""
+    rows = []
+    for run, trials in _traced(scored):
+        known = trials.dropna(subset="shown_score")
+        rows.append((run.name, len(known), *over_tasks(known, ("score", "shown_score", "not_shown"))))
     return pd.DataFrame(rows, columns=["run", "trials", "score", "shown_score", "not_shown"])
 
 

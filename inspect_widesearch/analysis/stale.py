@@ -1,4 +1,4 @@
-"""Gold that the runs agree is wrong."""
+"""Finds gold cells that may be out of date, because several runs agree on another value."""
 
 import re
 from collections import defaultdict
@@ -22,7 +22,7 @@ MIN_RUNS = 2
 MIN_TRIALS = 3
 
 Side = Literal["same_value", "gold", "other_value", "other_row"]
-"""What an answer gives: the entry's value, the gold, a third value, or a row that may be another thing."""
+"""What an answer gives: the value proposed, the gold, a third value, or a row that may be another entity."""
 
 
 class GoldCell(NamedTuple):
@@ -39,21 +39,23 @@ class Vote(NamedTuple):
     row: int
     column: int
     answer: str
-    """Without markup."""
+    """The answer's value, without markup."""
     joined_key: str
-    """The answer's own key, if it is not written as the gold's is."""
+    """The answer's own key if it is written differently from the gold's, and otherwise ""."""
     side: Side
     source: Sighting | None
-    """Where the agent was shown its answer together with the row, if it was."""
+    """The passage that showed the agent this value together with its row, if there was one."""
     gold_shown: bool
-    """Whether it was shown the gold's value with the row."""
+    """Whether the agent was shown the gold's value together with the row."""
 
 
 class Dispute(NamedTuple):
+    """A gold cell for which the runs propose another value, with every answer's vote."""
+
     task: str
     cell: GoldCell
     votes: list[Vote]
-    """Those for the entry's value come first, and of those the ones with a source."""
+    """The votes for the proposed value come first, led by those that have a source."""
 
     @property
     def answer(self) -> str:
@@ -69,6 +71,7 @@ class Dispute(NamedTuple):
 
     @property
     def out_of(self) -> int:
+        """The number of votes that count. A row that may be about another entity does not."""
         return sum(vote.side != "other_row" for vote in self.votes)
 
     @property
@@ -86,32 +89,45 @@ class Dispute(NamedTuple):
 
     @property
     def minor(self) -> str:
-        """Why the value may not contradict the gold at all, or nothing."""
+        """The reason why the value may not contradict the gold at all: `spelling`, `less exact` or ""."""
         if differs_in_spelling(self.answer, self.cell.gold):
             return "spelling"
         return "less exact" if _is_coarser_date(self.answer, self.cell.gold) else ""
 
     def erratum(self) -> Erratum:
         reason = f"{len(self.agreeing)} of {self.out_of} trials, from {self.runs} runs, give this value."
-        reason += f" Their key: {'; '.join(self.joined_keys)}." if self.joined_keys else ""
-        reason += f" Source: {self.source.address}" if self.source and self.source.address else ""
+        if self.joined_keys:
+            reason += f" Their key: {'; '.join(self.joined_keys)}."
+        if self.source and self.source.address:
+            reason += f" Source: {self.source.address}"
         return Erratum(
             action="replace", task=self.task, **self.cell._asdict(), value=self.answer, reason=reason
         )
 
 
 def disputes(runs: Sequence[Run]) -> list[Dispute]:
-    """Gold cells against which most of the trials that filled them, from several runs, give one value."""
+    """Return the gold cells for which most of the trials that filled them give one other value."""
     tasks: dict[tuple[str, str], dict[int, tuple[str, Trial]]] = defaultdict(dict)
     for run in runs:
         for trial in run.trials:
             if trial.status == "scored" and not trial.redacted:
                 # An answer that was graded twice, as under two rule sets, has one vote.
-                same = hash((run.header.model, trial.epoch, trial.reply))
-                tasks[run.benchmark.id, trial.task.id].setdefault(same, (run.name, trial))
-    found = [d for (_, task), trials in tasks.items() for d in _disputed(task, list(trials.values()))]
-    return sorted(
-        found, key=lambda d: (bool(d.minor), not d.source, d.gold_shown, -d.runs, -len(d.agreeing), d.task)
+                identity = hash((run.header.model, trial.epoch, trial.reply))
+                tasks[run.benchmark.id, trial.task.id].setdefault(identity, (run.name, trial))
+    found: list[Dispute] = []
+    for (_, task), trials in tasks.items():
+        found += _disputed(task, list(trials.values()))
+    return sorted(found, key=_clearest_first)
+
+
+def _clearest_first(dispute: Dispute) -> tuple[bool, bool, bool, int, int, str]:
+    return (
+        bool(dispute.minor),
+        not dispute.source,
+        dispute.gold_shown,
+        -dispute.runs,
+        -len(dispute.agreeing),
+        dispute.task,
     )
 
 
@@ -137,14 +153,16 @@ def _disputed(task: str, trials: Sequence[tuple[str, Trial]]) -> Iterator[Disput
         return
     cells: dict[GoldCell, list[Vote]] = defaultdict(list)
     for run, trial in trials:
-        for cell, vote in _votes(run, trial.epoch, grade, trial.trace()) if (grade := trial.grade()) else ():
-            cells[cell].append(vote)
+        if grade := trial.grade():
+            for cell, vote in _votes(run, trial.epoch, grade, trial.trace()):
+                cells[cell].append(vote)
     for cell, votes in cells.items():
         by_value = defaultdict(list)
         for vote in votes:
             if vote.side == "other_value":
                 by_value[fold(vote.answer)].append(vote)
-        if len(most := max(by_value.values(), key=len, default=[])) < MIN_TRIALS:
+        most = max(by_value.values(), key=len, default=[])
+        if len(most) < MIN_TRIALS:
             continue
         agreeing = [vote._replace(side="same_value") for vote in most]
         agreeing.sort(key=lambda vote: not vote.source)
@@ -154,8 +172,8 @@ def _disputed(task: str, trials: Sequence[tuple[str, Trial]]) -> Iterator[Disput
 
 
 def _votes(run: str, epoch: int, grade: Grade, trace: Trace | None) -> Iterator[tuple[GoldCell, Vote]]:
-    """What an answer says of each gold cell, once, unless a user has corrected the cell."""
-    corrected = {(mark.row, mark.column) for mark in grade.marks if mark.part == "matched"}
+    """Yield one answer's vote on each gold cell that it fills, except the cells that errata changed."""
+    in_errata = {(mark.row, mark.column) for mark in grade.marks if mark.part == "matched"}
     plain = plain_rows(grade)
     for joined in grade.joined():
         # If the judge joined `Pixel 7 Pro` to `Pixel 7` too, only the row that says `Pixel 7` votes.
@@ -165,16 +183,29 @@ def _votes(run: str, epoch: int, grade: Grade, trace: Trace | None) -> Iterator[
         for column, name in enumerate(grade.columns):
             row = next((row for row in rows if _accepted(grade.matched[row][column])), rows[0])
             cell = grade.matched[row][column]
-            says = _accepted(cell) or (cell.verdict == "wrong" and not gives_no_value(cell.answer))
-            if says and (row, column) not in corrected:
-                side: Side = "other_row" if row not in plain else "gold" if _accepted(cell) else "other_value"
-                answer = clean(cell.answer, grade.types[column] == "url")
-                own_key = "" if keys[row] == key or clean(keys[row]) == clean(key) else clean(keys[row])
-                seen = trace.cells[row][column] if trace else None
-                source = seen if seen and seen.where == "with_row" else None
-                gold_shown = trace is not None and trace.gold[row][column].where == "with_row"
-                vote = Vote(run, epoch, row, column, answer, own_key, side, source, gold_shown)
-                yield GoldCell(key, name, cell.gold), vote
+            contradicts = cell.verdict == "wrong" and not gives_no_value(cell.answer)
+            if (row, column) in in_errata or not (_accepted(cell) or contradicts):
+                continue
+            same_key = keys[row] == key or clean(keys[row]) == clean(key)
+            seen = trace.cells[row][column] if trace else None
+            vote = Vote(
+                run=run,
+                epoch=epoch,
+                row=row,
+                column=column,
+                answer=clean(cell.answer, grade.types[column] == "url"),
+                joined_key="" if same_key else clean(keys[row]),
+                side=_side(cell, same_entity=row in plain),
+                source=seen if seen and seen.where == "with_row" else None,
+                gold_shown=trace is not None and trace.gold[row][column].where == "with_row",
+            )
+            yield GoldCell(key, name, cell.gold), vote
+
+
+def _side(cell: Cell, same_entity: bool) -> Side:
+    if not same_entity:
+        return "other_row"
+    return "gold" if _accepted(cell) else "other_value"
 
 
 def _accepted(cell: Cell) -> bool:
@@ -182,7 +213,7 @@ def _accepted(cell: Cell) -> bool:
 
 
 def _is_coarser_date(answer: str, gold: str) -> bool:
-    """As `2017` is beside `2017/3/2`."""
+    """Return whether the answer is the gold's date with parts left out, such as `2017` for `2017/3/2`."""
     match read_dates(answer), read_dates(gold):
         case [coarse], [exact]:
             return coarse != exact and all(
@@ -192,14 +223,18 @@ def _is_coarser_date(answer: str, gold: str) -> bool:
 
 
 def differs_in_spelling(a: str, b: str) -> bool:
-    """Equal numbers and nearly equal letters: `4,410 mAh` and `4410mAh`, `Lan Thorpe` and `Ian Thorpe`."""
-    (numbers, letters), (other_numbers, other_letters) = _spelled(a), _spelled(b)
+    """Return whether two values have equal numbers and nearly equal letters.
+
+    Examples are `4,410 mAh` and `4410mAh`, or `Lan Thorpe` and `Ian Thorpe`.
+    """
+    numbers, letters = _numbers_and_letters(a)
+    other_numbers, other_letters = _numbers_and_letters(b)
     if numbers != other_numbers or abs(len(letters) - len(other_letters)) > 1:
         return False
     return SequenceMatcher(None, letters, other_letters).ratio() > 0.8
 
 
-def _spelled(text: str) -> tuple[list[float], str]:
+def _numbers_and_letters(text: str) -> tuple[list[float], str]:
     text = without_separators(plain_marks(text.casefold())).strip().removeprefix("the ")
     # The dash of `-9.07` is a sign, and that of `2020-21` is not.
     numbers = re.findall(r"(?:(?<!\S)-)?\d+(?:\.\d+)?", text)

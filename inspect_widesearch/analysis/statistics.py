@@ -1,4 +1,4 @@
-"""Intervals, and the best of k trials."""
+"""Confidence intervals, the smallest difference that runs can show, and the best of k trials."""
 
 import math
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ SEED = 0
 
 
 def interval(per_task: ArrayLike) -> tuple[float, float]:
-    """The 95% percentile bootstrap interval of the mean. Tasks are resampled, each with all its trials."""
+    """Return the mean's 95% percentile bootstrap interval. Tasks are resampled, each with all its trials."""
     values = np.asarray(per_task, dtype=float)
     if len(values) < 2:
         return math.nan, math.nan
@@ -22,21 +22,29 @@ def interval(per_task: ArrayLike) -> tuple[float, float]:
 
 
 def detectable(differences: ArrayLike) -> tuple[float, float]:
-    """The true differences whose interval would exclude zero half of the time, and four times in five."""
+    """Return how large a true difference must be for runs of this size to show it.
+
+    At the first figure the interval excludes zero half of the time, and at the second four times in five.
+    """
     values = np.asarray(differences, dtype=float)
     error = float(values.std(ddof=1)) / math.sqrt(len(values))
-    bound, power = NormalDist().inv_cdf(0.975), NormalDist().inv_cdf(0.8)
+    bound = NormalDist().inv_cdf(0.975)
+    power = NormalDist().inv_cdf(0.8)
     return bound * error, (bound + power) * error
 
 
 @lru_cache(maxsize=4)
 def _draws(tasks: int) -> NDArray[np.float64]:
-    """How often each resample holds each task. Seeded by size alone: no run's interval depends on another."""
+    """Return how often each resample holds each task.
+
+    The draws depend only on the number of tasks, so a run's interval is the same whatever else is reported.
+    """
     return np.random.default_rng(SEED).multinomial(tasks, [1 / tasks] * tasks, RESAMPLES).astype(float)
 
 
 def best_of(values: Sequence[float], k: int) -> float:
-    """The mean, over every choice of k of the trials, of the best among them. Of 0s and 1s it is Pass@k."""
+    """Return the best of k trials, averaged over every choice of k. For values of 0 and 1 this is Pass@k."""
     k = min(k, len(values))
+    # A value is the best in every choice that takes the other k - 1 trials from those below it.
     total = sum(value * math.comb(below, k - 1) for below, value in enumerate(sorted(values)))
     return total / math.comb(len(values), k)

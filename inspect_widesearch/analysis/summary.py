@@ -1,4 +1,4 @@
-"""The paper's figures for each run, and the differences between runs."""
+"""Frames with the papers' figures for each run, and the differences between runs."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -15,20 +15,14 @@ MOVES = 10
 
 
 def summary(scored: Scored) -> pd.DataFrame:
-    rows = [
-        (
-            run.name,
-            scope,
-            metric,
-            statistic,
-            value,
-            *interval([] if metric == RESCUED_SHARE else values),
-            len(values),
-        )
-        for run, _ in scored
-        for scope, metric, statistic, value, values in [*aggregates(run.benchmark, run.tasks), *_traced(run)]
-        if values
-    ]
+    rows = []
+    for run, _ in scored:
+        for scope, metric, statistic, value, values in [*aggregates(run.benchmark, run.tasks), *_traced(run)]:
+            if not values:
+                continue
+            # The rescued share is pooled over cells, so resampling the tasks gives no interval for it.
+            low, high = interval([] if metric == RESCUED_SHARE else values)
+            rows.append((run.name, scope, metric, statistic, value, low, high, len(values)))
     return pd.DataFrame(
         rows, columns=["run", "scope", "metric", "statistic", "value", "low", "high", "tasks"]
     )
@@ -63,7 +57,9 @@ def differences(scored: Scored) -> pd.DataFrame:
     rows = []
     for a, b, paired in _pairs(scored):
         change = paired["difference"]
-        counts = len(change), int((change > 0).sum()), int((change < 0).sum())
+        better = int((change > 0).sum())
+        worse = int((change < 0).sum())
+        counts = (len(change), better, worse)
         unlike = signature_differences([*a.signatures, *b.signatures])
         rows.append((a.name, b.name, a.headline, change.mean(), *interval(change), *counts, unlike))
     columns = ["run", "against", "metric", "difference", "low", "high", "tasks", "better", "worse"]
@@ -85,14 +81,17 @@ def largest_moves(paired: pd.DataFrame) -> pd.DataFrame:
 
 
 def paired_scores(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
-    """From two runs' trials, each one's score on the tasks that both have, and the first minus the second."""
+    """Return two runs' scores on each task that both have, and the first's score minus the second's."""
     paired = pd.DataFrame({"a": per_task(a, "score"), "b": per_task(b, "score")}).dropna()
-    # Rounded, so that the same trials in another order are no change.
+    # Rounding keeps the same trials, summed in another order, from looking like a change.
     return paired.assign(difference=(paired["a"] - paired["b"]).round(12))
 
 
 def _pairs(scored: Scored) -> Iterator[tuple[Run, Run, pd.DataFrame]]:
-    """Every two runs that are ranked together and share a task."""
+    """Yield every pair of runs that are ranked together and share a task, with their paired scores."""
     for (a, of_a), (b, of_b) in combinations(scored, 2):
-        if a.board == b.board and len(paired := paired_scores(of_a, of_b)):
+        if a.board != b.board:
+            continue
+        paired = paired_scores(of_a, of_b)
+        if not paired.empty:
             yield a, b, paired

@@ -36,39 +36,40 @@ class Trial:
     epoch: int
     status: Status
     metrics: dict[str, float]
-    """Empty unless the trial was scored."""
+    """The metrics are empty unless the trial was scored."""
     record: Record | None
     edited: bool
     """Whether someone changed the score after grading, with Inspect's `edit_score`."""
     cost: float
     reply: str = ""
     cause: str = ""
-    """What failed, if the trial has no score."""
+    """This says what failed, if the trial has no score."""
     log: str = ""
-    """The name of its file."""
+    """The name of the log file that holds the trial."""
     requests: tuple[str | None, ...] = ()
     """The id of each of the judge's requests in the transcript, in the order of the record's questions."""
     redacted: bool = False
 
     def grade(self) -> Grade | None:
-        """Parsed anew each time: the cells of a few full runs would fill the memory."""
+        """Parse the grade, if there is one. It is not cached, since a few full runs would fill the memory."""
         if self.status != "scored" or self.record is None or self.record.grade is None:
             return None
         return Grade.from_json(self.record.grade)
 
     def trace(self) -> Trace | None:
-        """Where the values of its grade were shown. None if the answer came without a transcript."""
+        """Return where the agent was shown each value, or None if the answer came without a transcript."""
         return Trace.from_json(self.record.trace) if self.record and self.record.trace else None
 
     @property
     def traced(self) -> dict[str, float]:
-        """`not_shown`, `shown_HEADLINE` and each `lost_CAUSE`, as far as its trace tells them."""
+        """The figures `not_shown`, `shown_HEADLINE` and `lost_CAUSE`, as far as the trace gives them."""
         return trace_figures([task_figures([Outcome(self.metrics, self.record)])])
 
 
 def read_trial(logged: LoggedTrial, header: EvalLog) -> Trial:
-    problem, score = logged.problem, logged.score
-    links = ((score and score.metadata) or {}).get("scanner_references", ())
+    problem = logged.problem
+    score = logged.score
+    links = score.metadata.get("scanner_references", ()) if score and score.metadata else ()
     return Trial(
         benchmark=benchmark_of(logged.metadata, header.eval),
         task=Task(
@@ -88,7 +89,7 @@ def read_trial(logged: LoggedTrial, header: EvalLog) -> Trial:
         record=logged.outcome.record,
         edited=bool(score and score.history and score.history[0].value != score.value),
         cost=_cost(logged, header.eval.model),
-        reply=(score and score.answer) or "",
+        reply=score.answer if score and score.answer else "",
         cause=logged.cause or "",
         log=header.location.rpartition("/")[2],
         requests=tuple(link.get("id") for link in links),
@@ -96,9 +97,11 @@ def read_trial(logged: LoggedTrial, header: EvalLog) -> Trial:
 
 
 def _cost(logged: LoggedTrial, model: str) -> float:
-    """The agent's cost in dollars, without the judge's, if Inspect knew the model's prices."""
+    """Return the agent's cost in dollars, without the judge's, or NaN if Inspect knew no prices."""
     if model not in logged.model_usage or logged.model_usage[model].total_cost is None:
         return math.nan
     judge = logged.role_usage.get("grader")
     total = sum(usage.total_cost or 0 for usage in logged.model_usage.values())
-    return total - (judge.total_cost or 0 if judge else 0)
+    if judge and judge.total_cost:
+        return total - judge.total_cost
+    return total
