@@ -1,4 +1,4 @@
-"""From trials to the published figures: first over each task's trials, then over the tasks of a scope.
+"""Computes the published figures: first over each task's trials, then over the tasks of a scope.
 
 A log's summary and the report both take their figures from here.
 """
@@ -31,22 +31,28 @@ Figures = Mapping[str, float]
 
 
 class Aggregate(NamedTuple):
+    """One figure of a run, such as `en/item_f1/avg`."""
+
     scope: str
     metric: str
     statistic: str
     value: float
-    """NaN if the scope has no scored trial."""
+    """The value is NaN if the scope has no scored trial."""
     per_task: list[float]
-    """What `value` is the mean of, but for `rescued_share`, which is pooled over cells."""
+    """Each task's figure. `value` is their mean, except that `rescued_share` is pooled over cells."""
 
 
 def best_statistic(metric: str) -> str:
-    """What the best of a task's trials is called: Pass@N for success, Max@N for the rest."""
+    """Return the name for the best of a task's trials: `pass` for the success rate, and otherwise `max`."""
     return "pass" if metric == "success_rate" else "max"
 
 
 def task_figures(trials: Sequence[Outcome]) -> dict[str, float]:
-    """The mean and the best of each metric over the scored trials, and counts to add up over tasks."""
+    """Return one task's figures, such as `{"item_f1/avg": 0.6, "item_f1/max": 0.8, "trials/scored": 2}`.
+
+    They are the mean and the best of each metric over the scored trials, the means of the trace's figures,
+    and counts that `reliability` adds up over tasks.
+    """
     figures: dict[str, float] = {}
     for metric in dict.fromkeys(name for trial in trials for name in trial.metrics):
         values = _values([trial.metrics for trial in trials], metric)
@@ -62,11 +68,13 @@ def task_figures(trials: Sequence[Outcome]) -> dict[str, float]:
 
 
 def _trace_figures(trial: Outcome) -> dict[str, float]:
-    """Empty for a score that was edited, of which the trace explains only the original."""
-    traced = trial.record and trial.record.traced
-    if not traced or not math.isclose(
-        trial.metrics.get(traced.metric, math.nan) + sum(traced.lost.values()), 1
-    ):
+    """Return the figures from a trial's trace, or nothing if it has none or its score was edited."""
+    traced = trial.record.traced if trial.record else None
+    if not traced:
+        return {}
+    # A trace explains the score as it was graded. After an edit, the score and the losses do not add up to 1.
+    total = trial.metrics.get(traced.metric, math.nan) + sum(traced.lost.values())
+    if not math.isclose(total, 1):
         return {}
     figures = {"not_shown": traced.not_shown, f"shown_{traced.metric}": traced.shown_only}
     figures |= {f"lost_{cause}": traced.lost.get(cause, 0.0) for cause in CAUSES}
@@ -75,7 +83,8 @@ def _trace_figures(trial: Outcome) -> dict[str, float]:
 
 def _counts(trial: Outcome) -> dict[str, int]:
     counts = {"trials/scored": int(bool(trial.metrics)), "trials/unscored": int(not trial.metrics)}
-    if not trial.metrics or not (record := trial.record):
+    record = trial.record
+    if not trial.metrics or not record:
         return counts
     if record.stop:
         counts |= {"trials/stopped": 1, f"stop/{record.stop}": 1}
@@ -88,28 +97,32 @@ def _counts(trial: Outcome) -> dict[str, int]:
     if record.effort and record.effort.failed_sub_agents:
         counts["trials/lost_a_sub_agent"] = 1
     if RESCUED_SHARE in trial.metrics and record.grade:
-        again = [c.second_pass for row in Grade.from_json(record.grade).matched for c in row if c.second_pass]
-        counts |= {"cells/rejudged": len(again), "cells/rescued": again.count("rescued")}
+        matched = Grade.from_json(record.grade).matched
+        rejudged = [cell.second_pass for row in matched for cell in row if cell.second_pass]
+        counts |= {"cells/rejudged": len(rejudged), "cells/rescued": rejudged.count("rescued")}
     return counts
 
 
 def _call_counts(trial: Outcome) -> dict[str, int]:
-    """Of unscored trials too, since failing tools may be why."""
-    if not trial.record or not (effort := trial.record.effort) or not effort.failures_recorded:
+    """Count a trial's calls and failed calls. An unscored trial counts too, as a tool may be the cause."""
+    effort = trial.record.effort if trial.record else None
+    if not effort or not effort.failures_recorded:
         return {}
     counts: dict[str, int] = {}
     for tool, calls in effort.tool_calls.items():
         causes = effort.failed_calls.get(tool, {})
         # The model chooses the name, and one such as `web/avg` must not pass for a metric.
         name = re.sub(r"[^\w.-]", "_", tool)[:64]
-        counts |= {f"calls/{name}:": calls, **{f"failed_calls/{name}:{c}": n for c, n in causes.items()}}
+        # The colon ends the name, so that `reliability` does not take `fetch_all`'s failures for `fetch`'s.
+        counts[f"calls/{name}:"] = calls
+        counts |= {f"failed_calls/{name}:{cause}": failed for cause, failed in causes.items()}
     return counts
 
 
 def aggregates(
     benchmark: Benchmark, tasks: Sequence[tuple[Mapping[str, Any], Figures]]
 ) -> Iterator[Aggregate]:
-    """Each metric in each of the benchmark's scopes, given each task's labels and its `task_figures`."""
+    """Yield each metric in each of the benchmark's scopes, given each task's labels and `task_figures`."""
     split_by = benchmark.scopes_of([labels for labels, _ in tasks])
     usual = [scope for scopes in split_by.values() for scope in scopes]
     scopes: dict[str, list[Figures]] = {scope: [] for scope in ("all", *usual)}
@@ -130,7 +143,11 @@ def aggregates(
 
 
 def reliability(tasks: Sequence[Figures]) -> dict[str, float]:
-    """How far a run's figures can be trusted, given each task's `task_figures`."""
+    """Return the figures that say how far a run can be trusted, given each task's `task_figures`.
+
+    They are the `COUNTS`, the share of trials flagged for a leak, the share of each way of stopping, and the
+    share of each tool's calls that failed.
+    """
     totals: Counter[str] = Counter()
     for task in tasks:
         totals.update(task)
@@ -149,7 +166,7 @@ def reliability(tasks: Sequence[Figures]) -> dict[str, float]:
 
 
 def trace_figures(tasks: Sequence[Figures]) -> dict[str, float]:
-    """`not_shown`, `shown_HEADLINE` and `lost_CAUSE`, each as the mean over the tasks that have it."""
+    """Return `not_shown`, `shown_HEADLINE` and `lost_CAUSE`, each as the mean over the tasks that have it."""
     names = dict.fromkeys(name for task in tasks for name in task if name.startswith(_TRACE))
     return {name.removeprefix(_TRACE): fmean(_values(tasks, name)) for name in names}
 

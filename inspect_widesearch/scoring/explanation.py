@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import Literal
 
 from inspect_ai.event import Event, ModelEvent
@@ -31,17 +30,20 @@ _WHY_ZERO = {
 }
 
 _Item = tuple[str | None, str]
-"""An item of a list: its column, if it is one cell, and its lines."""
+"""An item of a section: the name of its column (None unless it is about one column), and its text."""
 
 
 def explain(grade: Grade, record: Record) -> str:
-    """Markdown in which all text from the answer, the gold or a page stands inside code fences."""
+    """Return the grade as Markdown. All text from the answer, the gold or a page is inside code fences."""
     diff = _Diff(
         grade,
         DecisionLog.from_json(record.questions),
         Trace.from_json(record.trace) if record.trace else None,
     )
-    wrong, accepted = diff.cells("wrong", "blank"), diff.cells("right")
+    wrong = diff.cells("wrong", "blank")
+    accepted = diff.cells("right")
+    # If the score is zero for a known cause, the first note gives that cause, and `why_zero` shows it.
+    notes = grade.notes[1:] if grade.cause else grade.notes
     counts = (
         f"Gold rows: {grade.gold_rows}. Rows: {len(grade.matched)} matched, {len(grade.missing)} missing, "
         f"{len(grade.extra)} extra. "
@@ -52,8 +54,8 @@ def explain(grade: Grade, record: Record) -> str:
         diff.why_zero() if grade.cause else counts,
         counts if grade.cause and grade.parsed else "",
         _traced(record.traced),
-        _section("Notes", [(None, note) for note in grade.notes[bool(grade.cause) :]]),
-        _section("Corrected by the errata", diff.corrections()),
+        _section("Notes", [(None, note) for note in notes]),
+        _section("Corrected by the errata", diff.errata()),
         _section("Keys that the judge did not match", diff.refused_keys()),
         _section("Missing rows", diff.rows("missing") if grade.parsed else [], "diff", header),
         _section("Extra rows", diff.rows("extra"), "diff", header),
@@ -70,7 +72,10 @@ def explain_unscored(why: str, cause: str, record: Record) -> str:
 
 
 def links_to_requests(record: Record, events: Sequence[Event]) -> dict[str, object]:
-    """For the score's metadata. By it the viewer makes a link of `[E1]`. It links only E and M."""
+    """Return the score's metadata by which Inspect's viewer links `[E1]` to the judge's first request.
+
+    The viewer links only citations that start with E (an event) or M (a message).
+    """
     # A request that was repeated has several replies in its span, and the last gave the verdicts.
     replies = {event.span_id: event.uuid for event in events if isinstance(event, ModelEvent)}
     cites = _cites(DecisionLog.from_json(record.questions))
@@ -79,18 +84,24 @@ def links_to_requests(record: Record, events: Sequence[Event]) -> dict[str, obje
 
 
 def _cites(questions: DecisionLog) -> dict[str, str]:
+    """Number the spans of the judge's requests as `[E1]`, `[E2]` and so on."""
     spans = dict.fromkeys(decision.span for decision in questions.decisions if decision.span)
     return {span: f"[E{number}]" for number, span in enumerate(spans, 1)}
 
 
 class _Diff:
+    """Writes the sections of one grade's explanation. `r` and `c` are the indexes of a row and a column."""
+
     def __init__(self, grade: Grade, questions: DecisionLog, trace: Trace | None) -> None:
+        self.grade = grade
+        self.questions = questions
         self.trace = trace
-        self.grade, self.questions, self.cites = grade, questions, _cites(questions)
-        self.corrected = {(mark.row, mark.column) for mark in grade.marks if mark.part == "matched"}
+        self.cites = _cites(questions)
+        self.in_errata = {(mark.row, mark.column) for mark in grade.marks if mark.part == "matched"}
 
     def why_zero(self) -> str:
-        grade, lines = self.grade, self.grade.notes[:1]
+        grade = self.grade
+        lines = grade.notes[:1]
         if grade.header:
             lines += [f"written:  {_row(grade.header[:MAX_LINES])}", f"required: {_row(grade.columns)}"]
         lines += [
@@ -99,13 +110,14 @@ class _Diff:
             if d.kind in ("columns", "entity") and not d.verdict
         ]
         why = _WHY_ZERO.get(grade.cause or "", "see below")
-        if grade.cause == "no_key_matched" and (columns := self._wholly_refused()):
+        columns = self._wholly_refused() if grade.cause == "no_key_matched" else []
+        if columns:
             why = "the judge matched none of the answer's keys to the gold's"
             lines += [f"The key column that differs: {_short(column)}" for column in columns]
         return _section(f"Scored 0: {why}.", [(None, line) for line in lines])
 
     def cells(self, *verdicts: str) -> list[_Item]:
-        """Of the right ones, only those that are right because the judge said so."""
+        """List the cells with these verdicts. A right cell is listed only if the judge decided it."""
         entries: list[_Item] = []
         for r, row in enumerate(self.grade.matched):
             for c, cell in enumerate(row):
@@ -116,7 +128,7 @@ class _Diff:
                     why.append(f"second pass: {cell.second_pass}")
                 if decision := self.questions.behind(r, c):
                     why.append(self._source(decision.span))
-                if (r, c) in self.corrected:
+                if (r, c) in self.in_errata:
                     why.append("corrected")
                 gold, answer = _where_they_differ(cell.gold, cell.answer)
                 values = f"- {gold}\n+ {answer or '(blank)'}"
@@ -132,32 +144,33 @@ class _Diff:
         for r, row in enumerate(getattr(self.grade, part)):
             text = f"{'-' if part == 'missing' else '+'} {_row(row)}"
             if self.trace:
-                cause, key = (
-                    cause_of_row(self.grade, self.trace, part, r),
-                    getattr(self.trace, part)[r][self.grade.key[0]],
-                )
-                met = cause in ("row_left_out", "row_outside_gold")
-                text += f"\n  {CAUSES[cause]}.{_passage(key) if met else ''}"
+                cause = cause_of_row(self.grade, self.trace, part, r)
+                text += f"\n  {CAUSES[cause]}."
+                if cause in ("row_left_out", "row_outside_gold"):
+                    # These causes mean that the agent was shown the row's key.
+                    text += _passage(getattr(self.trace, part)[r][self.grade.key[0]])
             entries.append((None, text))
         return entries
 
-    def corrections(self) -> list[_Item]:
+    def errata(self) -> list[_Item]:
         entries: list[_Item] = []
         for part, r, c, reason in self.grade.marks:
             column = self.grade.columns[c]
             if part == "matched":
                 cell = self.grade.matched[r][c]
-                place, gold = self._place(r, c), cell.gold
+                place = self._place(r, c)
+                gold = cell.gold
                 outcome = f"answer {_short(cell.answer)}, {cell.verdict}"
             else:
                 row = self.grade.missing[r]
-                place, gold = f"{_row([row[k] for k in self.grade.key])} › {_short(column)}", row[c]
+                place = f"{_row([row[k] for k in self.grade.key])} › {_short(column)}"
+                gold = row[c]
                 outcome = "missing"
             entries.append((column, f"{place}: gold {_short(gold)}, {outcome} ({_short(reason)})"))
         return entries
 
     def refused_keys(self) -> list[_Item]:
-        """By column, the answer's keys that the judge matched to none, beside those of the missing rows."""
+        """List, by column, the answer's keys that the judge did not match, and the missing rows' keys."""
         entries: list[_Item] = []
         for column, refused in self._refused().items():
             c = self.grade.columns.index(column)
@@ -172,7 +185,7 @@ class _Diff:
         return entries
 
     def criteria(self) -> list[_Item]:
-        """A stored verdict has no request in this trial in which its criterion could be read."""
+        """List the criteria behind cached verdicts, since this trial has no request that shows them."""
         stored = (d for d in self.questions.decisions if d.cells and not d.asked and d.gold is not None)
         found = dict.fromkeys((self.grade.columns[c], str(d.context)) for d in stored for _, c in d.cells)
         return [(column, f"{_short(column)}: {_short(text, MAX_CRITERION)}") for column, text in found]
@@ -186,19 +199,23 @@ class _Diff:
         )
 
     def _refused(self) -> dict[str, list[Decision]]:
-        """Without a missing row, a refusal cost nothing: the row is simply not in the gold."""
+        """Return, by column, the decisions in which the judge matched an answer's key to no gold key."""
+        if not self.grade.missing or not self.grade.extra:
+            # A refusal costs points only if it leaves both a missing row and an extra one.
+            return {}
         refused: dict[str, list[Decision]] = {}
-        for d in self.questions.decisions if self.grade.missing and self.grade.extra else ():
+        for d in self.questions.decisions:
             if d.kind == "keys" and not d.verdict and d.column in self.grade.columns:
                 refused.setdefault(d.column or "", []).append(d)
         return refused
 
     def _wholly_refused(self) -> list[str]:
-        """The key columns that share no value with the gold. Of Year and Rank, the years may agree."""
-        grade, shared = (
-            self.grade,
-            {d.column for d in self.questions.decisions if d.kind == "keys" and d.verdict},
-        )
+        """Return the key columns that share no value with the gold.
+
+        With the key Year and Rank, for example, the years may agree while no rank does.
+        """
+        grade = self.grade
+        shared = {d.column for d in self.questions.decisions if d.kind == "keys" and d.verdict}
         for c in grade.key:
             if {row[c].casefold() for row in grade.extra} & {row[c].casefold() for row in grade.missing}:
                 shared.add(grade.columns[c])
@@ -210,6 +227,7 @@ class _Diff:
         return f"\n  {CAUSES[cause]}.{_passage(evidence) if evidence else ''}"
 
     def _place(self, r: int, c: int) -> str:
+        """Name a matched cell by its row's key and its column, as in `Oslo › Population`."""
         keys = [self.grade.matched[r][index] for index in self.grade.key]
         pairs = [_where_they_differ(cell.gold, cell.answer) for cell in keys]
         gold, answer = (" | ".join(side) for side in zip(*pairs, strict=True))
@@ -241,7 +259,8 @@ def _section(
     if rest := entries[limit:]:
         by_column = Counter(column for column, _ in rest if column is not None).most_common()
         counted = ", ".join(f"{count} in {_short(column)}" for column, count in by_column)
-        lines.append(f"  … and {len(rest)} more{counted and ': '}{counted}")
+        more = f"  … and {len(rest)} more"
+        lines.append(f"{more}: {counted}" if counted else more)
     body = "\n".join(filter(None, lines))
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
     return f"**{title}**\n\n{fence}{language}\n{body}\n{fence}"
@@ -273,7 +292,7 @@ def _passage(sighting: Sighting) -> str:
 
 
 def _question(decision: Decision) -> str:
-    """With the strings as the judge saw them, which under `official` have no case and no spaces."""
+    """Quote a question and its verdict as the judge saw them. Under `official`, case and spaces are gone."""
     if decision.gold is None:
         return (
             f"Asked which gold key “{_short(decision.answer)}” is, it said “{_short(str(decision.verdict))}”."
@@ -283,9 +302,17 @@ def _question(decision: Decision) -> str:
 
 
 def _where_they_differ(gold: str, answer: str) -> tuple[str, str]:
-    """Both cut short. Two lists of authors that differ only in the thirtieth name are shown from there."""
-    gold, answer = " ".join(gold.split()), " ".join(answer.split())
-    same = sum(takewhile(bool, (g.lower() == a.lower() for g, a in zip(gold, answer, strict=False))))
+    """Shorten both values so that their first difference stays visible.
+
+    Two lists of authors that differ only in the thirtieth name are shown from just before that name.
+    """
+    gold = " ".join(gold.split())
+    answer = " ".join(answer.split())
+    same = 0
+    for in_gold, in_answer in zip(gold, answer, strict=False):
+        if in_gold.lower() != in_answer.lower():
+            break
+        same += 1
     if gold == answer or same < MAX_CELL * 2 // 3 or max(len(gold), len(answer)) <= MAX_CELL:
         return _short(gold), _short(answer)
     start = same - MAX_CELL // 4

@@ -10,7 +10,9 @@ from inspect_ai.solver import TaskState
 from inspect_widesearch.scoring.outcome import outcome_of
 
 FLAG = "flag"
-LEAK, JUDGE_FAILED, UNSCORED = "leak", "judge failed", "unscored"
+LEAK = "leak"
+JUDGE_FAILED = "judge failed"
+UNSCORED = "unscored"
 
 
 def flag_for(score: Score) -> Score | None:
@@ -24,9 +26,15 @@ def flag_for(score: Score) -> Score | None:
 
 @scorer(metrics=[])
 def flag() -> Scorer:
-    """Gives `leak`, `judge failed`, `unscored` or no score. It follows `table_scorer`, and has no metric."""
+    """Flag a trial as `leak`, `judge failed` or `unscored`, and give any other trial no score.
+
+    This scorer must come after `table_scorer`. It has no metric.
+    """
 
     async def score(state: TaskState, target: Target) -> Score | None:
-        return next(filter(None, map(flag_for, (state.scores or {}).values())), None)
+        for earlier in (state.scores or {}).values():
+            if found := flag_for(earlier):
+                return found
+        return None
 
     return score

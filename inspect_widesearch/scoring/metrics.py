@@ -1,4 +1,4 @@
-"""The aggregates as Inspect's reducer and metric, in the order in which a summary lists them."""
+"""Inspect's reducer and metric for our scores, which list the aggregates in a log's summary."""
 
 import math
 from statistics import stdev
@@ -33,7 +33,7 @@ _SHORT = {"success_rate": "success", "membership_f1": "set_f1", "entity_accuracy
 
 
 def is_quoted(name: str) -> bool:
-    """Whether the papers' tables show this metric."""
+    """Return whether the papers' tables show this metric."""
     return not name.endswith(("precision", "recall"))
 
 
@@ -67,13 +67,15 @@ def _over_trials_of_version_1() -> ScoreReducer:
 
 @metric
 def summary() -> Metric:
-    """Every aggregate, named `scope/metric/statistic`, and the first few once more under short names."""
+    """Report every aggregate as `scope/metric/statistic`, and the first few once more under short names."""
 
     def compute(scores: list[SampleScore]) -> Value:
-        labels, tasks = [score.sample_metadata or {} for score in scores], list(map(_figures, scores))
+        labels = [score.sample_metadata or {} for score in scores]
+        tasks = [_figures(score) for score in scores]
         benchmark = benchmark_of(labels[0] if labels else {})
         found = list(aggregates(benchmark, list(zip(labels, tasks, strict=True))))
-        # The best of one trial is the mean again. It comes last, and with tiers it is left out.
+        # With one trial for each task, `pass` and `max` equal `avg`. They are then listed last, or not at all
+        # if the benchmark has tiers.
         once = all(task.get("trials/scored", 1) <= 1 for task in tasks)
         means = [figure for figure in found if figure.statistic == "avg"]
         if once and "tier" in benchmark.scopes_of(labels):
@@ -81,7 +83,9 @@ def summary() -> Metric:
         quoted = [figure for figure in (means if once else found) if is_quoted(figure.metric)]
         overall = sorted((f for f in quoted if f.scope == "all"), key=lambda f: f.statistic != "avg")
         headlines = _headlines(benchmark, [figure for figure in overall if figure.statistic == "avg"])
-        trust = reliability([*tasks, {"trials/unscored": n}] if (n := scoreless_trials()) else tasks)
+        scoreless = scoreless_trials()
+        trust = reliability([*tasks, {"trials/unscored": scoreless}] if scoreless else tasks)
+        # A name that is given twice keeps its first place, so these lines set the order of the summary.
         return {
             # With nothing scored, the headline must still be there, or Inspect shows a count in its place.
             **(_named(headlines[:1]) or {f"all/{r.headline}/avg": math.nan for r in RULES.values()}),
@@ -97,9 +101,9 @@ def summary() -> Metric:
 
 
 def _headlines(benchmark: Benchmark, means: list[Aggregate]) -> list[Aggregate]:
-    """The one that `headline` names, and then the rule set's own if that is another.
+    """Return the benchmark's headline figure, and then the rule set's headline if that is another.
 
-    A metric is not told the rules, so they are taken to be those whose metrics the scores have.
+    Inspect does not tell a metric which rules were used, so we take those whose metrics the scores have.
     """
     by_name = {figure.metric: figure for figure in means}
     of_rules = [r.headline for r in RULES.values() if {*filter(is_quoted, r.metrics)} <= by_name.keys()]
@@ -107,10 +111,10 @@ def _headlines(benchmark: Benchmark, means: list[Aggregate]) -> list[Aggregate]:
 
 
 def _title(first: Aggregate | None, overall: list[Aggregate], trust: Figures) -> dict[str, float]:
-    """The four figures that `inspect view` prints after the headline, beside the model's name.
+    """Return the four figures that `inspect view` prints after the headline, beside the model's name.
 
-    Under their full names they print over it on a laptop's screen. `stderr` is also the name that Inspect's
-    `evals_df` takes `score_headline_stderr` from.
+    Their full names would overlap the model's name on a laptop's screen. `stderr` is also the name from which
+    Inspect's `evals_df` takes `score_headline_stderr`.
     """
     others = [f for f in overall if f.statistic == "avg" and f is not first][:2]
     return {
@@ -121,8 +125,11 @@ def _title(first: Aggregate | None, overall: list[Aggregate], trust: Figures) ->
 
 
 def _figures(sample: SampleScore) -> Figures:
-    """A task's figures. Another task's reducer leaves plain metric names, which stand for the mean."""
-    return {k if "/" in k else f"{k}/avg": float(v or 0) for k, v in sample.score.as_dict().items()}
+    """Return a task's figures. Another reducer leaves plain names such as `item_f1` for the mean."""
+    figures = {}
+    for name, value in sample.score.as_dict().items():
+        figures[name if "/" in name else f"{name}/avg"] = float(value or 0)
+    return figures
 
 
 def _named(found: list[Aggregate]) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""Our score, read back."""
+"""Reads a trial's metrics and record back from its Inspect score."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -13,12 +13,12 @@ _number = value_to_float()
 
 class Outcome(NamedTuple):
     metrics: Mapping[str, float]
-    """Empty unless the trial was scored."""
+    """The metrics are empty unless the trial was scored."""
     record: Record | None
 
 
 def outcome_of(score: Score) -> Outcome:
-    """Another scorer's score has no record.
+    """Return a score's metrics and its record. The record is None for another scorer's score.
 
     Inspect's `edit_score` may replace the metadata, and may give only some metrics, or one number for all.
     What the edit leaves out is taken from the score as it was graded, which is the first of its history.
@@ -30,7 +30,7 @@ def outcome_of(score: Score) -> Outcome:
         # NaN, which marks a score as unscored or excluded, is the one value that differs from itself.
         values = dict.fromkeys(values, score.value) if score.value == score.value else {}
     # A score lists its headline first, for the viewer. Summaries keep the order of the papers.
-    rules = record and RULES.get(record.signature.rules)
+    rules = RULES.get(record.signature.rules) if record else None
     values = {name: values[name] for name in (rules.metrics if rules else ()) if name in values} | values
     return Outcome({name: _number(value or 0) for name, value in values.items()}, record)
 

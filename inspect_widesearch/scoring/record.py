@@ -1,4 +1,4 @@
-"""What a score stores in a log, beside its metrics."""
+"""The record that a score stores in a log, beside its metrics."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,11 +11,11 @@ from inspect_widesearch.scoring.old_logs import UNRECORDED as UNRECORDED
 from inspect_widesearch.scoring.old_logs import upgraded
 
 LOG_FORMAT = 3
-"""A new field has a default, so that earlier records are read as they stand. See also `old_logs`."""
+"""The record's format. Give each new field a default, so that older records still open (see `old_logs`)."""
 
 
 class Signature(BaseModel):
-    """What a score depends on besides the answer. Two results compare only if these agree."""
+    """Everything that a score depends on besides the answer. Two results compare only if these agree."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -29,9 +29,9 @@ class Signature(BaseModel):
     judge_settings: str | None = None
     """The judge's settings that can change a verdict, where they are not our defaults."""
     errata: str | None = None
-    """The digest of the user's corrections."""
+    """The digest of the user's errata."""
     web: str | None = None
-    """The identity of the archives that stood for the web. None is the live web."""
+    """The identity of the archives or the synthetic web that the run used, or None for the live web."""
 
     def __str__(self) -> str:
         shown = self.model_dump(exclude_defaults=True)
@@ -39,16 +39,18 @@ class Signature(BaseModel):
 
 
 def signature_differences(signatures: Sequence[Signature]) -> str:
-    """Each field on which the signatures disagree, with its values; empty if they agree."""
-    values = {
-        name: dict.fromkeys(str(v or "none") for s in signatures if (v := getattr(s, name)) != UNRECORDED)
-        for name in Signature.model_fields
-    }
-    return "; ".join(f"{name}: {' vs '.join(seen)}" for name, seen in values.items() if len(seen) > 1)
+    """Describe where the signatures disagree, as in `rules: official vs corrected`, or return ""."""
+    differences = []
+    for name in Signature.model_fields:
+        values = [getattr(signature, name) for signature in signatures]
+        distinct = dict.fromkeys(str(value or "none") for value in values if value != UNRECORDED)
+        if len(distinct) > 1:
+            differences.append(f"{name}: {' vs '.join(distinct)}")
+    return "; ".join(differences)
 
 
 class Leak(BaseModel):
-    """Evidence that an agent met the answer key."""
+    """Evidence that an agent saw the answer key."""
 
     sign: str
     where: str
@@ -56,7 +58,7 @@ class Leak(BaseModel):
 
 
 class Effort(BaseModel):
-    """What one trial took. The agent's figures include its sub-agents', but for `steps`."""
+    """The work that one trial took. The agent's figures include its sub-agents', except for `steps`."""
 
     steps: int
     sub_agents: int
@@ -67,26 +69,29 @@ class Effort(BaseModel):
     seconds: float
     failed_sub_agents: int = 0
     cut_off_replies: int = 0
-    """Replies that ended at the output limit."""
+    """The number of replies that ended at the output limit."""
     failed_calls: dict[str, dict[str, int]] = {}
-    """Of `tool_calls`, those that failed: by tool, then by cause."""
+    """The number of `tool_calls` that failed, by tool and then by cause."""
     empty_calls: dict[str, int] = {}
-    """Of `tool_calls`, those to a web tool that worked and found nothing."""
+    """The number of `tool_calls` to each web tool that worked but found nothing."""
     failures_recorded: bool = Field(default=True, exclude=True)
-    """If not, an empty `failed_calls` means that nobody counted."""
+    """This is False in a version 1 record, where an empty `failed_calls` means that nobody counted."""
 
 
 class TraceFigures(BaseModel):
-    """What a trial's trace says of its score. A summary reads these, and need not parse the trace."""
+    """The figures that a trial's trace gives, stored so that a summary need not parse the trace."""
 
     metric: str
-    """The headline, such as `item_f1`."""
+    """The name of the headline metric, such as `item_f1`."""
     not_shown: float | None
-    """The share of right cells that were shown nowhere. None without any, or if some sources are hidden."""
+    """The share of right cells that the agent was never shown.
+
+    It is None if no cell is right, or if some of what the agent read is hidden from us.
+    """
     shown_only: float | None
-    """The metric, with those cells counted wrong. None if some sources are hidden."""
+    """The metric with the cells not shown counted as wrong, or None if some sources are hidden."""
     lost: dict[Cause, float]
-    """One minus the metric, by cause."""
+    """The score lost to each cause. These add up to one minus the metric."""
 
 
 class Record(BaseModel):
@@ -94,30 +99,30 @@ class Record(BaseModel):
 
     format: int = LOG_FORMAT
     benchmark: str | None = None
-    """A key of `catalog.BENCHMARKS`. Version 1 has none."""
+    """The benchmark's key in `catalog.BENCHMARKS`. A version 1 record has none."""
     signature: Signature
     stop: str | None = None
-    """How our agent stopped."""
+    """The way in which our agent stopped."""
     leaks: list[Leak] | None = None
-    """None when the answer came without a transcript to check."""
+    """The evidence of leaks, or None if the answer came without a transcript to check."""
     effort: Effort | None = None
     cause: str | None = None
-    """What failed, if the trial is unscored."""
+    """This says what failed, if the trial is unscored."""
     blame: str | None = None
-    """Whose fault left the trial unscored: `provider`, `service`, `setup` or `other`."""
+    """This says whose fault left the trial unscored: `provider`, `service`, `setup` or `other`."""
     grade: str | None = None
-    """`Grade.to_json()`, or None for an unscored trial. As one string, it costs Inspect little to copy."""
+    """`Grade.to_json()`, or None for an unscored trial. It is one string, which Inspect copies quickly."""
     questions: str | None = None
-    """What the judge was asked, with its verdicts, as JSON."""
+    """The questions to the judge, with its verdicts, as JSON."""
     errata: str | None = None
-    """The user's corrections to this task, as JSON."""
+    """The user's errata for this task, as JSON."""
     trace: str | None = None
-    """`Trace.to_json()`, or None without a grade or a transcript. Its passages are pages' own text."""
+    """`Trace.to_json()`, or None without a grade or a transcript. It quotes text from web pages."""
     traced: TraceFigures | None = None
 
     @classmethod
     def read(cls, metadata: Mapping[str, Any] | None) -> "Record | None":
-        """The record in a score's metadata, or None if the score is another scorer's."""
+        """Return the record in a score's metadata, or None if the score is another scorer's."""
         if not metadata or not {"format", "signature"} <= metadata.keys():
             return None
         if metadata["format"] > LOG_FORMAT:

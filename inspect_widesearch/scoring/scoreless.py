@@ -1,4 +1,4 @@
-"""The number of trials that ended without any score. Inspect shows such a trial to no metric."""
+"""Passes to our metric the number of trials that ended without any score, which Inspect does not tell it."""
 
 from contextvars import ContextVar
 
@@ -6,7 +6,7 @@ _count: ContextVar[int] = ContextVar("widesearch_scoreless", default=0)
 
 
 def count_scoreless(trials: int) -> None:
-    """Say how many there are, before the metrics of a run are computed in this context."""
+    """Set the number of trials without a score. Call this before a run's metrics are computed."""
     _count.set(trials)
 
 

@@ -1,4 +1,4 @@
-"""The list of samples in `inspect view`."""
+"""Configures the list of samples in `inspect view`."""
 
 from inspect_ai.viewer import (
     ScannerResultView,
@@ -27,11 +27,11 @@ _SHORT = {
 
 
 def viewer(rules: str, semantic: bool = False) -> ViewerConfig:
-    """The papers' metrics beside each id. A table squeezed into the answer column would hide them."""
+    """Show the papers' metrics beside each id. The answer is hidden, as its table would crowd them out."""
     names = RULES[rules].metrics + (RULES[rules].judged_metrics if semantic else ())
     metrics = sorted(names, key=is_quoted, reverse=True)
     columns = [
-        # Its green tick means only that nothing raised, so a trial that the judge failed on would get one.
+        # The status's green tick means only that nothing raised, so a trial whose judge failed would get one.
         TaskSamplesColumn(id="sampleStatus", visible=False),
         *(TaskSamplesColumn(id=name) for name in ("sampleId", "epoch")),
         TaskSamplesColumn.score(FLAG),
@@ -48,7 +48,7 @@ def viewer(rules: str, semantic: bool = False) -> ViewerConfig:
             FLAG: {LEAK: "warn", JUDGE_FAILED: "bad", UNSCORED: "bad"},
         },
     )
-    # The panel beside the transcript, which is the one place where an explanation's `[E1]` is a link.
+    # This panel, beside the transcript, is the only place where the viewer makes a link of `[E1]`.
     panel = ScannerResultView(fields=["explanation"], exclude_fields=["answer", "metadata", "value"])
     return ViewerConfig(task_samples_view=view, scanner_result_view=panel)
 
