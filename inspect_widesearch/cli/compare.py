@@ -1,4 +1,4 @@
-"""`widesearch compare`."""
+"""The command `widesearch compare`."""
 
 import click
 
@@ -6,11 +6,12 @@ from inspect_widesearch.analysis.comparison import compare_runs
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.report.comparison import comparison_text
 
-REGRESSION, NOT_COMPARABLE = 1, 2
+REGRESSION = 1
+NOT_COMPARABLE = 2
 
 
 class NotComparableError(InputError):
-    """An InputError exits with 1, which a nightly job would take for a regression."""
+    """The runs do not compare. A plain InputError exits with 1, which a job would take for a regression."""
 
     exit_code = NOT_COMPARABLE
 
@@ -38,7 +39,7 @@ def _fraction(context: click.Context, option: click.Parameter, percent: float) -
     metavar="PERCENT",
     show_default=True,
     callback=_fraction,
-    help="How many of either run's trials may lack a score.",
+    help="The share of either run's trials that may lack a score.",
 )
 def compare(base: str, new: str, margin: float, max_missing: float) -> None:
     """Say whether the run NEW is worse than the run BASE.

@@ -1,4 +1,4 @@
-"""`widesearch report`."""
+"""The command `widesearch report`."""
 
 from pathlib import Path
 
@@ -49,7 +49,8 @@ def report(
 
     LOGS are Inspect logs, or folders of them. The parts and retries of a run are joined.
     """
-    output = output or (Path("report.html") if form == "html" else None)
+    if output is None and form == "html":
+        output = Path("report.html")
     if output:
         _check_output(output, form, logs, draft_errata)
     results = read_results(logs, redact=redact)

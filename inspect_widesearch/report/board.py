@@ -1,4 +1,4 @@
-"""The runs that are ranked together, and their figures."""
+"""A leaderboard: the runs that are ranked together, and their figures."""
 
 import math
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ FrameRow = dict[Any, Any]
 
 
 class Figure(NamedTuple):
+    """A value with its 95% interval, and the number of tasks that it is taken over."""
+
     value: float = math.nan
     low: float = math.nan
     high: float = math.nan
@@ -26,7 +28,7 @@ class Figure(NamedTuple):
 
 @dataclass(frozen=True)
 class Board:
-    """The runs of one benchmark. Runs of different benchmarks are never ranked together."""
+    """The runs that share a benchmark and a headline metric. Only such runs are ranked together."""
 
     results: Results
     benchmark: Benchmark
@@ -34,7 +36,7 @@ class Board:
 
     @property
     def id(self) -> str:
-        """Its name in the page's address. Other rules can give a benchmark a second headline."""
+        """The board's name in the page's URL. It includes the headline if that is not the usual one."""
         name = self.benchmark.title.lower()
         return name if self.headline == self.benchmark.headline else f"{name}-{self.headline}"
 
@@ -48,11 +50,11 @@ class Board:
         return [run["run"] for run in self.runs]
 
     def records(self, frame: pd.DataFrame) -> list[FrameRow]:
-        """The rows of a frame that are about this board's runs."""
+        """Return the rows of a frame that are about this board's runs."""
         return [row for row in frame.to_dict("records") if row["run"] in self.names]
 
     def knows(self, column: str) -> bool:
-        """Whether any of its runs has a value in this column of `Results.runs`."""
+        """Return whether any run on this board has a value in this column of `Results.runs`."""
         return any(pd.notna(run[column]) for run in self.runs)
 
     @cached_property
@@ -64,25 +66,32 @@ class Board:
         return self._figures.get((run, scope, metric, statistic), Figure())
 
     def scopes(self, run: str) -> dict[str, str]:
-        """The run's scopes, each with its label. An English run has no `en`, which would equal `all`."""
-        parts, whole = self._parts(run), self._tasks(run).keys() - {"all"}
-        # Beside a run in both languages, an English run's row reads `all (en)`, to be compared with `en`.
-        same = sorted(whole.intersection(s for other in self.names for s in self._parts(other)) - {*parts})
+        """Return the scopes to list for a run, each with its label.
+
+        A scope that holds all of the run's tasks would repeat `all`, so an English run has no row `en`. If
+        another run does have that row, the English run's `all` is labelled `all (en)`, to match it.
+        """
+        parts = self._partial_scopes(run)
+        whole = self._tasks(run).keys() - {"all", *parts}
+        listed = {scope for other in self.names for scope in self._partial_scopes(other)}
+        same = sorted(whole & listed)
         return {"all": f"all ({', '.join(same)})" if same else "all"} | {scope: scope for scope in parts}
 
-    def _parts(self, run: str) -> list[str]:
+    def _partial_scopes(self, run: str) -> list[str]:
+        """Return the scopes that hold only some of the run's scored tasks."""
         tasks = self._tasks(run)
         return [scope for scope, count in tasks.items() if count < tasks["all"]]
 
     def _tasks(self, run: str) -> dict[str, int]:
+        """Return the number of the run's scored tasks in each scope."""
         scopes = dict.fromkeys(key[1] for key in self._figures if key[0] == run)
         return {scope: self.figure(run, self.headline, "avg", scope).tasks for scope in scopes}
 
     @property
     def epochs(self) -> str:
-        """The N of Avg@N."""
+        """The N of Avg@N: the runs' number of epochs, or the letter `N` if they differ."""
         epochs = {run["epochs"] for run in self.runs}
-        return str(*epochs) if len(epochs) == 1 else "N"
+        return str(epochs.pop()) if len(epochs) == 1 else "N"
 
     @property
     def published_columns(self) -> list[tuple[str, str]]:
@@ -90,7 +99,11 @@ class Board:
 
     @property
     def columns(self) -> list[tuple[str, str]]:
-        """The paper's figures, or else every mean. With several epochs, the best success and headline too."""
+        """The metric and the statistic of each column.
+
+        These are the published figures, or every mean if the benchmark has none. With several epochs, Pass@N
+        and the headline's Max@N are added.
+        """
         best = {"success_rate/pass", f"{self.headline}/max"} if self.epochs != "1" else set()
         means = set() if self.benchmark.published else {f"{metric}/avg" for metric in self.benchmark.metrics}
         return self._in_order(best | means)
@@ -103,12 +116,12 @@ class Board:
 
     @property
     def judged_metrics(self) -> list[str]:
-        """Those that a second pass gives again, as `judged_NAME`."""
+        """The metrics that a second pass reports again, as `judged_NAME`."""
         names = (row["metric"] for row in self.records(self.results.summary))
         return list(dict.fromkeys(n.removeprefix("judged_") for n in names if n.startswith("judged_")))
 
     def remarks(self, run: FrameRow) -> list[str]:
-        """What must stand beside a run's name wherever its score does."""
+        """Return the tags, such as `partial`, that must stand beside a run's name wherever its score does."""
         holds = {
             f"N={run['epochs']}": self.epochs == "N",
             f"{run['covers']} only": run["covers"] != "all",
@@ -116,42 +129,42 @@ class Board:
             "pilot": run["pilot"],
             "edited": run["edited_trials"],
             "frozen web": pd.notna(run["web"]) and not self.benchmark.generators,
-            "other signature": self._signed_otherwise(run["run"]),
+            "other signature": self._differs_from_leader(run["run"]),
         }
         return [remark for remark, true in holds.items() if true]
 
     def label(self, name: str) -> str:
-        """A run's name for a chart or a table that is taken away from the page and its warnings."""
+        """Return a run's name with its remarks, for a chart or a table that is copied out of the page."""
         run = self.runs[self.names.index(name)]
-        few = [f"only {words.plural(run['scored_tasks'], 'task')}"] if run["scored_tasks"] < FEW_TASKS else []
-        remarks = ", ".join(self.remarks(run) + few)
-        return f"{name} ({remarks})" if remarks else name
+        remarks = self.remarks(run)
+        if run["scored_tasks"] < FEW_TASKS:
+            remarks.append(f"only {words.plural(run['scored_tasks'], 'task')}")
+        return f"{name} ({', '.join(remarks)})" if remarks else name
 
     @property
     def notes(self) -> list[str]:
-        """What the remarks in those labels mean for the figures."""
-        holds = {
-            "Partial: some trials have no score, and the figures cover only those that do.": any(
-                run["coverage"] < 1 for run in self.runs
-            ),
-            f"Intervals over fewer than {FEW_TASKS} tasks are too narrow to rely on.": any(
-                run["scored_tasks"] < FEW_TASKS for run in self.runs
-            ),
-        }
-        return [note for note, true in holds.items() if true]
+        """The footnotes that explain the remarks in `label`."""
+        notes = []
+        if any(run["coverage"] < 1 for run in self.runs):
+            notes.append("Partial: some trials have no score, and the figures cover only those that do.")
+        if any(run["scored_tasks"] < FEW_TASKS for run in self.runs):
+            notes.append(f"Intervals over fewer than {FEW_TASKS} tasks are too narrow to rely on.")
+        return notes
 
-    def _signed_otherwise(self, name: str) -> bool:
-        """Whether a run's scores do not compare with the leader's."""
+    def _differs_from_leader(self, name: str) -> bool:
+        """Return whether a run's signature differs from that of the best run."""
         signatures = {run.name: run.signatures for run in runs_of(self.results)}
         return bool(signatures[name] and signature_differences(signatures[self.names[0]] + signatures[name]))
 
     def grouped(self, frame: pd.DataFrame, column: str) -> dict[str, str]:
-        """Each value of a column with the runs that have it, or with no text if all of them do."""
+        """Map each value of a column to the names of the runs that have it, or to "" if all runs do."""
         groups: dict[str, list[str]] = {}
         for run, value in zip(frame["run"], frame[column], strict=True):
             if run in self.names:
                 groups.setdefault(value, []).append(run)
-        return {value: ", ".join(names) * (len(groups) > 1) for value, names in groups.items() if value}
+        return {
+            value: ", ".join(names) if len(groups) > 1 else "" for value, names in groups.items() if value
+        }
 
 
 def boards(results: Results) -> list[Board]:

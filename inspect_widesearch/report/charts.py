@@ -1,6 +1,6 @@
-"""Where each mark of a chart goes. charts.html.jinja draws them.
+"""Computes where each mark of a chart goes. charts.html.jinja draws the marks.
 
-Horizontal places are percentages, so that a chart fills its card while its text keeps its size.
+Horizontal positions are percentages, so that a chart fills its card while its text keeps its size.
 """
 
 import math
@@ -15,13 +15,13 @@ from inspect_widesearch.report.board import Board, Figure, FrameRow
 
 class Mark(NamedTuple):
     series: str
-    """A run or, in a stack, a kind of loss. A published result has none."""
+    """The name of a run or, in a stacked bar, of a kind of loss. It is "" for a published result."""
     x: float
     y: float
     text: str
     tip: str
     extent: tuple[float, float] | None = None
-    """Where its bar starts and ends."""
+    """The positions at which the mark's bar starts and ends."""
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Chart:
 
 
 def bars(title: str, caption: str, rows: Iterable[tuple[str, str, float, str]]) -> Chart:
-    """A bar for each (group, run, share, remark), under its group's name."""
+    """Return a chart with a bar for each (group, run, share, remark), under its group's name."""
     groups: dict[str, list[tuple[str, float, str]]] = {}
     for group, run, value, remark in rows:
         groups.setdefault(group, []).append((run, value, remark))
@@ -49,7 +49,8 @@ def bars(title: str, caption: str, rows: Iterable[tuple[str, str, float, str]]) 
         chart.y_labels.append((chart.height + 13, group))
         marks = []
         for i, (run, value, remark) in enumerate(members):
-            x, y = 2 + 78 * min(value, 1), chart.height + 25 + 14 * i
+            x = 2 + 78 * min(value, 1)
+            y = chart.height + 25 + 14 * i
             marks.append(Mark(run, x, y, words.percent(value), run + remark, (2, x)))
         chart.series.append(marks)
         chart.height += 24 + 14 * len(members)
@@ -57,8 +58,12 @@ def bars(title: str, caption: str, rows: Iterable[tuple[str, str, float, str]]) 
 
 
 def intervals(title: str, caption: str, rows: Iterable[tuple[str, str, Figure]], reach: float = 0) -> Chart:
-    """A point with its interval for each (label, run, figure), from 0 to 1 or within `reach` of zero."""
-    start, end, sign = (-reach, reach, "+") if reach else (0, 1, "")
+    """Return a chart with a point and its interval for each (label, run, figure).
+
+    The axis runs from 0 to 1. For differences, give `reach`, and it runs from `-reach` to `reach`.
+    """
+    start, end = (-reach, reach) if reach else (0, 1)
+    sign = "+" if reach else ""
 
     def across(value: float) -> float:
         return 2 + 78 * (value - start) / (end - start)
@@ -80,7 +85,7 @@ def intervals(title: str, caption: str, rows: Iterable[tuple[str, str, Figure]],
 def lines(
     title: str, caption: str, rows: Sequence[tuple[str, float, float, str]], label: Callable[[float], str]
 ) -> Chart:
-    """A line for each run through its (run, x, share, remark)."""
+    """Return a chart with a line for each run, through its points (run, x, share, remark)."""
     xs = sorted({x for _, x, _, _ in rows})
     top = next((top for top in (0.1, 0.2, 0.4, 0.6, 0.8) if all(row[2] <= top for row in rows)), 1.0)
 
@@ -119,14 +124,12 @@ def leaderboard(board: Board) -> Chart:
 
 
 def leads(board: Board, run: str, pairs: Iterable[FrameRow], reach: float) -> Chart:
-    rows = [
-        (
-            f"over {pair['against']}" + ", other signature" * bool(pair["signature_difference"]),
-            pair["against"],
-            Figure(pair["difference"], pair["low"], pair["high"]),
-        )
-        for pair in pairs
-    ]
+    rows = []
+    for pair in pairs:
+        label = f"over {pair['against']}"
+        if pair["signature_difference"]:
+            label += ", other signature"
+        rows.append((label, pair["against"], Figure(pair["difference"], pair["low"], pair["high"])))
     caption = f"The paired difference in {words.in_sentence(board.headline)}, with its 95% interval."
     return intervals(f"The lead of {board.label(run)}", caption, rows, reach)
 
@@ -136,11 +139,13 @@ def losses(board: Board) -> Chart:
     chart = Chart("stacks", "Where the points went", caption, height=0)
     for row in board.records(board.results.losses):
         chart.y_labels.append((chart.height + 13, row["run"]))
-        marks, x = [], 0.0
+        marks = []
+        start = 0.0
         for part in ("score", *LOSSES, *(name for name in RARE_LOSSES if name in row)):
-            extent = (x, x := x + 100 * max(row[part], 0))
+            end = start + 100 * max(row[part], 0)
             name = words.title(board.headline if part == "score" else part)
-            marks.append(Mark(part, x, chart.height + 19, words.percent(row[part]), name, extent))
+            marks.append(Mark(part, end, chart.height + 19, words.percent(row[part]), name, (start, end)))
+            start = end
         chart.series.append(marks)
         chart.height += 54
     return chart
@@ -159,10 +164,10 @@ def membership(board: Board) -> Chart:
 def breakdowns(board: Board) -> Iterator[Chart]:
     score = words.title(board.headline)
     captions = {
-        "cell_type": "Share right of the cells in matched rows, keys aside.",
-        "set_size": f"{score} by the rows of the gold.",
-        "table_width": f"{score} by the columns asked for.",
-        "key_width": f"{score} by the columns that identify a row.",
+        "cell_type": "The share of right cells in matched rows, without the keys.",
+        "set_size": f"{score} by the number of gold rows.",
+        "table_width": f"{score} by the number of columns.",
+        "key_width": f"{score} by the number of key columns.",
     }
     records = board.records(board.results.breakdowns)
     for by in dict.fromkeys(row["by"] for row in records):
@@ -186,10 +191,13 @@ def breakdowns(board: Board) -> Iterator[Chart]:
 
 def _group(by: str, group: str) -> str:
     unit = {"set_size": "row", "table_width": "column", "key_width": "column"}.get(by)
-    return f"{group} {unit}{'s' * (group != '1')}" if unit else group
+    if not unit:
+        return group
+    return f"1 {unit}" if group == "1" else f"{group} {unit}s"
 
 
 def _counted(counts: set[int], noun: str) -> str:
+    """Write a count that may differ between runs, as in `5 tasks` or `3 to 5 tasks`."""
     most = words.plural(max(counts), noun)
     return f"{min(counts)} to {most}" if len(counts) > 1 else most
 
@@ -239,11 +247,14 @@ def second_pass(board: Board) -> Iterator[Chart]:
     ]
     yield bars("Strict against judged", "Before and after the judge's second pass.", rows)
     classes = [name for name in SECOND_PASS if name != "rescued"]
-    rows = [
-        (words.title(name), row["run"], row[name] / total, f", {row[name]} of {total} cells")
-        for name in classes
-        for row in judged
-        if (total := sum(row[c] for c in classes)) and any(other[name] for other in judged)
-    ]
+    rows = []
+    for name in classes:
+        if not any(row[name] for row in judged):
+            continue
+        for row in judged:
+            if total := sum(row[error] for error in classes):
+                rows.append(
+                    (words.title(name), row["run"], row[name] / total, f", {row[name]} of {total} cells")
+                )
     if rows:
         yield bars("Errors that remain", "Share of the cells that the second pass left wrong.", rows)

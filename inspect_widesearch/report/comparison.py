@@ -1,4 +1,4 @@
-"""What `widesearch compare` prints."""
+"""The text that `widesearch compare` prints."""
 
 import pandas as pd
 
@@ -10,8 +10,10 @@ from inspect_widesearch.report import words
 
 
 def comparison_text(comparison: Comparison, margin: float) -> str:
-    tasks, (even, likely) = comparison.tasks, comparison.detectable
-    better, worse = (tasks["difference"] > 0).sum(), (tasks["difference"] < 0).sum()
+    tasks = comparison.tasks
+    even, likely = comparison.detectable
+    better = (tasks["difference"] > 0).sum()
+    worse = (tasks["difference"] < 0).sum()
     figures = [
         f"{words.title(comparison.metric)}, NEW minus BASE: {words.percent(comparison.difference, '+')} "
         f"(95% interval {words.span(*comparison.interval, '+')})",

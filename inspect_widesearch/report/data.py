@@ -1,4 +1,4 @@
-"""The report's figures for scripts."""
+"""The report's figures as JSON and CSV, for scripts."""
 
 import json
 from typing import Any
@@ -9,7 +9,7 @@ from inspect_widesearch.analysis import Results
 from inspect_widesearch.errors import one_line
 
 JSON_FORMAT = 1
-"""Rises when a field is removed or changes its meaning."""
+"""Raise this number when a field is removed or changes its meaning."""
 
 FRAMES = (
     *("runs", "summary", "differences", "moves", "losses", "breakdowns"),
@@ -22,7 +22,7 @@ FRAMES = (
 def as_json(results: Results) -> str:
     frames = {name: _records(getattr(results, name)) for name in FRAMES}
     document = {"format": JSON_FORMAT, "warnings": results.warnings, **frames}
-    # ASCII, so that no model's text reaches a terminal as a control code.
+    # The JSON is ASCII, so that no model's text reaches a terminal as a control code.
     return json.dumps(document, indent=1, allow_nan=False) + "\n"
 
 
@@ -31,14 +31,17 @@ def _records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
 
 
 def as_csv(results: Results) -> str:
-    """The summary. Each row carries its run's coverage, signature and settings, so no filter parts them."""
+    """Return the summary as CSV.
+
+    Each row repeats its run's coverage, signature and settings, so that a filtered sheet still shows them.
+    """
     runs = results.runs.drop(columns="logs").merge(results.settings.drop(columns="model"), on="run")
     frame = runs[["run"]].merge(results.summary, how="left").merge(runs, on="run")
     return frame.astype({"tasks": "Int64"}).map(_inert).to_csv(index=False, lineterminator="\n")
 
 
 def _inert(cell: Any) -> Any:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if not isinstance(cell, str):
         return cell
     text = one_line(cell)

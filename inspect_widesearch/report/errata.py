@@ -1,4 +1,4 @@
-"""The errata that the page offers for a cell: only those that an errata file would take."""
+"""The errata that the page offers for a cell. It offers only entries that an errata file would accept."""
 
 from functools import lru_cache
 
@@ -7,7 +7,7 @@ from inspect_widesearch.grading.problem import Column
 from inspect_widesearch.scoring.errata import guarded, value_fault
 
 Offers = tuple[tuple[str, ...], ...]
-"""Each is an action, followed by the entry's `value` unless that is the answer as it was written."""
+"""Each offer is `(action, value)`, or just `(action,)` if the value is the answer as it was written."""
 
 
 @lru_cache(maxsize=65_536)

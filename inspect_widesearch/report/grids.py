@@ -1,4 +1,4 @@
-"""Each task's trials, packed for the page to unpack when a reader opens the task."""
+"""Packs each task's trials into compressed JSON, which the page unpacks when a reader opens the task."""
 
 import base64
 import gzip
@@ -7,6 +7,7 @@ import math
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, get_args
 
+from inspect_widesearch._util.text import remove_lone_surrogates
 from inspect_widesearch.analysis.cells import cell_sources
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.analysis.same_row import plain_rows, unmatched_pairs
@@ -22,7 +23,10 @@ MAX_REPLY = 100_000
 
 
 class _Pool(dict[Hashable, int]):
-    """Numbers each distinct thing. A task's trials repeat most of each other's cells, rows and questions."""
+    """Gives each distinct item a number, so that the JSON holds it once.
+
+    A task's trials repeat most of each other's cells, rows and questions.
+    """
 
     def __missing__(self, item: Hashable) -> int:
         self[item] = len(self)
@@ -30,7 +34,7 @@ class _Pool(dict[Hashable, int]):
 
 
 def pack_tasks(runs: Sequence[Run]) -> dict[str, str]:
-    """By task id, base64 of the gzipped JSON that viewer.js draws."""
+    """Return, by task id, the JSON that viewer.js draws, gzipped and in base64."""
     tasks: dict[str, list[tuple[Run, Trial]]] = {}
     for run in runs:
         for trial in run.trials:
@@ -39,7 +43,7 @@ def pack_tasks(runs: Sequence[Run]) -> dict[str, str]:
 
 
 def pack_votes(dispute: Dispute, runs: Sequence[Run]) -> str:
-    """The JSON that votes.js draws: each thing that was said of the cell, with the answers that say it."""
+    """Return the JSON that votes.js draws: each value given for the cell, with the answers that give it."""
     numbers = {run.name: number for number, run in enumerate(runs)}
     groups: dict[tuple[str, str, str], list[tuple[int, ...]]] = {}
     for vote in sorted(dispute.votes, key=lambda vote: get_args(Side).index(vote.side)):
@@ -51,7 +55,9 @@ def pack_votes(dispute: Dispute, runs: Sequence[Run]) -> str:
 
 
 def _pack(trials: Sequence[tuple[Run, Trial]]) -> str:
-    cells, rows, questions = _Pool(), _Pool(), _Pool()
+    cells = _Pool()
+    rows = _Pool()
+    questions = _Pool()
 
     def numbered(table: Iterable[Sequence[Hashable]]) -> list[int]:
         return [rows[tuple(map(cells.__getitem__, row))] for row in table]
@@ -86,9 +92,9 @@ def _pack(trials: Sequence[tuple[Run, Trial]]) -> str:
             entry["pairs"] = [] if trial.redacted else _pairs(grade, trial)
             entry["doubtful"] = [] if trial.redacted else _doubtful(grade)
         if not grade or not (grade.matched or grade.extra):
-            entry["reply"] = trial.reply[:MAX_REPLY] + "\n… The log has the rest." * (
-                len(trial.reply) > MAX_REPLY
-            )
+            entry["reply"] = trial.reply[:MAX_REPLY]
+            if len(trial.reply) > MAX_REPLY:
+                entry["reply"] += "\n… The log has the rest."
         packed.append(entry)
     run, first = trials[0]
     task = {
@@ -101,11 +107,12 @@ def _pack(trials: Sequence[tuple[Run, Trial]]) -> str:
         "questions": list(questions),
         "trials": packed,
     }
-    text = json.dumps(task, ensure_ascii=False, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(errors="replace"), 6, mtime=0)).decode()
+    text = remove_lone_surrogates(json.dumps(task, ensure_ascii=False, separators=(",", ":")))
+    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
 def _with_offers(grade: Grade, trial: Trial) -> Iterator[list[Hashable]]:
+    """Yield the matched rows, with the errata on offer added to each cell that differs from the gold."""
     for row in grade.matched:
         yield [
             cell
@@ -116,12 +123,12 @@ def _with_offers(grade: Grade, trial: Trial) -> Iterator[list[Hashable]]:
 
 
 def _doubtful(grade: Grade) -> list[int]:
-    """The matched rows that may be about another thing than their gold row."""
+    """Return the indexes of the matched rows that may be about another entity than their gold row."""
     return sorted(set(range(len(grade.matched))) - plain_rows(grade))
 
 
 def _pairs(grade: Grade, trial: Trial) -> list[tuple[int, int, dict[int, Offers]]]:
-    """Each extra row that is about the same thing as a missing one, with the errata for its key's cells."""
+    """Pair extra and missing rows that are about the same entity, with the errata on offer for their keys."""
     columns = trial.task.columns
     return [
         (a, g, {k: offers(grade.extra[a][k], grade.missing[g][k], False, columns[k]) for k in grade.key})
@@ -130,16 +137,22 @@ def _pairs(grade: Grade, trial: Trial) -> list[tuple[int, int, dict[int, Offers]
 
 
 def _decisions(trial: Trial, record: Record, questions: _Pool) -> list[tuple[object, ...]]:
-    """Each question's number, its request and the cells that it decided. An alignment's list is left out."""
+    """Return, for each of the judge's decisions, its question's number, its request and the cells it decided.
+
+    The list of candidates in an alignment is left out.
+    """
     decisions = DecisionLog.from_json(record.questions).decisions
-    # A span's own id opens the transcript at its top, since the viewer does not draw a span of one event.
-    requests = dict(zip(dict.fromkeys(d.span for d in decisions if d.span), trial.requests, strict=False))
-    return [
-        (
-            questions[d.kind, d.context if isinstance(d.context, str) else "", d.answer, d.gold, d.verdict],
-            d.span and (requests.get(d.span) or d.span),
-            d.cells,
-        )
-        for d in decisions
-        if d.cells or d.kind == "keys" or not d.verdict
-    ]
+    # A link must name the request's event. The viewer draws no span of one event, so a link to the span
+    # would open the transcript at its top.
+    spans = dict.fromkeys(decision.span for decision in decisions if decision.span)
+    events = dict(zip(spans, trial.requests, strict=False))
+    packed: list[tuple[object, ...]] = []
+    for decision in decisions:
+        if decision.cells or decision.kind == "keys" or not decision.verdict:
+            criterion = decision.context if isinstance(decision.context, str) else ""
+            question = questions[decision.kind, criterion, decision.answer, decision.gold, decision.verdict]
+            request = decision.span
+            if request:
+                request = events.get(request) or request
+            packed.append((question, request, decision.cells))
+    return packed

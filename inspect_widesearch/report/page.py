@@ -15,6 +15,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
+from inspect_widesearch._util.text import remove_lone_surrogates
 from inspect_widesearch.analysis import Results, read_results, stale
 from inspect_widesearch.analysis.caveats import FEW_TASKS
 from inspect_widesearch.analysis.results import disputes_of, runs_of
@@ -25,7 +26,7 @@ from inspect_widesearch.report import charts, tables, words
 from inspect_widesearch.report.board import Board, FrameRow, boards
 from inspect_widesearch.report.grids import pack_tasks, pack_votes
 
-SCRIPTS = ("address.js", "lists.js", "latex.js", "copying.js", "rows.js", "viewer.js", "cell.js", "votes.js")
+SCRIPTS = ("state.js", "lists.js", "latex.js", "copying.js", "rows.js", "viewer.js", "cell.js", "votes.js")
 STALE_PER_TASK = 3
 
 
@@ -45,7 +46,7 @@ def write_report(
 def save(text: str, path: Path) -> Path:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8", errors="replace")
+        path.write_text(remove_lone_surrogates(text), encoding="utf-8")
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}. Choose another path.") from None
     return path
@@ -53,7 +54,7 @@ def save(text: str, path: Path) -> Path:
 
 def as_page(results: Results) -> str:
     ranked = boards(results)
-    script = "\n".join(['"use strict";', *map(_asset, SCRIPTS), "follow();"])
+    script = "\n".join(['"use strict";', *map(_asset, SCRIPTS), "start();"])
     return _template().render(
         results=results,
         sections=[_section(board) for board in ranked],
@@ -93,8 +94,9 @@ def _asset(name: str) -> str:
 
 
 def _svg_file(title: str, markup: str) -> dict[str, str]:
-    """The attributes of a link that saves this markup. XML has no way to write a control character."""
+    """Return the attributes of a link that saves this markup as an SVG file."""
     text = " ".join(markup.split())
+    # XML has no way to write a control character.
     text = text if text.isprintable() else one_line(text)
     return {
         "href": f"data:image/svg+xml;base64,{base64.b64encode(text.encode()).decode()}",
@@ -111,6 +113,7 @@ def _section(board: Board) -> dict[str, Any]:
     for pair in board.records(board.results.differences):
         leads.setdefault(pair["run"], []).append(pair)
     ends = [abs(pair[end]) for own in leads.values() for pair in own for end in ("difference", "low", "high")]
+    # The axis of the differences reaches past every interval, to the next multiple of two points.
     reach = math.ceil(50 * max([0.01, *(end for end in ends if not math.isnan(end))])) / 50
     return {
         "board": board,
@@ -131,7 +134,7 @@ def _section(board: Board) -> dict[str, Any]:
 
 
 def _tasks(board: Board, runs: Iterable[Run]) -> dict[str, FrameRow]:
-    """By id, each task's problem and each run's mean score on it."""
+    """Return, by task id, the task's problem and each run's mean score on it."""
     trials = board.results.trials
     trials = trials[trials["run"].isin(board.names)].fillna({"leak": 0})
     grouped = trials.groupby(["task", "run"])
@@ -144,13 +147,16 @@ def _tasks(board: Board, runs: Iterable[Run]) -> dict[str, FrameRow]:
 
 
 def _stale(board: Board) -> list[tuple[stale.Dispute, bool, str]]:
-    """Each dispute, whether it is past the few of its task that are shown at first, and its votes."""
+    """Return each dispute, with whether it is hidden at first, and its votes as JSON.
+
+    The page starts by showing only a few of each task's disputes, and a few of its minor ones.
+    """
     seen: Counter[tuple[str, bool]] = Counter()
-    listed, names = [], board.names
+    listed = []
     for dispute in disputes_of(board.results):
-        if dispute.votes[0].run in names:
-            seen[group := (dispute.task, bool(dispute.minor))] += 1
-            listed.append(
-                (dispute, seen[group] > STALE_PER_TASK, pack_votes(dispute, runs_of(board.results)))
-            )
+        if dispute.votes[0].run in board.names:
+            group = (dispute.task, bool(dispute.minor))
+            seen[group] += 1
+            hidden = seen[group] > STALE_PER_TASK
+            listed.append((dispute, hidden, pack_votes(dispute, runs_of(board.results))))
     return listed

@@ -13,16 +13,17 @@ from inspect_widesearch.scoring.aggregate import RESCUED_SHARE
 class FigureTable(NamedTuple):
     title: str
     header: list[tuple[str, str]]
-    """Two lines for each column. The first is shared by neighbours that repeat it."""
+    """Each column's heading has two lines. Neighbours with the same first line share it."""
     groups: dict[str, list[list[str]]]
-    """The rows under each name. A table without any is not shown."""
+    """The rows under each name, which is usually a run's. A table without rows is not shown."""
     prose: tuple[int, ...] = ()
-    """The columns that hold words, and not figures."""
+    """The indexes of the columns that hold words rather than figures."""
     names: str = "Run"
+    """The heading above the groups' names."""
 
 
 def with_remarks(board: Board, table: FigureTable) -> FigureTable:
-    """For text and Markdown, where no tag can stand beside a run's name."""
+    """Add each run's remarks to its name. This is for text and Markdown, which cannot draw tags."""
     remarks = {run["run"]: ", ".join(board.remarks(run)) for run in board.runs}
     groups = {
         f"{name} [{remarks[name]}]" if remarks.get(name) else name: rows
@@ -36,8 +37,9 @@ def scores(board: Board) -> list[FigureTable]:
 
 
 def everything(board: Board) -> list[FigureTable]:
-    others = (coverage, differences, shown, causes, stops, failed_calls, projections, published)
-    return [*scores(board), *(table for make in others if (table := make(board)).groups)]
+    makers = (coverage, differences, shown, causes, stops, failed_calls, projections, published)
+    others = [make(board) for make in makers]
+    return [*scores(board), *(table for table in others if table.groups)]
 
 
 def _plain(*names: str) -> list[tuple[str, str]]:
@@ -45,29 +47,29 @@ def _plain(*names: str) -> list[tuple[str, str]]:
 
 
 def paper(board: Board) -> FigureTable:
+    """Return the table of scores as the papers lay it out, with a row for each run and scope."""
     header = _plain("Scope", "Tasks")
     header += [(words.title(m), f"{statistic.capitalize()}@{board.epochs}") for m, statistic in board.columns]
     header.append((f"{words.title(board.headline)} Avg", "95% interval"))
-    header += [("Not", "shown")] if (traced := board.knows("not_shown")) else []
-    groups = {}
-    for run in board.runs:
-        name = run["run"]
-        groups[name] = [
-            [
-                label,
-                str(main.tasks),
-                *(words.percent(board.figure(name, *column, scope).value) for column in board.columns),
-                words.span(main.low, main.high),
-                *([words.share(board.figure(name, "not_shown", "avg", scope).value)] if traced else []),
-            ]
-            for scope, label in board.scopes(name).items()
-            for main in [board.figure(name, board.headline, "avg", scope)]
-        ]
+    traced = board.knows("not_shown")
+    if traced:
+        header.append(("Not", "shown"))
+    groups: dict[str, list[list[str]]] = {}
+    for name in board.names:
+        groups[name] = []
+        for scope, label in board.scopes(name).items():
+            headline = board.figure(name, board.headline, "avg", scope)
+            row = [label, str(headline.tasks)]
+            row += [words.percent(board.figure(name, *column, scope).value) for column in board.columns]
+            row.append(words.span(headline.low, headline.high))
+            if traced:
+                row.append(words.share(board.figure(name, "not_shown", "avg", scope).value))
+            groups[name].append(row)
     return FigureTable(board.benchmark.title, header, groups, prose=(0,))
 
 
 def published(board: Board) -> FigureTable:
-    """Under headings of their own, since their N is seldom the runs'."""
+    """Return the published results. They get their own table, since their N is seldom that of the runs."""
     columns = board.published_columns
     header = [("", "N"), *((words.title(m), f"{s.capitalize()}@N") for m, s in columns), ("", "Source")]
     groups = {
@@ -145,7 +147,8 @@ def cell_losses(board: Board) -> FigureTable:
 
 
 def shown(board: Board) -> FigureTable:
-    scored, score = {run["run"]: run["scored_trials"] for run in board.runs}, words.title(board.headline)
+    scored = {run["run"]: run["scored_trials"] for run in board.runs}
+    score = words.title(board.headline)
     groups = {
         row["run"]: [
             [
@@ -173,7 +176,8 @@ def causes(board: Board) -> FigureTable:
 
 def stops(board: Board) -> FigureTable:
     shares = {(row["run"], row["stop"]): row["share"] for row in board.records(board.results.stops)}
-    ways, stopped = list(dict.fromkeys(way for _, way in shares)), {run for run, _ in shares}
+    ways = list(dict.fromkeys(way for _, way in shares))
+    stopped = {run for run, _ in shares}
     groups = {
         run["run"]: [
             [
@@ -221,7 +225,7 @@ def projections(board: Board) -> FigureTable:
 
 
 def settings(board: Board) -> Iterator[tuple[str, str, str]]:
-    """Each setting's name, a value, and the runs that have it unless all do."""
+    """Yield each setting's name and value, with the runs that have that value ("" if all do)."""
     for name in SETTINGS:
         for value, runs in board.grouped(board.results.settings, name).items():
             yield words.title(name), value, runs

@@ -16,7 +16,7 @@ GAP = "  "
 
 
 def as_text(results: Results) -> str:
-    """The leaderboard and the warnings. A rich table would cut figures short to fit a narrow terminal."""
+    """Return the leaderboard and the warnings. A rich table would cut figures to fit the terminal."""
     blocks = []
     for board in boards(results):
         blocks += [
@@ -35,9 +35,9 @@ def _text_table(table: FigureTable) -> Iterator[str]:
     upper = []
     for group, members in groupby(range(len(header)), key=lambda i: table.header[i][0]):
         columns = list(members)
-        room = sum(widths[i] for i in columns) + len(GAP) * (len(columns) - 1)
-        widths[columns[0]] += max(0, len(group) - room)
-        upper.append(group.center(room) if len(columns) > 1 else group.rjust(room))
+        width = sum(widths[i] for i in columns) + len(GAP) * (len(columns) - 1)
+        widths[columns[0]] += max(0, len(group) - width)
+        upper.append(group.center(width) if len(columns) > 1 else group.rjust(width))
 
     def line(row: list[str]) -> str:
         pads = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
@@ -88,4 +88,4 @@ def _escape(text: str) -> str:
 
 def _signatures(board: Board) -> Iterator[str]:
     for signature, runs in board.grouped(board.results.runs, "signature").items():
-        yield f"Signature{runs and ' of '}{runs}: {signature}"
+        yield f"Signature of {runs}: {signature}" if runs else f"Signature: {signature}"

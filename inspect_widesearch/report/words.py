@@ -1,4 +1,4 @@
-"""How names and figures are written, in every format."""
+"""Writes names and figures in the same way for every format of the report."""
 
 import math
 
@@ -33,8 +33,12 @@ def span(low: float, high: float, sign: str = "") -> str:
 
 
 def share(value: float) -> str:
-    """One flagged trial in thousands must not read as none."""
-    return DASH if math.isnan(value) else "<0.1%" if 0 < value < 0.001 else f"{percent(value)}%"
+    """Write a share as a percentage. A tiny one reads `<0.1%`, so that one trial in thousands still shows."""
+    if math.isnan(value):
+        return DASH
+    if 0 < value < 0.001:
+        return "<0.1%"
+    return f"{percent(value)}%"
 
 
 def count(value: float) -> str:
@@ -47,4 +51,6 @@ def count(value: float) -> str:
 
 
 def dollars(value: float) -> str:
-    return DASH if math.isnan(value) else f"${value:,.2f}" if value >= 0.1 else f"${value:.4f}"
+    if math.isnan(value):
+        return DASH
+    return f"${value:,.2f}" if value >= 0.1 else f"${value:.4f}"

@@ -190,8 +190,8 @@ def test_stale_gold_becomes_a_draft_that_changes_nothing_until_an_entry_is_switc
         "may hold your edits"
         in widesearch("report", *logs, "--format", "csv", "--draft-errata", draft).stderr
     )
-    widesearch("score", log, "--errata", draft, "--grader", "judge/lenient", "--log-dir", tmp_path / "mended")
-    cells = read_results(tmp_path / "mended").cells
+    widesearch("score", log, "--errata", draft, "--grader", "judge/lenient", "--log-dir", tmp_path / "fixed")
+    cells = read_results(tmp_path / "fixed").cells
     assert set(cells.query("task == 'towers' and answer == '99'")["verdict"]) == {"right"}
 
 

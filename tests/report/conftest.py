@@ -101,7 +101,7 @@ def _troubled(folder, patch):
 
 
 def _links(folder):
-    """Cells as real answers write them, wrong ids with shifted ranks, and a row joined to another thing."""
+    """Cells as real answers write them, wrong ids with shifted ranks, and a row joined to another entity."""
     links = replace(TOWERS, id="links", gold=(*TOWERS.gold[:3], ("Dubh-Mor", "20", "Eli Gow")))
     rows = [
         ("Aske", "31", "[Ida Marr](https://example.org/a)"),
@@ -170,11 +170,11 @@ def visit(tab, pages):
         "request": lambda request: request.url.startswith(("file:", "data:")) or trouble.append(request.url),
     }
 
-    def visit(name="open", address="", width=1400):
+    def visit(name="open", fragment="", width=1400):
         tab.goto("about:blank")
         tab.set_viewport_size({"width": width, "height": 800})
         tab.emulate_media(color_scheme="light")
-        tab.goto(f"{(pages / f'{name}.html').as_uri()}{address}")
+        tab.goto(f"{(pages / f'{name}.html').as_uri()}{fragment}")
         return tab
 
     for event, listener in listeners.items():

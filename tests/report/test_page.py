@@ -105,7 +105,7 @@ def test_stale_gold_is_filtered(visit):
 
 
 def test_a_table_is_copied_as_it_is_shown_and_text_stays_text(visit):
-    stale = visit(address="#widesearch.stale=brora").locator("#widesearch-stale")
+    stale = visit(fragment="#widesearch.stale=brora").locator("#widesearch-stale")
     markdown, values, latex = (
         copied(stale.get_by_role("button", name=n)) for n in ("Markdown", "CSV", "LaTeX")
     )

@@ -1,4 +1,4 @@
-"""An open answer, and the address that leads to it."""
+"""An open answer, and the URL that leads to it."""
 
 import json
 import re
@@ -29,7 +29,7 @@ def test_back_from_another_site_shows_the_leads_of_the_run_that_the_picker_names
 
 
 @pytest.mark.parametrize("width", [390, 1400])
-def test_the_address_holds_the_controls_and_the_open_cell(visit, width):
+def test_the_url_holds_the_controls_and_the_open_cell(visit, width):
     page = visit(width=width)
     tasks = page.locator("#widesearch-tasks")
     tasks.get_by_role("searchbox").press_sequentially("pag")
@@ -66,7 +66,7 @@ def test_the_address_holds_the_controls_and_the_open_cell(visit, width):
         (("&run=", "&beside=gone&run="), "no answer of a run “gone”"),
     ],
 )
-def test_an_address_with_an_unknown_run_or_trial_says_so_and_offers_the_answers(visit, change, text):
+def test_a_url_with_an_unknown_run_or_trial_says_so_and_offers_the_answers(visit, change, text):
     page = visit()
     grid = open_trial(page, "towers")
     page.goto(page.url.replace(*change))
@@ -77,11 +77,11 @@ def test_an_address_with_an_unknown_run_or_trial_says_so_and_offers_the_answers(
     expect(page.get_by_role("alert")).to_be_hidden()
 
 
-def test_an_address_with_an_unknown_task_or_cell_says_so(visit):
-    page = visit(address="#task=towers&cell=%22]&widesearch.sort=99&widesearch.lead=gone")
-    expect(page.get_by_role("alert")).to_have_text("This answer has no cell at that address.")
+def test_a_url_with_an_unknown_task_or_cell_says_so(visit):
+    page = visit(fragment="#task=towers&cell=%22]&widesearch.sort=99&widesearch.lead=gone")
+    expect(page.get_by_role("alert")).to_have_text("This answer does not have the cell that the URL names.")
     expect(page.locator("#viewer-grid td.right")).not_to_have_count(0)
-    page = visit(address="#task=gone&board=%22")
+    page = visit(fragment="#task=gone&board=%22")
     expect(page.get_by_role("alert")).to_have_text("This report has no task “gone”.")
     page.get_by_role("button", name="Close").click()
     expect(page.locator("#viewer")).to_be_hidden()
@@ -185,7 +185,7 @@ def test_a_copied_answer_names_its_task_and_its_run_with_that_runs_warnings(visi
 
 
 def test_a_task_opens_at_its_top_and_without_the_last_tasks_filter(visit):
-    page = visit(address="#task=posts")
+    page = visit(fragment="#task=posts")
     page.locator("#viewer-more").scroll_into_view_if_needed()
     page.get_by_role("button", name="Close").click()
     open_trial(page, "posts")
@@ -271,7 +271,7 @@ def test_a_row_that_the_judge_joined_to_another_thing_offers_no_erratum_for_its_
     page = visit("links")
     grid, panel = open_trial(page, "joined", "scripted"), page.locator("#viewer-cell")
     grid.locator("td.wrong").click()
-    expect(panel).to_contain_text(re.compile("Aske II.*may be about another thing"))
+    expect(panel).to_contain_text(re.compile("Aske II.*may be about another entity"))
     expect(panel.get_by_role("button")).to_have_text(["Hide"])
     grid.locator("td", has_text="Aske II").click()
     expect(panel.get_by_role("button")).to_have_text(["Hide", "Reject this answer"])

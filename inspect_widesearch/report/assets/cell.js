@@ -1,4 +1,4 @@
-// The selected cell: its verdict, the judge's question, where that was asked, and how to correct it.
+// The panel for the selected cell: its verdict, the judge's question, where that was asked, and errata to copy.
 
 const INSPECT_VIEW = "http://127.0.0.1:7575";
 
@@ -8,15 +8,18 @@ function select({ target }) {
 }
 
 part("grid").addEventListener("click", select);
-part("grid").addEventListener("keydown", (event) => event.key === "Enter" && select(event));
+part("grid").addEventListener("keydown", (event) => {
+  if (event.key === "Enter") select(event);
+});
 
+/** Returns the judge's decision about this cell, if there was one. */
 function decisionOn({ trial, place, answer, kind, column }) {
   if (kind === "matched") return decisionsOf(trial).find(({ cells }) => cells.some((at) => `matched.${at.join(".")}` === place));
   return answer !== undefined && trial.key.includes(column) ? alignmentsOf(trial).get(asKey(answer)) : undefined;
 }
 
 function drawSelection(justOpened) {
-  const drawn = gridCells.get(address.get("cell"));
+  const drawn = gridCells.get(state.get("cell"));
   part("grid").querySelector(".selected")?.classList.remove("selected");
   part("cell").hidden = !drawn;
   if (!drawn) return;
@@ -27,10 +30,14 @@ function drawSelection(justOpened) {
     go({ cell: null });
   };
   const decision = decisionOn(cell);
+  let whose = `${cell.trial.run}, trial ${cell.trial.epoch}`;
+  if (state.has("beside")) whose = `${drawn.dataset.cell.startsWith("beside.") ? "B" : "A"}: ${whose}`;
+  const keyDiffers = !cell.trial.redacted && ![cell.name, cell.answer].includes(cell.row.written);
+  // Each fact is a name followed by its content. A fact without content is dropped.
   const facts = [
-    ["Whose", `${address.has("beside") ? `${drawn.dataset.cell.startsWith("beside.") ? "B" : "A"}: ` : ""}${cell.trial.run}, trial ${cell.trial.epoch}`],
-    ["Answer's key", !cell.trial.redacted && ![cell.name, cell.answer].includes(cell.row.written) && cell.row.written],
-    ["Caution", cell.doubtful && "The keys differ, so this row may be about another thing than the gold's. No erratum is offered."],
+    ["Whose", whose],
+    ["Answer's key", keyDiffers && cell.row.written],
+    ["Caution", cell.doubtful && "The keys differ, so this row may be about another entity than the gold's. No erratum is offered."],
     ["Answer", cell.answer],
     ["Gold", cell.gold],
     ["Verdict", verdictOf(cell)],
@@ -40,7 +47,7 @@ function drawSelection(justOpened) {
     ["Gold's source", ...(["right", "absent"].includes(cell.verdict) ? [] : seenAs(cell.goldSeen, cell.gold))],
     ["Corrected", cell.corrected],
     ["Criterion", decision?.criterion],
-    ["The judge", decision ? questionOf(decision) : cell.by === "judge" && !cell.trial.redacted && "This log does not record its question."],
+    ["The judge", judgeText(cell, decision)],
     ["Asked", ...(decision ? whereAsked(decision) : [])],
   ].filter(([, value]) => value);
   part("cell").replaceChildren(
@@ -48,18 +55,18 @@ function drawSelection(justOpened) {
     element("h4", "", [cell.name, cell.trial.columns[cell.column]].filter(Boolean).join(" › ")),
     element("dl", "", ...facts.flatMap(([name, ...value]) => [element("dt", "", name), element("dd", "", ...value)])),
   );
-  // Someone who steps through a picker with the arrow keys must not lose it.
+  // A reader who steps through a picker with the arrow keys must keep the focus there.
   if (document.activeElement.closest("dialog .top :is(select, input)")) oneTabStop(part("grid"), drawn);
   else drawn.focus({ preventScroll: true });
   reveal(drawn, justOpened ? "center" : "nearest");
 }
 
-/** A cell's text is at its top, and another cell may make the row taller than the grid's window. */
+/** Scrolls a cell into view. If its row is taller than the visible grid, the top is shown, where the text is. */
 function reveal(drawn, block) {
-  const room = part("rows").clientHeight - part("grid").tHead.offsetHeight;
+  const visibleHeight = part("rows").clientHeight - part("grid").tHead.offsetHeight;
   part("rows").style.scrollPaddingTop = `${part("grid").tHead.offsetHeight}px`;
   part("rows").style.scrollPaddingLeft = `${drawn.parentElement.cells[0].offsetWidth}px`;
-  drawn.scrollIntoView({ block: drawn.offsetHeight > room ? "start" : block, inline: "nearest" });
+  drawn.scrollIntoView({ block: drawn.offsetHeight > visibleHeight ? "start" : block, inline: "nearest" });
 }
 
 const WHERE = {
@@ -71,14 +78,22 @@ const WHERE = {
 
 function seenAs(sighting, value) {
   if (!sighting || value === "") return [];
-  const [where, address, passage] = sighting;
-  return [WHERE[where], address && element("span", "muted", ` at ${address}`), passage && element("blockquote", "", passage)];
+  const [where, url, passage] = sighting;
+  return [WHERE[where], url && element("span", "muted", ` at ${url}`), passage && element("blockquote", "", passage)];
 }
 
-function verdictOf({ kind, verdict, by, why, again }) {
-  if (kind === "near") return "These seem to be the same thing, but their keys were not matched. So they count as a missing row and an extra one, and no cell was compared.";
+function verdictOf({ kind, verdict, by, why, secondPass }) {
+  if (kind === "near") return "These seem to be the same entity, but their keys were not matched. So they count as a missing row and an extra one, and no cell was compared.";
   if (!by) return kind === "missing" ? "No row of the answer has this key." : "This row was joined to no gold row.";
-  return `${verdict}, by ${by === "rule" ? "a" : "the"} ${by}${why && `: ${why}`}${again ? `; second pass: ${spaced(again)}` : ""}`;
+  let text = `${verdict}, by ${by === "rule" ? "a" : "the"} ${by}`;
+  if (why) text += `: ${why}`;
+  if (secondPass) text += `; second pass: ${spaced(secondPass)}`;
+  return text;
+}
+
+function judgeText(cell, decision) {
+  if (decision) return questionOf(decision);
+  return cell.by === "judge" && !cell.trial.redacted ? "This log does not record its question." : undefined;
 }
 
 function questionOf({ kind, answer, gold, verdict }) {
@@ -107,7 +122,7 @@ function linkToRequest({ trial, request }) {
 
 const ACTIONS = { accept: "Accept this answer", replace: "Make it the gold", reject: "Reject this answer" };
 
-/** A spreadsheet runs a cell that starts like a formula. The reader of errata takes the apostrophe off again. */
+/** Puts an apostrophe before text that a spreadsheet would run as a formula. Reading an errata file removes it. */
 const guarded = (text) => tidy(text).replace(/^'*[=+\-@]/, "'$&");
 
 function errataFor({ trial, name, column, answer, gold, corrected, offers }) {
@@ -115,7 +130,7 @@ function errataFor({ trial, name, column, answer, gold, corrected, offers }) {
   const output = element("output", "muted");
   const buttons = offers.map(([action, value]) => {
     const reason = `Chosen in the report, from trial ${trial.epoch} of ${trial.run}.`;
-    // The eight cells of a draft's header. The last, `suggested`, is only for the entries that are off.
+    // These are the eight columns of a draft. The last, `suggested`, is only for entries that are switched off.
     const cells = [action, ...[task.id, name, trial.columns[column], gold].map(guarded), value ?? tidy(answer), reason, ""];
     const line = cells.map(quoted).join(",");
     return element("button", { className: "link", title: "Copy a line for a file of errata", onclick: () => copy(line, output) }, ACTIONS[action]);

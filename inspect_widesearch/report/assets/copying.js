@@ -1,10 +1,10 @@
-// A table as Markdown, CSV or LaTeX, with the rows that it shows and in their order.
+// Copies a table as Markdown, CSV or LaTeX, with the rows that it shows and in their order.
 
 const NUMBER = /^[+-]?[\d.,]+%?$/;
 
 const quoted = (text) => (/[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
 
-/** Each column of intervals, such as `+5.0 to +41.7` or `1.2M to 3M`, as two columns of numbers. */
+/** Splits each column of intervals, such as `+5.0 to +41.7` or `1.2M to 3M`, into two columns of numbers. */
 function withBounds([header, ...body]) {
   const number = (text = "") => {
     const digits = text.replace(/^\+|[$,–]/g, "");
@@ -61,7 +61,8 @@ document.addEventListener("click", ({ target }) => {
   const table = tools.previousElementSibling.querySelector("table");
   const rows = [...(table.whole?.() ?? table.rows)].filter(kept).map((row) => [...row.cells].filter(kept));
   const isText = rows[0].map((heading) => heading.matches(".text"));
-  // What the page says of a run at its top must go with that run's figures.
-  const notes = table.notes ?? (table.querySelector("[data-label]") ? JSON.parse(table.closest("article").dataset.notes) : []);
+  // A copied table leaves the page's warnings behind, so a table that names a run takes the footnotes along.
+  const boardNotes = () => (table.querySelector("[data-label]") ? JSON.parse(table.closest("article").dataset.notes) : []);
+  const notes = table.notes ?? boardNotes();
   copy(`${form(rows.map((row) => row.map(textOf)), isText, notes).join("\n")}\n`, tools.querySelector("output"));
 });

@@ -1,6 +1,7 @@
-// A table as LaTeX that needs no package and fits the 345 pt line of a standard article.
+// Writes a table as LaTeX that needs no package and fits the 345 pt line of a standard article.
 // Headings are stacked, text wraps, and columns that still do not fit go on in a further tabular.
 
+// These widths are in points. A column of text may be wrapped down to LEAST_TEXT, and the first one to LEAST_NAME.
 const LINE = 345;
 const PADDING = 3;
 const LEAST_TEXT = 56;
@@ -21,17 +22,22 @@ const IN_LATEX = {
   "⚑": "\\dag{}",
 };
 
-/** Two hyphens, as in `--model`, would print as one dash. */
+/** Escapes text for LaTeX. Two hyphens, as in `--model`, are kept apart, or they would print as one dash. */
 const inLatex = (text) =>
   text.replace(/-(?=-)|[\\~^<>|"[*–⚑&%$#_{}]/g, (char) => (char === "-" ? "-{}" : (IN_LATEX[char] ?? `\\${char}`)));
 
-/** In points at \footnotesize, a little over what Computer Modern takes. */
-function widthOf(text) {
-  const width = (char) => (/[mMW@%]|[^ -~]/.test(char) ? 8.5 : /[A-Z+=<>&#_]/.test(char) ? 6.8 : /[ .,:il()]/.test(char) ? 3.3 : 4.7);
-  return [...text].reduce((sum, char) => sum + (/\d/.test(char) ? 4.3 : width(char)), 0);
+/** Returns a character's width in points at \footnotesize, a little over what Computer Modern takes. */
+function charWidth(char) {
+  if (/\d/.test(char)) return 4.3;
+  if (/[mMW@%]|[^ -~]/.test(char)) return 8.5;
+  if (/[A-Z+=<>&#_]/.test(char)) return 6.8;
+  if (/[ .,:il()]/.test(char)) return 3.3;
+  return 4.7;
 }
 
-/** An address or a signature has no space at which to wrap, so a long word may break anywhere. */
+const widthOf = (text) => [...text].reduce((sum, char) => sum + charWidth(char), 0);
+
+/** Escapes text, and lets a word wider than `width` break anywhere. A URL or a signature has no space to wrap at. */
 const breakable = (text, width) =>
   text
     .split(" ")
@@ -42,7 +48,8 @@ function asLatex(rows, isText, notes) {
   const columns = isText.map((text, c) => {
     const [heading, ...cells] = rows.map((row) => row[c]);
     const full = Math.max(...heading.split(" ").map(widthOf), ...cells.map(widthOf));
-    return { text, heading, cells, full, least: text ? Math.min(full, c ? LEAST_TEXT : LEAST_NAME) : full };
+    const narrowest = c === 0 ? LEAST_NAME : LEAST_TEXT;
+    return { text, heading, cells, full, least: text ? Math.min(full, narrowest) : full };
   });
   const spare = (part) => part.reduce((left, { least }) => left - least - 2 * PADDING, LINE);
   const parts = [[columns[0]]];
@@ -58,7 +65,7 @@ function asLatex(rows, isText, notes) {
   ];
 }
 
-/** The `spare` points go to the columns of text, in proportion to what each one lacks. */
+/** Returns one tabular's lines. The `spare` points go to the columns of text, in proportion to what each lacks. */
 function tabular(columns, spare) {
   const lacking = columns.reduce((sum, { full, least }) => sum + full - least, 0);
   const drawn = columns.map(({ text, heading, cells, full, least }) => {

@@ -1,4 +1,4 @@
-// The page's own tables: whose lead is shown, filters, sorting, and arrow keys.
+// The controls of the page's tables: which run's lead is shown, filters, sorting, and arrow keys.
 
 for (const select of document.querySelectorAll(".differences select")) {
   drawings.push(() => {
@@ -16,16 +16,16 @@ for (const list of document.querySelectorAll(".list")) {
   );
   drawings.push(() => {
     const words = list.querySelector("[type=search]").value.toLowerCase().match(/\S+/g) ?? [];
-    const every = words.length || list.querySelector("[type=checkbox]")?.checked;
+    const showFurther = words.length > 0 || list.querySelector("[type=checkbox]")?.checked;
     rows.forEach((row, i) => {
-      row.hidden = !words.every((word) => texts[i].includes(word)) || ("further" in row.dataset && !every);
+      row.hidden = !words.every((word) => texts[i].includes(word)) || ("further" in row.dataset && !showFurther);
     });
     const shown = rows.filter((row) => !row.hidden).length;
     list.querySelector(".count").value = shown < rows.length ? `${shown} of ${rows.length}` : "";
   });
 }
 
-// In the address, 3 is the third column ascending, and -3 the same descending.
+// In the URL, 3 sorts by the third column in ascending order, and -3 in descending order.
 for (const table of document.querySelectorAll("[data-sort]")) {
   const rows = [...table.tBodies[0].rows];
   const headings = [...table.tHead.rows[0].cells];
@@ -35,7 +35,7 @@ for (const table of document.querySelectorAll("[data-sort]")) {
       : a.textContent.localeCompare(b.textContent, undefined, { numeric: true });
   let drawn = 0;
   drawings.push(() => {
-    const sort = Number(address.get(table.dataset.sort)) || 0;
+    const sort = Number(state.get(table.dataset.sort)) || 0;
     if (sort === drawn) return;
     drawn = sort;
     const column = Math.abs(sort) - 1;
@@ -73,6 +73,7 @@ for (const box of document.querySelectorAll(".scroll")) {
 const STOPS = "a, button, summary, [data-cell]";
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
+/** Makes `stop` the only element of the table that Tab reaches. */
 function oneTabStop(table, stop = table.querySelector('tr:not([hidden]) [tabindex="0"]')) {
   for (const other of table.querySelectorAll(`:is(${STOPS}):not([tabindex="-1"])`)) other.tabIndex = -1;
   (stop ?? table.querySelector(`tr:not([hidden]) :is(${STOPS})`))?.setAttribute("tabindex", 0);
@@ -89,10 +90,16 @@ for (const table of document.querySelectorAll("[data-arrows]")) {
     const from = event.target.closest("th, td");
     // A cell may hold a list of links, through which Up and Down move first.
     const own = [...from.querySelectorAll(STOPS)].filter((stop) => stop.checkVisibility());
-    const next = down && own[own.indexOf(event.target) + down];
+    const next = down ? own[own.indexOf(event.target) + down] : undefined;
     if (next) return next.focus();
-    let [r, c] = [rows.indexOf(from.parentElement), from.cellIndex];
-    for (let cell; (cell = rows[(r += down)]?.cells[(c += right)]); ) {
+    // Otherwise the focus goes to the next cell in that direction that has something to focus.
+    let r = rows.indexOf(from.parentElement);
+    let c = from.cellIndex;
+    while (true) {
+      r += down;
+      c += right;
+      const cell = rows[r]?.cells[c];
+      if (!cell) return;
       const stop = cell.matches(STOPS) ? cell : cell.querySelector(STOPS);
       if (stop?.checkVisibility()) return stop.focus();
     }

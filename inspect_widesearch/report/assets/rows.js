@@ -1,5 +1,5 @@
-// From a trial's grade to the rows of its grid. A row has a `kind`, a `name` and `cells`, and one that
-// holds a gold row has that row's `identity`, by which two answers are lined up.
+// Turns a trial's grade into the rows of its grid. A row has a `kind`, a `name` and `cells`. A row that holds a gold
+// row also has that row's `identity`, by which two answers are lined up. grids.py packs the data that is read here.
 
 const asKey = (text) => text.toLowerCase().replace(/[\s*]/g, "");
 
@@ -10,19 +10,25 @@ function decisionsOf(trial) {
   });
 }
 
-/** By a key's text, what the judge said of it. Only thus can it be found for a row that was not matched. */
+/** Maps each key's text to the judge's decision about it. An unmatched row has no other link to its decision. */
 function alignmentsOf(trial) {
   return new Map(decisionsOf(trial).filter(({ kind }) => kind === "keys").map((d) => [asKey(d.answer), d]));
 }
 
-/** Where the agent was shown the answer's value and the gold's, each as [where, address, passage]. */
+/** Returns where the agent was shown the answer's value and the gold's, each as [where, url, passage]. */
 function sourceOf(trial, row, column) {
   if (!trial.sources) return {};
   const [answerSeen, goldSeen, cause] = task.cells[task.rows[trial.sources[row]][column]].map((part) => task.cells[part]);
   return { answerSeen, goldSeen, cause: task.causes[cause] };
 }
 
+/** Returns a trial's rows, which are built on first use. */
 function rowsOf(trial) {
+  trial.rows ??= buildRows(trial);
+  return trial.rows;
+}
+
+function buildRows(trial) {
   if (!trial.columns) return [];
   const corrected = new Map(trial.marks.map(([part, r, c, reason]) => [`${part}.${r}.${c}`, reason]));
   const first = { matched: 0, missing: trial.matched.length, extra: trial.matched.length + trial.missing.length };
@@ -33,8 +39,8 @@ function rowsOf(trial) {
         return { ...fields(task.cells[cell]), ...sourceOf(trial, first[kind] + r, column), trial, column, place, corrected: corrected.get(place) };
       }),
     );
-  const matched = read("matched", ([answer, gold, verdict, by, why, again, offers]) => ({ answer, gold, verdict, by, why, again, offers }));
-  // An erratum from a row about another thing would spoil the gold. Its key can still be rejected.
+  const matched = read("matched", ([answer, gold, verdict, by, why, secondPass, offers]) => ({ answer, gold, verdict, by, why, secondPass, offers }));
+  // An erratum from a row about another entity would spoil the gold. The row's key can still be rejected.
   for (const cell of trial.doubtful.flatMap((r) => matched[r])) {
     if (!trial.key.includes(cell.column)) Object.assign(cell, { doubtful: true, offers: undefined });
   }
@@ -44,12 +50,15 @@ function rowsOf(trial) {
   const pairs = trial.pairs.map(([a, g, offers]) => [extra[a], missing[g], offers]);
   const paired = new Set(pairs.flat());
   const alignments = alignmentsOf(trial);
-  // Of a key with several columns, only those that kept the rows apart.
-  const differ = (answer, gold) => ![asKey(answer), asKey(alignments.get(asKey(answer))?.verdict ?? answer)].includes(asKey(gold));
+  // In a key of several columns, only the columns that kept the two rows apart are marked.
+  const differ = (answer, gold) => {
+    const aligned = alignments.get(asKey(answer))?.verdict ?? answer;
+    return asKey(answer) !== asKey(gold) && asKey(aligned) !== asKey(gold);
+  };
   const near = pairs.map(([answer, gold, offers]) =>
     gold.map((cell, c) => {
       const apart = trial.key.includes(c) && differ(answer[c].answer, cell.gold);
-      // The trace gives the two rows a cause each, and neither is the pair's.
+      // The trace gives each of the two rows a cause, but neither cause is true of the pair.
       return { ...cell, cause: undefined, answer: answer[c].answer, answerSeen: answer[c].answerSeen, verdict: apart ? "near" : "absent", offers: apart && offers[c] };
     }),
   );
@@ -67,15 +76,15 @@ function rowsOf(trial) {
   );
 }
 
-/** The place in another answer of what a cell is about: the same column of the same gold row or extra row. */
+/** Returns the place of this cell in another answer: the same column of the same gold row or extra row. */
 function placeIn(trial, cell) {
   if (trial === cell.trial) return cell.place;
   const same = (row) => (cell.row.identity ? row.identity === cell.row.identity : asKey(row.written) === asKey(cell.row.written));
-  const row = trial.redacted ? undefined : (trial.rows ??= rowsOf(trial)).find(same);
+  const row = trial.redacted ? undefined : rowsOf(trial).find(same);
   return row?.cells[trial.columns.indexOf(cell.trial.columns[cell.column])]?.place;
 }
 
-/** For each line of the grid, the row of each answer or nothing. Answers meet on their gold row. */
+/** Returns the grid's lines, each with a row (or undefined) for each answer. Rows of one gold row share a line. */
 function linedUp(own, other) {
   if (!other) return own.map((row) => [row]);
   const byGold = new Map(other.filter((row) => row.identity).map((row) => [row.identity, row]));

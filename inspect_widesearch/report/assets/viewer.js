@@ -1,4 +1,4 @@
-// One trial's answer with the gold, or two answers side by side.
+// The dialog that shows one trial's answer with the gold, or two answers side by side.
 // Text from a log enters the page only as text nodes, never as markup.
 
 const FIRST_ROWS = 150;
@@ -15,7 +15,7 @@ const part = (name) => document.getElementById(`viewer-${name}`);
 const spaced = (name) => name.replaceAll("_", " ").replace("f1", "F1");
 const percent = (value) => (100 * value).toFixed(1);
 
-/** `properties` may be just a class name. Children that are false or absent are left out. */
+/** Makes an element. `properties` may be just a class name. Children that are false or absent are left out. */
 function element(tag, properties, ...children) {
   const made = document.createElement(tag);
   Object.assign(made, typeof properties === "string" ? { className: properties } : properties);
@@ -23,30 +23,33 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-let task; // The open task, unpacked.
-let shown; // Its open trial, and any that stands beside it.
-let drawnGrid; // What the grid shows, so that selecting a cell leaves it and its scroll position alone.
+let task; // This is the open task, unpacked.
+let shown; // This holds the open trial, and the trial beside it if there is one.
+let drawnGrid; // This says what the grid shows, so that selecting a cell neither draws nor scrolls it again.
 const gridCells = new Map();
 
 drawings.push(async () => {
-  const scripts = document.getElementById(address.get("board"))?.querySelectorAll("script[data-packed]");
+  const scripts = document.getElementById(state.get("board"))?.querySelectorAll("script[data-packed]");
   const script = [...(scripts ?? document.querySelectorAll("script[data-packed]"))].find(
-    (script) => script.dataset.packed === address.get("task"),
+    (script) => script.dataset.packed === state.get("task"),
   );
-  if (!address.has("task")) return viewer.close();
-  if (!script) return drawNotFound(`This report has no task “${address.get("task")}”.`);
+  if (!state.has("task")) return viewer.close();
+  if (!script) return drawNotFound(`This report has no task “${state.get("task")}”.`);
   if (script !== task?.script) {
-    const wanted = address;
+    const wanted = state;
     const bytes = Uint8Array.from(atob(script.textContent), (char) => char.charCodeAt(0));
     const unpacked = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-    if (address !== wanted) return;
+    // The reader may have moved on while the task was being unpacked.
+    if (state !== wanted) return;
     task = { ...unpacked, script, id: script.dataset.packed, board: script.closest("article").id };
   }
   drawViewer();
 });
 
 part("close").addEventListener("click", () => go(NO_ANSWER));
-viewer.addEventListener("close", () => viewer.open || go(NO_ANSWER));
+viewer.addEventListener("close", () => {
+  if (!viewer.open) go(NO_ANSWER);
+});
 part("more").addEventListener("click", () => {
   const drawn = part("grid").tBodies[0].rows.length;
   go({ all: "1" }, { replace: true });
@@ -59,57 +62,59 @@ part("beside").addEventListener("change", ({ target }) => show(shown[0], task.tr
 
 /** Changes the answers that are open. The selection stays on its gold row and column. */
 function show(trial, other) {
-  const { cell } = gridCells.get(address.get("cell")) ?? {};
+  const { cell } = gridCells.get(state.get("cell")) ?? {};
   const [own, beside] = [trial, other].map((answer) => cell && answer && placeIn(answer, cell));
-  const stayBeside = beside && (!own || address.get("cell").startsWith("beside."));
+  const stayBeside = beside && (!own || state.get("cell").startsWith("beside."));
   const place = stayBeside ? `beside.${beside}` : own;
   go({ run: trial.run, trial: trial.epoch, beside: other?.run, beside_trial: other?.epoch, cell: place });
 }
 
-/** What an address leaves out is the first. What it names must be there. */
-const trialNamed = (run, epoch) =>
-  task.trials.find((trial) => trial.run === (run ?? trial.run) && `${trial.epoch}` === (epoch ?? `${trial.epoch}`));
-
-function lacking(run, epoch) {
-  const named = trialNamed(run) ? `trial ${epoch}${run ? ` of “${run}”` : ""}` : `answer of a run “${run}”`;
-  return `This report has no ${named} for ${task.id}.`;
+/** Returns the first trial with this run and epoch, or undefined. A run or an epoch that is not given matches any. */
+function trialNamed(run, epoch) {
+  return task.trials.find((trial) => (run == null || trial.run === run) && (epoch == null || `${trial.epoch}` === epoch));
 }
 
-/** With `others`, the task is there, and its answers are offered. */
+function lacking(run, epoch) {
+  if (!trialNamed(run)) return `This report has no answer of a run “${run}” for ${task.id}.`;
+  const ofRun = run ? ` of “${run}”` : "";
+  return `This report has no trial ${epoch}${ofRun} for ${task.id}.`;
+}
+
+/** Says that the URL names a task or an answer that the report lacks, and links to the trials in `others`. */
 function drawNotFound(text, others = []) {
   const links = others.map(({ run, epoch }) => {
     const href = `#${new URLSearchParams({ board: task.board, task: task.id, run, trial: epoch })}`;
     return element("li", "", element("a", { href }, `${run}, trial ${epoch}`));
   });
   drawnGrid = undefined;
-  part("title").textContent = address.get("task");
+  part("title").textContent = state.get("task");
   part("notice").replaceChildren(element("p", "warn", text), element("ul", "", ...links));
   viewer.classList.add("not-found");
   if (!viewer.open) viewer.showModal();
 }
 
 function drawViewer() {
-  const named = [[address.get("run"), address.get("trial")]];
-  if (address.has("beside")) named.push([address.get("beside"), address.get("beside_trial")]);
+  const named = [[state.get("run"), state.get("trial")]];
+  if (state.has("beside")) named.push([state.get("beside"), state.get("beside_trial")]);
   const absent = named.find((name) => !trialNamed(...name));
   if (absent) return drawNotFound(`${lacking(...absent)} It has these:`, task.trials);
   viewer.classList.remove("not-found");
   shown = named.map((name) => trialNamed(...name));
   if (shown[0].redacted) shown.length = 1;
   const [trial, other] = shown;
-  const grid = [task.board, task.id, ...shown.map((t) => task.trials.indexOf(t)), address.has("errors")].join();
+  const grid = [task.board, task.id, ...shown.map((t) => task.trials.indexOf(t)), state.has("errors")].join();
   const moved = !viewer.open || grid !== drawnGrid?.grid;
-  if (moved || address.has("all") !== drawnGrid.all || !isDrawn(address.get("cell"))) {
-    drawnGrid = { grid, all: address.has("all") };
+  if (moved || state.has("all") !== drawnGrid.all || !isDrawn(state.get("cell"))) {
+    drawnGrid = { grid, all: state.has("all") };
     part("title").textContent = task.id;
     part("question").textContent = task.question;
     part("asked").hidden = !task.question;
     part("question").lang = part("grid").lang = task.language;
     drawPickers(trial, other);
-    part("trials").replaceChildren(...shown.map((t, side) => summaryOf(t, other && "AB"[side])));
+    part("trials").replaceChildren(...shown.map((t, side) => summaryOf(t, other ? "AB"[side] : undefined)));
     drawGrid(shown);
   }
-  const notice = !isDrawn(address.get("cell")) && element("p", "warn", "This answer has no cell at that address.");
+  const notice = !isDrawn(state.get("cell")) && element("p", "warn", "This answer does not have the cell that the URL names.");
   part("notice").replaceChildren(...(notice ? [notice] : []));
   if (!viewer.open) viewer.showModal();
   if (moved) for (const box of [viewer, part("about"), part("rows")]) box.scrollTo(0, 0);
@@ -175,9 +180,9 @@ function notesOf(trial) {
   ].filter(Boolean);
 }
 
-/** Most scores of zero are of this kind, as when the judge would not match `1` with `No.1`. */
+/** Returns a note about rows that seem the same but were not matched, such as `1` and `No.1`. Most zeros are such. */
 function keptApart(trial) {
-  const near = (trial.rows ??= rowsOf(trial)).filter(({ kind }) => kind === "near");
+  const near = rowsOf(trial).filter(({ kind }) => kind === "near");
   const cell = near.flatMap(({ cells }) => cells).find(({ verdict }) => verdict === "near");
   if (!cell) return undefined;
   const who = alignmentsOf(trial).has(asKey(cell.answer)) ? "the judge" : "the rules";
@@ -190,9 +195,9 @@ function drawGrid(trials) {
   const sides = trials.length > 1 ? [": A", ": B"] : [""];
   const isError = (row) => row && (row.kind !== "matched" || row.cells.some((cell) => ["wrong", "blank"].includes(cell.verdict)));
   const placeOf = (cell, side) => `${side ? "beside." : ""}${cell.place}`;
-  const isSelected = (row, side) => row?.cells.some((cell) => placeOf(cell, side) === address.get("cell"));
-  const lines = linedUp(...trials.map((trial) => (trial.rows ??= rowsOf(trial)))).filter(
-    (line) => !address.has("errors") || line.some(isError) || line.some(isSelected),
+  const isSelected = (row, side) => row?.cells.some((cell) => placeOf(cell, side) === state.get("cell"));
+  const lines = linedUp(...trials.map(rowsOf)).filter(
+    (line) => !state.has("errors") || line.some(isError) || line.some(isSelected),
   );
 
   const headings = columns.flatMap((name, c) =>
@@ -211,7 +216,7 @@ function drawGrid(trials) {
     return element("tr", "", element("th", "text", ...kinds.map((kind) => element("small", "", `${kind} `)), name), ...cells);
   };
   // A link may lead to a cell far down the table.
-  const limit = address.has("all") ? Infinity : Math.max(FIRST_ROWS, lines.findIndex((line) => line.some(isSelected)) + 20);
+  const limit = state.has("all") ? Infinity : Math.max(FIRST_ROWS, lines.findIndex((line) => line.some(isSelected)) + 20);
   const body = element("tbody", "");
   for (const line of lines.slice(0, limit)) body.append(drawLine(line));
   gridCells.clear();
@@ -227,16 +232,18 @@ function drawGrid(trials) {
 }
 
 function drawCell(cell, place) {
-  const { answer, gold, verdict, by, why, again, corrected, trial } = cell;
+  const { answer, gold, verdict, by, why, secondPass, corrected, trial } = cell;
   const same = answer !== undefined && gold !== undefined && tidy(answer) === tidy(gold);
   const texts = Object.entries(same || trial.redacted ? { both: answer } : { answer, gold }).filter(([, text]) => text !== undefined);
-  const reason = by && [by, why].filter(Boolean).join(": ") + (again ? `; second pass: ${spaced(again)}` : "");
+  let reason = [by, why].filter(Boolean).join(": ");
+  if (secondPass) reason += `; second pass: ${spaced(secondPass)}`;
+  const plainlyRight = same && verdict === "right" && by === "rule";
   const drawn = element(
     "td",
     { className: verdict, cell },
     element("span", { className: "sign", role: "img", ariaLabel: verdict }, SIGNS[verdict]),
     ...texts.map(([whose, text]) => element("div", whose, text || "\u00a0")),
-    reason && !(same && verdict === "right" && by === "rule") && element("small", by, reason),
+    by && !plainlyRight && element("small", by, reason),
     verdict === "right" && cell.answerSeen?.[0] === "nowhere" && answer && element("small", "", "not shown"),
     corrected !== undefined && element("small", "corrected", "✎ corrected"),
   );

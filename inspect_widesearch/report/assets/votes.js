@@ -1,10 +1,10 @@
-// Every answer to a possibly stale cell. They are drawn when the entry is opened, as a page has thousands.
+// Lists every answer to a possibly stale cell. A page has thousands, so they are drawn when an entry is opened.
 
 const SIDES = {
   same_value: "For this value",
   gold: "For the gold",
   other_value: "For another value",
-  other_row: "Not counted: the row may be another thing",
+  other_row: "Not counted: the row may be another entity",
 };
 
 function drawVotes(details) {
@@ -24,6 +24,8 @@ function drawVotes(details) {
 
 document.addEventListener(
   "toggle",
-  ({ target }) => target.dataset.votes && !target.querySelector("ul") && drawVotes(target),
+  ({ target }) => {
+    if (target.dataset.votes && !target.querySelector("ul")) drawVotes(target);
+  },
   { capture: true },
 );

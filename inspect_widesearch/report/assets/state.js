@@ -1,25 +1,29 @@
-// All that a reader can change is kept after the address's #, as in #task=ws_en_001&trial=2. A control only
-// changes the address, and the page is drawn from the address, so a link, a reload and Back all agree.
+// Everything that a reader can change is kept in the URL after the #, as in #task=ws_en_001&trial=2. A control only
+// changes the URL, and the page is drawn from the URL. So a link, a reload and Back all show the same page.
 
-const OF_VIEWER = ["board", "task", "run", "trial", "cell", "beside", "beside_trial", "errors", "all", "question"];
-const NO_ANSWER = Object.fromEntries(OF_VIEWER.map((key) => [key, null]));
+const VIEWER_KEYS = ["board", "task", "run", "trial", "cell", "beside", "beside_trial", "errors", "all", "question"];
+const NO_ANSWER = Object.fromEntries(VIEWER_KEYS.map((key) => [key, null]));
 
-let address = new URLSearchParams();
+let state = new URLSearchParams();
+// Each of these functions draws one part of the page. They are called whenever the state changes.
 const drawings = [];
 
-/** Sets each of these keys, or removes it if its value is empty. */
+/** Sets each of these keys in the URL, or removes it if its value is empty, and draws the page again. */
 function go(changes, { replace = false } = {}) {
-  const next = new URLSearchParams(address);
-  for (const [key, value] of Object.entries(changes)) value ? next.set(key, value) : next.delete(key);
-  if (`${next}` === `${address}`) return;
+  const next = new URLSearchParams(state);
+  for (const [key, value] of Object.entries(changes)) {
+    if (value) next.set(key, value);
+    else next.delete(key);
+  }
+  if (`${next}` === `${state}`) return;
   history[replace ? "replaceState" : "pushState"](null, "", `#${next}`);
   draw();
 }
 
 function draw() {
-  address = new URLSearchParams(location.hash.slice(1));
+  state = new URLSearchParams(location.hash.slice(1));
   for (const control of document.querySelectorAll("[data-key]")) {
-    const value = address.get(control.dataset.key);
+    const value = state.get(control.dataset.key);
     if (control.matches("details")) control.open = Boolean(value);
     else if (control.type === "checkbox") control.checked = Boolean(value);
     // Setting a value that is there already would break off a Chinese or Korean word that is being composed.
@@ -29,15 +33,15 @@ function draw() {
   for (const drawing of drawings) drawing();
 }
 
-/** The focus goes along, so that Tab and a screen reader go on from that section. */
+/** Scrolls to the section that the URL names. It gets the focus, so that Tab and a screen reader go on from there. */
 function scrollToPlace() {
-  const place = document.getElementById(address.get("at"));
+  const place = document.getElementById(state.get("at"));
   place?.setAttribute("tabindex", -1);
   place?.focus({ preventScroll: true });
   place?.scrollIntoView();
 }
 
-function follow() {
+function start() {
   draw();
   // After a reload or Back, the browser restores the reader's own position.
   if (performance.getEntriesByType("navigation")[0]?.type === "navigate") scrollToPlace();
@@ -47,14 +51,17 @@ function follow() {
 document.addEventListener("input", ({ target }) => {
   const { key } = target.dataset;
   if (!key) return;
-  const value = target.type === "checkbox" ? target.checked && "1" : target.value;
-  // A word that is typed is one step for Back, and not one for each letter.
-  go({ [key]: value }, { replace: target.type === "search" && address.has(key) });
+  let value = target.value;
+  if (target.type === "checkbox") value = target.checked ? "1" : null;
+  // Typing a word adds one step to the browser's history, not one for each letter.
+  go({ [key]: value }, { replace: target.type === "search" && state.has(key) });
 });
 
 document.addEventListener(
   "toggle",
-  ({ target }) => target.dataset.key && go({ [target.dataset.key]: target.open && "1" }, { replace: true }),
+  ({ target }) => {
+    if (target.dataset.key) go({ [target.dataset.key]: target.open ? "1" : null }, { replace: true });
+  },
   { capture: true },
 );
 
