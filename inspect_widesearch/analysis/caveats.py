@@ -120,7 +120,7 @@ def _single_run_warnings(run: Run) -> Iterator[str]:
         full_tasks, _ = run.header.full_size
         yield (
             f"{run.name} is a pilot of {run.expected_tasks} of the {full_tasks} tasks, so its scores "
-            "are no result on the benchmark."
+            "are not a result for the whole benchmark."
         )
     if edited := [f"{t.task.id} (trial {t.epoch})" for t in run.trials if t.edited and t.metrics]:
         listed = ", ".join(edited[:MAX_EDITED_NAMED])

@@ -74,7 +74,9 @@ def compare_runs(base_logs: str, new_logs: str, max_missing: float) -> Compariso
     of_base = trials[trials["run"] == "BASE"]
     tasks = paired_scores(of_new, of_base).set_axis(["new", "base", "difference"], axis="columns")
     if len(tasks) < 2:
-        raise InputError(f"An interval takes two tasks that both runs scored, and they share {len(tasks)}.")
+        raise InputError(
+            f"A comparison needs at least two tasks that both runs scored, but they share {len(tasks)}."
+        )
     trials = trials[trials["task"].isin(tasks.index)]
     settings = settings_frame([base, new]).set_index("run").drop(columns=["date", "command"]).T
     return Comparison(

@@ -69,7 +69,7 @@ class Redactor:
         Those warnings, `skipped`, give paths. So if any log is redacted, a count replaces them.
         """
         if skipped and any(map(self._must_redact, logs)):
-            skipped = [f"Files left out as no readable logs of these tasks: {len(skipped)}."]
+            skipped = [f"Files left out because they are not readable logs of these tasks: {len(skipped)}."]
         return [self._log(log) if self._must_redact(log) else log for log in logs], skipped
 
     def _must_redact(self, log: RunLog) -> bool:

@@ -76,7 +76,7 @@ def _write_draft(results: Results, path: Path) -> None:
     advice = (
         "To switch one on, fill in its `action`."
         if found
-        else f"An entry takes {MIN_TRIALS} trials that agree, from {MIN_RUNS} runs."
+        else f"An entry needs {MIN_TRIALS} trials that agree, from at least {MIN_RUNS} runs."
     )
     click.echo(f"Wrote {path}. Entries: {len(found):,}. {advice}", err=True)
 

@@ -218,7 +218,9 @@ def effort(board: Board) -> Iterator[Chart]:
         ]
         if rows:
             sizes = _counted({row["trials"] for row in groups}, "trial")
-            caption = f"Each point is the mean of {sizes} of like effort, at their median. Logarithmic scale."
+            caption = (
+                f"Each point is the mean of {sizes} of similar effort, at their median. Logarithmic scale."
+            )
             yield lines(f"{score} against {name}", caption, rows, lambda x: words.count(round(math.expm1(x))))
 
 

@@ -104,7 +104,7 @@ def test_no_free_text_of_a_log_reaches_any_format_of_a_redacted_report(folder):
 
 def test_the_command_prints_no_marker_either(folder):
     result = widesearch("report", folder, "--redact", "--format", "csv")
-    assert "left out as no readable logs of these tasks: 1" in result.output
+    assert "left out because they are not readable logs of these tasks: 1" in result.output
     assert MARKER not in result.output
 
 

@@ -174,7 +174,7 @@ function notesOf(trial) {
     ...(trial.notes ?? []),
     ...(trial.header?.length ? [`Columns written: ${trial.header.join(" | ")}`, `Columns required: ${trial.columns.join(" | ")}`] : []),
     ...refused.map(({ kind, answer }) =>
-      kind === "entity" ? "The judge did not find the task's subject in the reply." : `The judge knew no column for “${answer}”.`,
+      kind === "entity" ? "The judge did not find the task's subject in the reply." : `The judge matched “${answer}” to no required column.`,
     ),
     trial.columns && !trial.redacted && trial.reply?.trim() === "" && "The reply is empty.",
   ].filter(Boolean);
