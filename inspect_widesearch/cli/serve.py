@@ -8,6 +8,7 @@ from typing import Annotated
 import anyio
 import click
 from mcp.server import MCPServer
+from mcp.server.transport_security import TransportSecuritySettings
 from mcp.types import CallToolResult, TextContent
 from pydantic import Field
 
@@ -22,7 +23,9 @@ from inspect_widesearch.web.live import PROVIDERS
 
 logger = logging.getLogger(__name__)
 
-LOOPBACK, PORT = "127.0.0.1", 8000
+LOOPBACK = "127.0.0.1"
+LOOPBACK_NAMES = (LOOPBACK, "localhost", "::1")
+PORT = 8000
 
 
 @click.command()
@@ -63,12 +66,33 @@ def serve(
             if not over_http:
                 await server.run_stdio_async()
                 return
-            if host not in (LOOPBACK, "localhost", "::1"):
+            if host not in LOOPBACK_NAMES:
                 click.echo(f"There is no password: whoever reaches {host} can use these tools.", err=True)
-            click.echo(f"Starting at http://{f'[{host}]' if ':' in host else host}:{port}/mcp", err=True)
-            await server.run_streamable_http_async(host=host, port=port)
+            click.echo(f"Starting at http://{_in_url(host)}:{port}/mcp", err=True)
+            await server.run_streamable_http_async(
+                host=host, port=port, transport_security=_security(host, port)
+            )
 
     anyio.run(run)
+
+
+def _in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
+def _security(host: str, port: int) -> TransportSecuritySettings:
+    """Return settings that refuse requests from other sites' web pages, as the MCP specification requires.
+
+    A browser names the calling page in the Origin header. Other clients send none, and are let in. By
+    default the SDK checks that header only if the server listens on one of LOOPBACK_NAMES.
+    """
+    local = [f"{_in_url(name)}:*" for name in LOOPBACK_NAMES]
+    return TransportSecuritySettings(
+        allowed_origins=[f"http://{name}" for name in (*local, f"{_in_url(host)}:{port}")],
+        allowed_hosts=local,
+        # Beyond loopback, a client may know this machine by any name.
+        validate_host=host in LOOPBACK_NAMES,
+    )
 
 
 def mcp_server(session: Session, with_search: bool) -> MCPServer:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import anyio
+import httpx
 import psutil
 import pytest
 from click.testing import CliRunner
@@ -82,19 +83,36 @@ async def test_stdio_serves_the_live_web_but_no_gold_no_private_address_and_no_k
 
 
 @pytest.mark.program
-async def test_http_listens_on_loopback_for_clients_of_either_protocol(archive, monkeypatch):
+@pytest.mark.parametrize("host", [None, "127.0.0.2"])
+async def test_http_serves_clients_of_either_protocol_but_no_other_sites_page(archive, monkeypatch, host):
     monkeypatch.delenv(ALLOW_PRIVATE, raising=False)
     monkeypatch.setenv("no_proxy", "*")
     port = free_port()
-    with subprocess.Popen([*COMMAND, "--web", archive, "--port", str(port)]) as process:
+    options = ["--web", archive, "--port", str(port), *(["--host", host] if host else [])]
+    ip = host or "127.0.0.1"
+    url = f"http://{ip}:{port}/mcp"
+
+    def status(**headers):
+        client = {"name": "page", "version": "1"}
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+        body = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+        headers["Accept"] = "application/json, text/event-stream"
+        return httpx.post(url, json=body, headers=headers, timeout=60).status_code
+
+    with subprocess.Popen([*COMMAND, *options]) as process:
         try:
             while not (listening := psutil.Process(process.pid).net_connections("tcp")):
                 assert process.poll() is None
                 await anyio.sleep(0.05)
-            assert [tuple(each.laddr) for each in listening] == [("127.0.0.1", port)]
-            address = f"http://127.0.0.1:{port}/mcp"
-            async with Client(address) as one, Client(address, mode="legacy") as other:
+            assert [tuple(each.laddr) for each in listening] == [(ip, port)]
+            async with Client(url) as one, Client(url, mode="legacy") as other:
                 assert f"{WIKI}Reef" in await said(one, "web_search", query="coral")
                 assert "Still water." in await said(other, "fetch", url=f"{WIKI}Lagoon")
+            for origin in ("http://site.example", "null", f"http://{ip}.site.example:{port}"):
+                assert status(Origin=origin) == 403
+            # A page whose own name was pointed at this machine sends that name in both headers.
+            assert status(Origin=f"http://site.example:{port}", Host=f"site.example:{port}") in (403, 421)
+            assert status(Origin=f"http://{ip}:{port}") == status(Origin="http://localhost:6274") == 200
+            assert status(Host=f"trainer.example:{port}") == (200 if host else 421)
         finally:
             process.terminate()
