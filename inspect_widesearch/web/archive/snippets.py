@@ -8,14 +8,16 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from inspect_widesearch.web.archive.query import is_cjk
+from inspect_widesearch.web.archive.values import widen_to_whole_values
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.documents import read_page
 
 WINDOW, MARGIN = 120, 50
 """A passage has its terms within WINDOW characters, and MARGIN more on each side."""
 
+_LONGEST_WORD = 20
 _UNSEEN = ("head", "script", "style", "template", "svg", "nav")
-_INLINE = ("a", "b", "i", "u", "em", "strong", "span", "abbr", "font", "small", "bdi", "cite", "code")
+_INLINE = ("a", "b", "i", "u", "em", "strong", "span", "abbr", "font", "small", "bdi", "cite", "code", "wbr")
 
 
 def words_of(body: bytes, content_type: str) -> str:
@@ -52,8 +54,12 @@ def snippet(words: str, weights: Mapping[str, float]) -> str:
     if len(spans) < 2 or spans[1][0] <= spans[0][1]:
         start, end = (spans[0][0], spans[-1][1]) if spans else (0, 0)
         spans = [(start, max(end, start + WINDOW + 2 * MARGIN))]
-    passages = " … ".join(_whole_words(words, start, end) for start, end in spans)
-    return f"{'… ' if spans[0][0] else ''}{passages}{' …' if spans[-1][1] < len(words) else ''}"
+    spans = [_widen(words, start, end) for start, end in spans]
+    if len(spans) == 2 and spans[1][0] <= spans[0][1] + 1:
+        spans = [(spans[0][0], spans[1][1])]
+    opening = "… " if spans[0][0] > 0 else ""
+    closing = " …" if spans[-1][1] < len(words) else ""
+    return opening + " … ".join(words[start:end] for start, end in spans) + closing
 
 
 def _places(lowered: str, term: str) -> Iterator[int]:
@@ -82,7 +88,19 @@ def _best_window(places: list[tuple[int, str]], weights: Mapping[str, float]) ->
     return places[best[1] : best[2] + 1]
 
 
-def _whole_words(words: str, start: int, end: int) -> str:
-    """Half a number would be a wrong one. A text without spaces is cut anywhere."""
-    before, after = words.rfind(" ", max(0, start - 20), start + 1), words.find(" ", end, end + 20)
-    return words[start if before < 0 else before + 1 : end if after < 0 else after]
+def _widen(words: str, start: int, end: int) -> tuple[int, int]:
+    """Move a passage's ends outwards to whole words and whole values.
+
+    Where no space is near, as in Chinese, a passage may begin or end anywhere but inside a value.
+    """
+    space_before = words.rfind(" ", max(0, start - _LONGEST_WORD), start + 1)
+    if space_before >= 0:
+        start = space_before + 1
+    elif start <= _LONGEST_WORD:
+        start = 0
+    space_after = words.find(" ", end, end + _LONGEST_WORD)
+    if space_after >= 0:
+        end = space_after
+    elif end + _LONGEST_WORD >= len(words):
+        end = len(words)
+    return widen_to_whole_values(words, start, end)
