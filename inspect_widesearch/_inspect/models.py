@@ -18,6 +18,9 @@ from inspect_ai.model import GenerateConfig, Model, ModelAPI, ModelOutput, StopD
 Responder = Callable[..., Awaitable[ModelOutput]]
 """Takes the arguments of `Model.generate`."""
 
+NATIVE_FINISH_REASON = "native_finish_reason"
+"""The key in an output's metadata for the reason that a gateway passed on from the model's own provider."""
+
 _responder: ContextVar[tuple[Model, Responder] | None] = ContextVar("widesearch_responder", default=None)
 _wants_reason: ContextVar[bool] = ContextVar("widesearch_wants_reason", default=False)
 _reporting: WeakSet[ModelAPI] = WeakSet()
@@ -83,19 +86,28 @@ def keeping_finish_reasons(model: Model) -> Iterator[None]:
 
 
 def _add_finish_reason(output: ModelOutput, response: dict[str, Any]) -> None:
+    choice = output.choices[0]
     # Inspect asks Gemini again after a malformed call, and records each response.
-    choice, response = output.choices[0], (response.get("responses") or [response])[-1]
-    first = (response.get("choices") or response.get("candidates") or [response])[0]
+    response = (response.get("responses") or [response])[-1]
+    raw_choice = (response.get("choices") or response.get("candidates") or [response])[0]
     keys = ("finish_reason", "finishReason", "stop_reason", "stopReason")
-    reason = next(filter(None, map(first.get, keys)), None)
+    reason = next(filter(None, map(raw_choice.get, keys)), None)
+
     # Inspect takes a reply of the Responses API for whole, unless it knows why it is not.
-    if choice.stop_reason == "stop" and response.get("status") in ("incomplete", "failed", "cancelled"):
+    looks_whole = choice.stop_reason in ("stop", "tool_calls")
+    if looks_whole and response.get("status") in ("incomplete", "failed", "cancelled"):
         choice.stop_reason = "unknown"
         reason = (response.get("incomplete_details") or {}).get("reason") or response["status"]
-    if choice.stop_reason == "unknown" and reason:
-        # OpenRouter says `error`, and passes on the model's own provider's word beside it.
-        explanation = first.get("native_finish_reason")
-        choice.stop_details = StopDetails(type=str(reason), explanation=explanation and str(explanation))
+
+    # OpenRouter puts the upstream provider's own reason beside its own. It may be `network_error` even
+    # where its own is `stop`.
+    native = raw_choice.get(NATIVE_FINISH_REASON)
+    if choice.stop_reason == "unknown" and (reason or native):
+        choice.stop_details = StopDetails(
+            type=str(reason) if reason else None, explanation=str(native) if native else None
+        )
+    elif native:
+        output.metadata = {**(output.metadata or {}), NATIVE_FINISH_REASON: str(native)}
 
 
 def settings_in_force(model: Model, config: GenerateConfig) -> GenerateConfig:

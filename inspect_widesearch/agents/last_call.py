@@ -94,6 +94,8 @@ class LastCall:
                 if is_cut_submission(output) and not asked_for_text:
                     self.exchange += [*not_run(output), ChatMessageUser(content=AS_PLAIN_TEXT)]
                     asked_for_text = True
+                elif is_cut_submission(output) and finish_of(output) is Finish.BROKEN:
+                    raise broken_reply(output)
                 elif goes_on(self.exchange[:-1], output):
                     self.exchange.append(ChatMessageUser(content=CONTINUE))
                 elif says_nothing(output) and (blanks := blanks + 1) < _BLANK_TRIES:

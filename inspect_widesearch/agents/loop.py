@@ -6,7 +6,7 @@ from typing import NoReturn
 from inspect_ai.model import ChatMessage, ChatMessageUser, Model, ModelOutput
 from inspect_ai.solver import Generate, TaskState, basic_agent
 from inspect_ai.tool import Tool
-from inspect_ai.util import suspend_turn_limit
+from inspect_ai.util import LimitExceededError, suspend_turn_limit
 
 from inspect_widesearch._inspect.agents import run_basic_agent
 from inspect_widesearch._util.options import Options, count, one_of, option
@@ -80,6 +80,8 @@ class Conversation:
         self.steps = 0
         self.plain_replies = 0
         """The replies without a tool call since the last one with."""
+        self.request_failed = False
+        """Whether the error that ended the agent came from a request to its model, and not from a tool."""
 
     async def run(self, generate: Generate) -> Stop:
         """Work until the agent stops, and say how it stopped."""
@@ -101,6 +103,13 @@ class Conversation:
         return Stop.SUBMITTED
 
     async def _respond(self) -> ModelOutput:
+        try:
+            return await self._step_or_stop()
+        except Exception as error:
+            self.request_failed = not isinstance(error, _Stopped | LimitExceededError)
+            raise
+
+    async def _step_or_stop(self) -> ModelOutput:
         if self.steps >= self.policy.max_steps:
             await self._last_call(Stop.MAX_STEPS)
         try:

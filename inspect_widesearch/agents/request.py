@@ -24,6 +24,7 @@ from inspect_widesearch._inspect.models import arose_in_reading_a_call, keeping_
 from inspect_widesearch.agents.output_limit import OutputLimit
 from inspect_widesearch.transcript.ending import UNREADABLE_CALL, Blame, FaultError, Refusal, provider_failing
 from inspect_widesearch.transcript.replies import (
+    SUBMIT,
     Finish,
     finish_of,
     is_blank,
@@ -36,6 +37,7 @@ from inspect_widesearch.transcript.replies import (
 _ABOUT_THE_REQUEST = (400, 403, 413, 422, 451)
 _OVERFLOW = re.compile(r"context[ _](length|window|size)|(prompt|input) is too long", re.I)
 
+_BROKEN_TRIES = 3
 _UNREADABLE_TRIES = 3
 _LOST_CALL = "(A tool call that could not be read.)"
 _CALL_AGAIN = (
@@ -90,6 +92,7 @@ class _Request:
     config: GenerateConfig
     limit: OutputLimit
     arguments: dict[str, Any]
+    broken: int = 0
     unreadable: int = 0
     repeated: bool = False
     counted: bool = False
@@ -107,8 +110,10 @@ class _Request:
         self.counted, finish = True, finish_of(output)
         if output.empty:
             raise FaultError(Blame.PROVIDER, provider_failing("a response that holds no reply."))
-        if finish is Finish.BROKEN and is_blank(output):
+        if finish is Finish.BROKEN and not _can_be_completed(output):
             raise broken_reply(output)
+        if finish is Finish.MALFORMED_CALL and output.message.tool_calls:
+            raise RefusedError(Refusal.UNREADABLE_CALLS, providers_words(output))
         if kind := {Finish.OVERFLOW: Refusal.OVERFLOW, Finish.FILTERED: Refusal.FILTER}.get(finish):
             raise RefusedError(kind, output.message.text, usable(output))
         self.limit.note_reply(
@@ -126,11 +131,24 @@ class _Request:
             lost, again = ChatMessageAssistant(content=_LOST_CALL), ChatMessageUser(content=_CALL_AGAIN)
             self.messages = [*self.messages, lost, again]
             return self.unreadable < _UNREADABLE_TRIES
+        if isinstance(error, FaultError):
+            self.broken += 1
+            return self.broken < _BROKEN_TRIES
         # A gateway passes on its upstream's hiccup as a 400, such as "Provider returned error".
-        if (kind is Refusal.UNEXPLAINED or isinstance(error, FaultError)) and not self.repeated:
+        if kind is Refusal.UNEXPLAINED and not self.repeated:
             self.repeated = True
             return True
         return kind in (Refusal.UNEXPLAINED, Refusal.OVERFLOW) and self.limit.lower()
+
+
+def _can_be_completed(output: ModelOutput) -> bool:
+    """Return whether a reply that the provider broke off is worth keeping, and need not be asked for again.
+
+    Text is continued, and the answer in a `submit` call is asked for as plain text.
+    """
+    if output.message.tool_calls:
+        return any(call.function == SUBMIT for call in output.message.tool_calls)
+    return not is_blank(output)
 
 
 def _refusal_in(error: Exception) -> Refusal | None:

@@ -9,14 +9,13 @@ from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser, get_model, model_roles
 from inspect_ai.solver import Generate, TaskState
 from inspect_ai.tool import Tool, ToolDef, ToolError
-from inspect_ai.util import LimitExceededError, span, suspend_turn_limit
+from inspect_ai.util import Store, span, suspend_turn_limit
 from pydantic import BaseModel, Field
 
 from inspect_widesearch._util.concurrency import together
 from inspect_widesearch._util.credentials import describe
 from inspect_widesearch._util.options import Options, count, option
 from inspect_widesearch.agents.loop import Conversation, Policy
-from inspect_widesearch.errors import ToolServiceError
 from inspect_widesearch.tools.output import clip
 from inspect_widesearch.tools.schema import portable
 from inspect_widesearch.transcript.ending import (
@@ -25,17 +24,14 @@ from inspect_widesearch.transcript.ending import (
     FaultError,
     Stop,
     blame_for_sub_agent,
-    provider_failing,
 )
-from inspect_widesearch.transcript.replies import sayings
+from inspect_widesearch.transcript.replies import Finish, finish_of, sayings
 
 ROLE = "sub_agent"
 RESPONSE_CHARACTERS = 120_000
 """For all the responses to one call together."""
 CHARACTERS_EACH = 4_000
 """A call for more than 30 sub-agents has this much room for each."""
-
-_FAILED = "[This sub-agent failed, and has no result.]"
 
 
 class SubAgent(BaseModel):
@@ -58,7 +54,7 @@ def sub_agents_tool(
     model = get_model(role=ROLE, required=True) if ROLE in model_roles() else get_model()
     policy = replace(lead, max_steps=delegation.sub_agent_steps or lead.max_steps)
     slots = anyio.Semaphore(at_once)
-    started, failures = 0, list[str]()
+    started = 0
 
     async def respond(request: SubAgent) -> str:
         messages: list[ChatMessage] = [
@@ -66,24 +62,23 @@ def sub_agents_tool(
             ChatMessageUser(content=request.prompt),
         ]
         own = TaskState(state.model, state.sample_id, state.epoch, request.prompt, messages)
+        conversation = Conversation(own, model, tools, policy, lead=False)
         async with slots, span(f"sub-agent {request.index}", type="agent"):
             try:
                 with suspend_turn_limit():
-                    stop = await Conversation(own, model, tools, policy, lead=False).run(generate)
-            except (LimitExceededError, ToolServiceError):
-                # These are the whole sample's: its budget is spent, or its tools are gone.
-                raise
+                    stop = await conversation.run(generate)
             except Exception as error:
+                # A limit or a tool's error ends the trial, just as it would if the lead had met it.
+                if not conversation.request_failed:
+                    raise
+                on_leads_model = str(model) == str(get_model())
+                if blame_for_sub_agent(error, on_leads_model) is not Blame.MODEL:
+                    raise _lost(state.store, describe(error)) from error
                 transcript().info(f"Sub-agent {request.index} failed: {describe(error)}")
-                if (
-                    blame_for_sub_agent(error, on_leads_model=str(model) == str(get_model()))
-                    is not Blame.MODEL
-                ):
-                    state.store.set(FAILED_SUB_AGENTS, state.store.get(FAILED_SUB_AGENTS, 0) + 1)
-                    failures.append(describe(error))
-                    return _FAILED
                 stop = Stop.REQUEST_REJECTED
         last = [saying.whole for reply in sayings(own.messages)[-1:] for saying in reversed(reply)]
+        if stop is Stop.PLAIN_TEXT and not last and finish_of(own.output) is Finish.UNSTATED:
+            raise _lost(state.store, "its replies were empty, and the provider gave no reason.")
         words = "\n\n".join(dict.fromkeys(last))
         return words if stop in (Stop.SUBMITTED, Stop.PLAIN_TEXT) else f"[Stopped early: {stop}]\n{words}"
 
@@ -95,10 +90,6 @@ def sub_agents_tool(
         allowed = sub_agents[: most - started]
         started += len(allowed)
         responses = await together([partial(respond, request) for request in allowed])
-        if len(responses) > 1 and set(responses) == {_FAILED}:
-            raise FaultError(
-                Blame.PROVIDER, provider_failing(f"every sub-agent of a call failed: {failures[-1]}")
-            )
         responses = _fit(responses, max(RESPONSE_CHARACTERS, CHARACTERS_EACH * len(responses)))
         responses += [f"[Not started: all {most} sub-agents are used.]"] * (len(sub_agents) - len(allowed))
         results = [
@@ -113,6 +104,15 @@ def sub_agents_tool(
     )
     parameters = {"sub_agents": "One entry for each sub-agent."}
     return portable(ToolDef(create_sub_agents, "create_sub_agents", description, parameters, max_output=0))
+
+
+def _lost(store: Store, cause: str) -> FaultError:
+    """Count a sub-agent that its provider failed, and return the error that ends the trial unscored.
+
+    The lead's table would lack that sub-agent's rows through no fault of the model's.
+    """
+    store.set(FAILED_SUB_AGENTS, store.get(FAILED_SUB_AGENTS, 0) + 1)
+    return FaultError(Blame.PROVIDER, f"A sub-agent was lost to its provider: {cause}")
 
 
 def _fit(responses: list[str], room: int) -> list[str]:

@@ -28,8 +28,8 @@ from inspect_widesearch.transcript.replies import (
     leads_turns,
     providers_words,
     spans_in_tools,
-    sub_agents_started,
     turns,
+    usable,
 )
 
 # Keys in a sample's store.
@@ -136,8 +136,9 @@ def ending_of(events: Sequence[Event], store: Store) -> Ending:
         return Ending(Stop.ERROR, Blame.PROVIDER if _failed_call(events) else Blame.OTHER, error[-1000:])
     if failure := _provider_failure(events, stop):
         return Ending(Stop.ERROR, Blame.PROVIDER, provider_failing(failure))
-    if 0 < store.get(FAILED_SUB_AGENTS, 0) >= sub_agents_started(events):
-        return Ending(Stop.ERROR, Blame.PROVIDER, provider_failing("every sub-agent failed."))
+    # An older release went on without a lost sub-agent, and recorded only this count.
+    if lost := store.get(FAILED_SUB_AGENTS):
+        return Ending(Stop.ERROR, Blame.PROVIDER, f"Sub-agents that were lost to their provider: {lost}.")
     if models := models_without_parser(events, store):
         return Ending(Stop.ERROR, Blame.SETUP, _no_parser(models[0]))
     return Ending(stop)
@@ -238,7 +239,7 @@ def _stop_in(events: Sequence[Event]) -> Stop | None:
     if not (replies := leads_turns(events)):
         return None
     last = replies[-1].output
-    if any(call.function == SUBMIT for call in last.message.tool_calls or []):
+    if any(call.function == SUBMIT for call in usable(last).message.tool_calls or []):
         return Stop.SUBMITTED
     return _limit_reached(events) or (Stop.REFUSED if finish_of(last) is Finish.FILTERED else Stop.PLAIN_TEXT)
 
@@ -265,7 +266,7 @@ def _provider_failure(events: Sequence[Event], stop: Stop | None) -> str | None:
     if not (replies := [call.output for call in leads_turns(events)]):
         return None
     last, finish = replies[-1], finish_of(replies[-1])
-    if finish is Finish.BROKEN and not last.message.tool_calls:
+    if finish is Finish.BROKEN:
         return f"a reply broke off with `{providers_words(last)}`."
     # After a table, a blank reply with no reason may be a `submit` that a gateway dropped.
     if finish is Finish.UNSTATED and is_blank(last) and not last_table([r.message for r in replies]):

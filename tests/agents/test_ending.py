@@ -18,6 +18,7 @@ from support.model_server import (
     CLAUDE,
     COMPATIBLE,
     GEMINI,
+    OPENROUTER,
     OVERFLOW,
     Failure,
     Reply,
@@ -48,6 +49,15 @@ QUOTED = f"{RIGHT}\nI know these, so I had no need of `read(page='Arle')`."
 NO_CHOICES = {"id": "0", "object": "chat.completion", "created": 0, "model": "glm-4.6", "choices": []}
 OLLAMA = Failure(500, "error parsing tool call: raw='{}]', err=invalid character ']' after top-level value")
 LLAMA_CPP = Failure(500, "Failed to parse tool call arguments as JSON: [json.exception.parse_error.101]")
+CUT_ARGUMENTS = (("read", '{"page": "Ar'),)
+BROKEN_CALL = Reply(calls=CUT_ARGUMENTS, finish="error")
+BROKEN_SUBMIT = Reply(calls=(("submit", '{"answer": "| Ri'),), finish="error")
+OFF_SCHEMA = Reply(calls=(("read", {"page": "outage"}),), finish="schema_enforcement_failed")
+
+
+def dropped(text=None, calls=(), native="network_error"):
+    """OpenRouter reports a normal end, and the upstream provider's own reason beside it."""
+    return Reply(text, calls, "tool_calls" if calls else "stop", native=native)
 
 
 @solver
@@ -147,6 +157,16 @@ def team(*replies, count=2):
     return begin
 
 
+def one_of_four(failure):
+    """A team in which three sub-agents do their work, and the last always gets `failure`."""
+
+    def begin():
+        others = team("Found it.", count=4)()
+        return lambda request: failure if question_of(request) == "part 3" else others(request)
+
+    return begin
+
+
 def with_parser(*replies):
     """A server that does parse calls, though this model wrote its own wrongly."""
     return script(
@@ -190,6 +210,18 @@ CASES = [
     ("all sub-agents are refused, however little they send", "multi", team(HICCUP), PROVIDER),
     ("all sub-agents meet an error", "multi", team(Failure(404)), PROVIDER),
     ("the only sub-agent meets an error", "multi", team(Failure(404), count=1), PROVIDER),
+    ("a later sub-agent meets an error", "multi", one_of_four(Failure(401)), PROVIDER),
+    ("... or gets only empty replies", "multi", one_of_four(Reply(finish=None)), PROVIDER),
+    ("... or broken calls", "multi", one_of_four(BROKEN_CALL), PROVIDER),
+    ("... or a hidden error", "multi", one_of_four(dropped()), PROVIDER, OPENROUTER),
+    ("an error hides behind `stop`", f"{EVERY} closed_book", script(dropped()), PROVIDER, OPENROUTER),
+    ("... in a table", "ours generate closed_book", script(dropped(HEAD)), PROVIDER, OPENROUTER),
+    ("... or behind `tool_calls`", EVERY, script(dropped(calls=CUT_ARGUMENTS)), PROVIDER, OPENROUTER),
+    ("every call breaks off", EVERY, script(BROKEN_CALL), PROVIDER),
+    ("... though it can be read", "ours react", script(Reply(calls=WORK.calls, finish="error")), PROVIDER),
+    ("... in unknown words", "ours", script(Reply(calls=CUT_ARGUMENTS, finish="gone")), PROVIDER),
+    ("... on the Responses API", "ours", script(BROKEN_CALL), PROVIDER, "openai/gpt-5.1"),
+    ("every submit breaks off", LOOPS, script(BROKEN_SUBMIT), PROVIDER),
     # A provider's fault that passes, and costs the model nothing.
     ("one 400", LOOPS, script(WORK, HICCUP, WORK, SUBMIT), SUBMITTED),
     ("two 400s", "ours react", script(WORK, HICCUP, HICCUP, WORK, SUBMIT), SUBMITTED),
@@ -197,6 +229,32 @@ CASES = [
     ("one 400, at the first request", LOOPS, script(HICCUP, WORK, SUBMIT), SUBMITTED),
     ("one 400, at the only request", "closed_book generate", script(HICCUP, RIGHT), (1, "plain_text")),
     ("one empty error", LOOPS, script(WORK, Reply(finish="error"), SUBMIT), SUBMITTED),
+    ("two calls break off", LOOPS, script(WORK, BROKEN_CALL, BROKEN_CALL, WORK, WORK, SUBMIT), SUBMITTED),
+    ("one submit breaks off", "ours", script(BROKEN_SUBMIT, RIGHT), (1, "plain_text")),
+    ("one error hides behind `stop`", LOOPS, script(dropped(), SUBMIT), SUBMITTED, OPENROUTER),
+    *(
+        (
+            f"... {word}",
+            "closed_book",
+            script(dropped(HEAD, native=word), TAIL),
+            (1, "plain_text"),
+            OPENROUTER,
+        )
+        for word in ("network_error", "timeout", "MAX_TOKENS")
+    ),
+    (
+        "`stop` stands beside an unknown word",
+        "closed_book",
+        script(dropped(HALF, native="all_good"), RIGHT),
+        (0.5, "plain_text"),
+        OPENROUTER,
+    ),
+    (
+        "whole calls end in an unknown word",
+        "ours",
+        script(Reply(calls=SUBMIT.calls, finish="act")),
+        SUBMITTED,
+    ),
     ("a table breaks off", LOOPS, script(BROKEN, TAIL, SEE_ABOVE), SUBMITTED),
     *(
         (
@@ -237,6 +295,7 @@ CASES = [
     ("calls arrive as text", EVERY, script(WRITTEN), SETUP),
     ("... and then a table from memory", "ours", script(WRITTEN, RIGHT), SETUP),
     ("a tool has a bug", "ours react", script(reads("bug"), SUBMIT), OTHER),
+    ("... for a sub-agent", "multi", team(reads("bug")), OTHER),
     ("the agent cannot start", "never_starts", script(RIGHT), OTHER),
     ("the agent's own connection drops", "loses_network", script(RIGHT), OTHER),
     # The model's own doing.
@@ -252,6 +311,22 @@ CASES = [
     ),
     ("it declines", "ours closed_book generate", script(Reply(finish="content_filter")), (0, "refused")),
     ("... as a gateway puts it", "ours", script(Reply(finish="sensitive")), (0, "refused")),
+    ("... behind `stop`", "ours", script(dropped(native="SAFETY")), (0, "refused"), OPENROUTER),
+    *(
+        (f"it meets {word}", "ours react closed_book", script(Reply(finish=word)), (0, "refused"), GEMINI)
+        for word in ("MODEL_ARMOR", "ESCALATION", "LANGUAGE")
+    ),
+    ("one call is off its schema, and does not run", LOOPS, script(OFF_SCHEMA, SUBMIT), SUBMITTED, CLAUDE),
+    ("... every call", EVERY, script(OFF_SCHEMA), (0, "request_rejected"), CLAUDE),
+    ("... a sub-agent's", "multi", team(OFF_SCHEMA), SUBMITTED, CLAUDE),
+    (
+        "... every submit",
+        "ours react",
+        script(Reply(calls=SUBMIT.calls, finish=OFF_SCHEMA.finish)),
+        (0, "request_rejected"),
+        CLAUDE,
+    ),
+    ("... with no call", "ours", script(Reply(finish=OFF_SCHEMA.finish)), (0, "plain_text"), CLAUDE),
     ("it only ever reasons", "ours closed_book", script(REASONING), (0, "plain_text")),
     ("its submit is malformed, after a table", "ours catching", script(RIGHT, MALFORMED), (1, "plain_text")),
     ("... again and again", "react basic_agent", script(RIGHT, MALFORMED), (1, "turn_limit")),

@@ -7,10 +7,11 @@ import pytest
 from inspect_widesearch import multi_agent
 from inspect_widesearch.agents.sub_agents import RESPONSE_CHARACTERS
 from inspect_widesearch.catalog.prompts import BUILTIN
+from inspect_widesearch.transcript.ending import FAILED_SUB_AGENTS, ending_of
 from inspect_widesearch.web.guard import ALLOW_PRIVATE
 from support.model_server import CLAUDE, COMPATIBLE, OVERFLOW, Reply, calls, in_turn, question_of
 from support.models import call, model
-from support.runs import RIGHT, RIVERS, figures, record_of, run, score_of, tool_results
+from support.runs import RIGHT, RIVERS, record_of, run, score_of, tool_results
 from support.sites import serving
 from support.trials import reads
 
@@ -69,22 +70,41 @@ def test_four_sub_agents_overlap_and_leave_the_leads_steps_alone(data):
     assert spans == {f"sub-agent {i}" for i in range(6)}
 
 
-def test_a_sub_agent_that_fails_or_runs_out_costs_only_its_own_result(data):
+def test_a_sub_agent_that_runs_out_of_steps_costs_only_its_own_result(trial):
     def sub_agent(prompt, messages, tools):
-        if prompt == "fail":
-            raise RuntimeError("the provider rejected this")
         return call("no_such_tool") if prompt == "dawdle" and tools else f"{prompt}: what I have"
 
-    log = run(data, team(sub_agent, ["fail", "dawdle", "work"]), options=MULTI | {"sub_agent_steps": 2})
-    assert responses(result.text for result in tool_results(log.samples[0])[:1]) == [
-        "[This sub-agent failed, and has no result.]",
+    ended = trial(team(sub_agent, ["dawdle", "work"]), sub_agent_steps=2, **MULTI)
+    assert responses(ended.results[:1]) == [
         "[Stopped early: max_steps]\ndawdle: what I have",
         "work: what I have",
     ]
-    assert score_of(log.samples[0]).value["success_rate"] == 1
-    assert (
-        record_of(log.samples[0]).effort.failed_sub_agents == figures(log)["all/trials/lost_a_sub_agent"] == 1
-    )
+    assert ended.outcome == (1, "submitted")
+
+
+def test_a_lost_sub_agent_ends_the_trial_at_once_in_an_error(data):
+    asked = []
+
+    async def sub_agent(prompt, messages, tools):
+        asked.append(prompt)
+        if prompt == "fail":
+            raise RuntimeError("the provider rejected this")
+        await anyio.sleep_forever()
+
+    agent = team(sub_agent, ["slow", "fail", "waiting"], ["later"])
+    (sample,) = run(data, agent, options=MULTI | {"sub_agents_at_once": 2}).samples
+    assert sorted(asked) == ["fail", "slow"]
+    assert "A sub-agent was lost" in sample.error.message and "rejected this" in sample.error.message
+    record = record_of(sample)
+    assert (score_of(sample).reason, record.blame) == ("trial_failed", "provider")
+    assert (record.effort.steps, record.effort.failed_sub_agents) == (1, 1)
+
+
+def test_an_older_trial_that_went_on_without_a_sub_agent_is_unscored_when_graded_again(trial):
+    ended = trial(team(lambda prompt, *_: prompt, "abcd"), **MULTI)
+    assert ending_of(ended.events, ended.state.store).scored
+    ended.state.store.set(FAILED_SUB_AGENTS, 1)
+    assert ending_of(ended.events, ended.state.store).blame == "provider"
 
 
 def test_multi_agent_caps_sub_agents_for_each_sample(trial):

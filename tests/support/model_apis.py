@@ -36,12 +36,15 @@ def completion(request, reply):
             }
             for name, arguments in reply.calls
         ]
+    choice = {"index": 0, "message": message, "finish_reason": reply.finish}
+    if reply.native:
+        choice["native_finish_reason"] = reply.native
     return {
         "id": uuid4().hex,
         "object": "chat.completion",
         "created": 0,
         "model": request["model"],
-        "choices": [{"index": 0, "message": message, "finish_reason": reply.finish}],
+        "choices": [choice],
         "usage": {"prompt_tokens": 7, "completion_tokens": 3, "total_tokens": 10},
     }
 
@@ -73,8 +76,8 @@ def response(request, reply):
                 "arguments": as_json(arguments),
             }
         )
-    why = {"length": "max_output_tokens", "content_filter": "content_filter"}.get(reply.finish)
-    why = why or ("server_error" if reply.finish == "error" else None)
+    reasons = {"stop": None, "tool_calls": None, "length": "max_output_tokens", "error": "server_error"}
+    why = reasons.get(reply.finish, reply.finish)
     return {
         "id": uuid4().hex,
         "object": "response",
@@ -155,10 +158,10 @@ def bedrock_response(request, reply):
     for name, arguments in reply.calls:
         content.append({"toolUse": {"toolUseId": uuid4().hex, "name": name, "input": as_object(arguments)}})
     reasons = {"tool_calls": "tool_use", "length": "max_tokens", "content_filter": "content_filtered"}
-    reasons["malformed"] = "malformed_tool_use"
+    reasons |= {"stop": "end_turn", "malformed": "malformed_tool_use"}
     return {
         "output": {"message": {"role": "assistant", "content": content}},
-        "stopReason": reasons.get(reply.finish, "end_turn"),
+        "stopReason": reasons.get(reply.finish, reply.finish),
         "usage": {"inputTokens": 7, "outputTokens": 3, "totalTokens": 10},
         "metrics": {"latencyMs": 1},
     }

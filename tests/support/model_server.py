@@ -16,6 +16,7 @@ from support.models import lenient_reply
 AGENT, GRADER = "gpt-4o", "gpt-4.1-2025-04-14"
 
 COMPATIBLE = "openai-api/loopback/glm-4.6"
+OPENROUTER = "openrouter/z-ai/glm-4.6"
 CLAUDE = "anthropic/claude-sonnet-4-5"
 GEMINI = "google/gemini-2.5-flash"
 BEDROCK = "bedrock/amazon.nova-pro-v1:0"
@@ -24,12 +25,16 @@ PROVIDERS = [COMPATIBLE, CLAUDE, GEMINI, BEDROCK]
 
 @dataclass
 class Reply:
-    """`finish` is in OpenAI's words. `blocks` are Anthropic's, such as a search result, before the text."""
+    """`finish` is in OpenAI's words or the vendor's. `native` is OpenRouter's `native_finish_reason`.
+
+    `blocks` are Anthropic's, such as a search result, and stand before the text.
+    """
 
     text: str | None = None
     calls: tuple = ()
     finish: str = "stop"
     blocks: tuple = ()
+    native: str | None = None
 
 
 @dataclass
@@ -106,13 +111,11 @@ class ModelServer(ThreadingHTTPServer):
         self.agent, self.judge = agent, judge
         self.requests = {AGENT: [], GRADER: []}
         address = f"http://127.0.0.1:{self.server_port}"
+        like_openai = ("OPENAI", "LOOPBACK", "TOGETHER", "OPENROUTER")
         self.env = {
-            **{f"{name}_BASE_URL": f"{address}/v1" for name in ("OPENAI", "LOOPBACK", "TOGETHER")},
+            **{f"{name}_BASE_URL": f"{address}/v1" for name in like_openai},
             **{f"{name}_BASE_URL": address for name in ("ANTHROPIC", "GOOGLE", "BEDROCK")},
-            **{
-                f"{name}_API_KEY": "loopback-key"
-                for name in ("OPENAI", "LOOPBACK", "TOGETHER", "ANTHROPIC", "GOOGLE")
-            },
+            **{f"{name}_API_KEY": "loopback-key" for name in (*like_openai, "ANTHROPIC", "GOOGLE")},
             "AWS_ACCESS_KEY_ID": "loopback-id",
             "AWS_SECRET_ACCESS_KEY": "loopback-key",
             "AWS_DEFAULT_REGION": "us-east-1",

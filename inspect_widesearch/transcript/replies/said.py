@@ -6,12 +6,12 @@ from dataclasses import is_dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar, cast
 
-from inspect_ai.model import ChatMessage, ChatMessageAssistant, ContentText, ModelOutput
+from inspect_ai.model import ChatMessage, ChatMessageAssistant, ContentText, ModelOutput, StopReason
 from pydantic import BaseModel
 
 from inspect_widesearch.grading import has_table
 from inspect_widesearch.transcript.replies.escapes import Unescaped, unescape, unescape_rest
-from inspect_widesearch.transcript.replies.finish import broke_off
+from inspect_widesearch.transcript.replies.finish import Finish, broke_off, finish_of
 from inspect_widesearch.transcript.replies.joining import join
 
 T = TypeVar("T")
@@ -20,6 +20,10 @@ SUBMIT = "submit"
 
 _CUT_OFF = "cut_off"
 _NOTHING = "(no text)"
+_INSPECTS_NAMES: dict[Finish, StopReason] = {
+    Finish.FILTERED: "content_filter",
+    Finish.OVERFLOW: "model_length",
+}
 
 
 class Saying(NamedTuple):
@@ -86,7 +90,12 @@ def usable(output: ModelOutput) -> ModelOutput:
     """A copy that every provider takes back: not empty, and without half a character."""
     cut_off = broke_off(output)
     output = without_half_characters(ModelOutput.from_content(output.model, "") if output.empty else output)
-    message, changes = output.message, dict[str, Any]()
+    finish = finish_of(output)
+    message = output.message
+    if finish is Finish.MALFORMED_CALL:
+        # The provider has rejected these calls, so they neither run nor hold an answer.
+        message = message.model_copy(update={"tool_calls": None})
+    changes: dict[str, Any] = {}
     if not message.text.strip():
         # Some providers refuse a blank block of text, and others a reply with neither text nor a call.
         kept = [part for part in message.content_list if not isinstance(part, ContentText)]
@@ -94,6 +103,8 @@ def usable(output: ModelOutput) -> ModelOutput:
     if cut_off:
         changes["metadata"] = {**(message.metadata or {}), _CUT_OFF: True}
     choice = output.choices[0].model_copy(update={"message": message.model_copy(update=changes)})
+    # A user's agent knows a filter or an overflow only by Inspect's name for it.
+    choice.stop_reason = _INSPECTS_NAMES.get(finish, choice.stop_reason)
     return output.model_copy(update={"choices": [choice, *output.choices[1:]]})
 
 
