@@ -25,9 +25,10 @@ from inspect_ai.model import (
 )
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolChoice, ToolInfo, ToolParam, ToolParams
-from inspect_ai.util import LimitExceededError, Store, suspend_turn_limit, warn_once
+from inspect_ai.util import LimitExceededError, Store, store, suspend_turn_limit, warn_once
 
 from inspect_widesearch._util.credentials import describe
+from inspect_widesearch.agents.continuation import is_table_full
 from inspect_widesearch.agents.request import RefusedError, request, servers_that_parse_calls
 from inspect_widesearch.errors import InputError, ToolServiceError
 from inspect_widesearch.tools.failures import FailedCallError
@@ -38,6 +39,7 @@ from inspect_widesearch.transcript.ending import (
     Blame,
     FaultError,
     Refusal,
+    Stop,
     blame_for_refusal,
     ending_by,
     ending_of,
@@ -131,6 +133,12 @@ async def request_step(
     model: Model, messages: list[ChatMessage], tools: Any, first: bool, **arguments: Any
 ) -> ModelOutput:
     """`request`, for an agent's step. It raises RefusedError only for what the conversation holds."""
+    # Our own loop stops before this. A user's agent, such as react(), would urge the model on at each turn.
+    if is_table_full(messages):
+        store().set(STOP, str(Stop.PLAIN_TEXT))
+        raise LimitExceededError(
+            "custom", value=1, limit=1, message="The table has reached the size that can be graded."
+        )
     try:
         return await request(model, messages, tools, **arguments)
     except RefusedError as refusal:

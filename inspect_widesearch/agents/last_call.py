@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
 
 from inspect_ai.model import (
     ChatMessage,
@@ -17,6 +16,7 @@ from inspect_ai.model import (
 from inspect_ai.tool import Tool, ToolChoice, ToolDef
 from inspect_ai.util import suspend_turn_limit
 
+from inspect_widesearch.agents.continuation import goes_on
 from inspect_widesearch.agents.fault_checks import (
     NOT_SHOWN,
     emptied,
@@ -33,7 +33,6 @@ from inspect_widesearch.transcript.replies import (
     finish_of,
     is_cut_off,
     last_table,
-    said,
     written,
 )
 
@@ -42,8 +41,6 @@ CONTINUE = (
     "Your reply was cut off. Go on with it as plain text, with no introduction and "
     "without repeating what you wrote. If it stopped inside a row, begin with that row again."
 )
-MOST_PARTS = 100
-"""A reply is continued this many times at most."""
 
 LAST_CALL = (
     "You can use no more tools. Write your final answer now, in full, from what you have found so far, "
@@ -179,21 +176,6 @@ class LastCall:
                 yield history
 
 
-def goes_on(messages: Sequence[ChatMessage], output: ModelOutput) -> bool:
-    """Whether the reply that follows `messages` was cut off, and got further than the one before it.
-
-    Raises FaultError if the provider broke it off and it got no further.
-    """
-    if not is_cut_off(output.message):
-        return False
-    parts = _cut_parts([*messages, output.message])
-    if len(parts) < MOST_PARTS and _progress(parts) > _progress(parts[:-1]):
-        return True
-    if finish_of(output) is Finish.BROKEN:
-        raise broken_reply(output)
-    return False
-
-
 def says_nothing(output: ModelOutput) -> bool:
     """Whether it is all reasoning, say, or a call that the provider dropped."""
     if output.message.tool_calls:
@@ -206,17 +188,6 @@ def says_nothing(output: ModelOutput) -> bool:
 def _is_unfinished(messages: Sequence[ChatMessage]) -> bool:
     """Whether the last reply that has any text was cut off."""
     return next((is_cut_off(message) for message in reversed(messages) if written(message)), False)
-
-
-def _cut_parts(messages: Sequence[ChatMessage]) -> Sequence[ChatMessage]:
-    """The cut-off replies in a row at the end."""
-    replies = (message for message in reversed(messages) if isinstance(message, ChatMessageAssistant))
-    return list(takewhile(is_cut_off, replies))[::-1]
-
-
-def _progress(parts: Sequence[ChatMessage]) -> int:
-    """The length of the joined text, in which a line that is repeated counts once."""
-    return sum(len(line) for text in said(parts)[:1] for line in set(text.split("\n")))
 
 
 def is_cut_submission(output: ModelOutput) -> bool:

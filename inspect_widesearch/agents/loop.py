@@ -10,6 +10,7 @@ from inspect_ai.util import LimitExceededError, suspend_turn_limit
 
 from inspect_widesearch._inspect.agents import run_basic_agent
 from inspect_widesearch._util.options import Options, count, one_of, option
+from inspect_widesearch.agents.continuation import goes_on, is_table_full
 from inspect_widesearch.agents.fault_checks import request_step
 from inspect_widesearch.agents.last_call import (
     AS_PLAIN_TEXT,
@@ -17,7 +18,6 @@ from inspect_widesearch.agents.last_call import (
     LAST_CALL,
     SUBMIT_DESCRIPTION,
     LastCall,
-    goes_on,
     is_cut_submission,
     not_run,
     says_nothing,
@@ -131,6 +131,9 @@ class Conversation:
             self._keep(output, ChatMessageUser(content=CONTINUE))
             with suspend_turn_limit():
                 output = await self._reply()
+        if is_table_full([*self.state.messages, output.message]):
+            self._keep(output)
+            raise _Stopped(Stop.PLAIN_TEXT)
         if is_cut_submission(output):
             self._keep(output, *not_run(output))
             await self._last_call(Stop.PLAIN_TEXT, words=AS_PLAIN_TEXT)

@@ -10,7 +10,7 @@ from inspect_ai.solver import generate
 from inspect_ai.util import token_limit
 
 from inspect_widesearch import task_tools
-from inspect_widesearch.agents import last_call
+from inspect_widesearch.agents import continuation
 from support.model_server import (
     BEDROCK,
     CLAUDE,
@@ -101,11 +101,11 @@ def test_a_streamed_reply_that_breaks_off_is_continued(trial, trials):
 
 def test_a_model_that_gets_no_further_is_not_asked_forever(trial):
     ended = trial(COMPATIBLE, in_turn(cut(HEAD + "| Bre")))
-    assert (ended.outcome, len(ended.requests)) == ((0.5, "plain_text"), 3)
+    assert (ended.outcome, len(ended.requests)) == ((pytest.approx(2 / 3), "plain_text"), 3)
 
 
 def test_a_table_without_end_is_given_up(trial, monkeypatch):
-    monkeypatch.setattr(last_call, "MOST_PARTS", 5)
+    monkeypatch.setattr(continuation, "MOST_PARTS", 5)
 
     def respond(messages, tools):
         return say(f"{HEAD if len(messages) == 2 else ''}| Row {len(messages)} | a | 1 |\n", "max_tokens")

@@ -1,8 +1,10 @@
 """Reads an agent's replies: how each ended, and what it said once its parts are joined and unescaped."""
 
 from inspect_widesearch.transcript.replies.finish import Finish, finish_of, is_blank, providers_words
-from inspect_widesearch.transcript.replies.said import (
+from inspect_widesearch.transcript.replies.size import is_too_large, within_limits
+from inspect_widesearch.transcript.replies.texts import (
     SUBMIT,
+    Saying,
     is_cut_off,
     last_table,
     said,
@@ -23,10 +25,12 @@ from inspect_widesearch.transcript.replies.written_calls import is_written_call
 __all__ = [
     "SUBMIT",
     "Finish",
+    "Saying",
     "agent_events",
     "finish_of",
     "is_blank",
     "is_cut_off",
+    "is_too_large",
     "is_written_call",
     "last_table",
     "leads_turns",
@@ -37,6 +41,7 @@ __all__ = [
     "sub_agents_started",
     "turns",
     "usable",
+    "within_limits",
     "without_half_characters",
     "written",
 ]

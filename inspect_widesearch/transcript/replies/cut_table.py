@@ -47,6 +47,23 @@ class CutTable:
         """In pipes."""
         return _pipes(self.lines[0])
 
+    def is_last_row_finished(self, surely_cut: bool) -> bool:
+        """Return whether the line that was being written is empty or a finished row.
+
+        In a table without closing pipes, nothing shows that a row's last cell is finished. It is taken to be
+        so unless `surely_cut`.
+        """
+        if not self.broken.strip():
+            return True
+        if not self._is_whole(self.broken) or _pipes(self.broken) > self.width:
+            return False
+        return self._closing_pipes or not surely_cut
+
+    @property
+    def _closing_pipes(self) -> bool:
+        # The header decides, since a row without outer pipes ends in one if its last cell is empty.
+        return _closes(self.lines[0])
+
     def continued(self, text: str, more: bool) -> str:
         """The whole reply. `more` says that `text` was cut off too."""
         rows, after = self._add(self._from_broken_line(text.split("\n"), more), more)
@@ -65,7 +82,7 @@ class CutTable:
             return [self._mended(tail[0], tail[1:]), *tail[1:]]
         start = next((n for n, line in enumerate(tail) if self._is_table_line(line)), None)
         if start is None:
-            return [self.broken] if more else [self.broken, *tail]
+            return [self.broken] if more else self._without_further_rows(tail)
         first, *others = tail[start:]
         if self._is_whole(self.broken) and not any(line.startswith(self.broken.strip()) for line in tail):
             return [self.broken, first, *others]
@@ -74,10 +91,26 @@ class CutTable:
             return [first, *others]
         return [self._mended(first, others), *others]
 
+    def _without_further_rows(self, tail: list[str]) -> list[str]:
+        """Return the last lines, for a final continuation in which no line looks like a whole row."""
+        first, *others = tail
+        # The model may finish the row and leave out only its closing pipe.
+        if _pipes(first) and self._has_every_cell(self._joined(first)):
+            return [self._joined(first), *others]
+        ends_the_line = not first.strip() or first.startswith(FENCE)
+        if self._is_whole(self.broken) or (ends_the_line and self._has_every_cell(self.broken)):
+            return [self.broken, *tail]
+        return ["", *tail]
+
     def _resumes(self, first: str, alone: bool, more: bool) -> bool:
         """Whether the tail's first line is the rest of the broken one."""
         begun, line = self.broken.strip(), self._joined(first)
-        if first.startswith((begun, FENCE)) or (self.outer_pipes and self._is_whole(begun)):
+        if first.startswith((begun, FENCE)):
+            return False
+        # The model keeps adding cells to one row.
+        if alone and more and _pipes(begun) > self.width:
+            return True
+        if self._closing_pipes and self._is_whole(begun):
             return False
         if alone and more:
             return _pipes(line) <= self.width and not (len(first) > 2 and begun.startswith(first))
@@ -125,8 +158,15 @@ class CutTable:
         return bool(_pipes(line)) and not _leads_in(line)
 
     def _is_whole(self, line: str) -> bool:
-        closed = _opens(line) and line.rstrip().endswith("|")
-        return _pipes(line) >= self.width and (closed or not self.outer_pipes)
+        if _pipes(line) < self.width or (self.outer_pipes and not _opens(line)):
+            return False
+        return _closes(line) or not self._closing_pipes
+
+    def _has_every_cell(self, line: str) -> bool:
+        """Return whether the line lacks at most its closing pipe."""
+        if self._is_whole(line):
+            return True
+        return self._closing_pipes and not _closes(line) and self._is_whole(f"{line}|")
 
 
 def begins_with_header(text: str) -> bool:
@@ -150,6 +190,10 @@ def _pipes(line: str) -> int:
 
 def _opens(line: str) -> bool:
     return line.lstrip().startswith("|")
+
+
+def _closes(line: str) -> bool:
+    return line.rstrip().endswith("|") and not line.rstrip().endswith("\\|")
 
 
 def _cells(line: str) -> tuple[str, ...]:

@@ -101,6 +101,11 @@ def broke_off(output: ModelOutput) -> bool:
     return finish in (Finish.OUTPUT_LIMIT, Finish.BROKEN)
 
 
+def was_stopped(output: ModelOutput) -> bool:
+    """Return whether the provider says that it stopped the model in the middle of the reply."""
+    return finish_of(output) in (Finish.OUTPUT_LIMIT, Finish.OVERFLOW, Finish.FILTERED, Finish.BROKEN)
+
+
 def _looks_finished(text: str) -> bool:
     """After a row there may be more rows, but not after a closing fence or a sentence."""
     last_line = text.rpartition("\n")[2]

@@ -48,6 +48,9 @@ def join(head: str, tail: str, more: bool = False) -> str:
         line = mend(broken, first, "|", line.count("|") - below.count("|"))
     elif "," in header and '"' not in header + line:
         line = mend(broken, first, ",", line.count(",") - header.count(","))
+        # The model wrote something else, and never finished the row.
+        if not more and f"{FENCE}csv" in done and broken and line.count(",") < header.count(","):
+            return done + tail if tail.lstrip().startswith(FENCE) else f"{done}{FENCE}\n{tail}"
     else:
         line = mend(broken, first)
     return done + line + newline + others
@@ -64,7 +67,9 @@ def _lost_line_break(head: str, tail: str) -> bool:
         # "```mark" and "down" is one line.
         return bool(re.search(r"[|,\[{]", first))
     if first.strip() == FENCE and tail.count(FENCE) % 2:
-        return not last.endswith("`")
+        # The fence may also follow a row that was never finished, which `join` then drops.
+        short_csv_row = f"{FENCE}csv" in head and last.count(",") < above.count(",")
+        return not (last.endswith("`") or short_csv_row or CutTable.at_end_of(head))
     if is_rule_under(last, first) and "|" not in above:
         return True
     # Without outer pipes, or in CSV, the sign is that each of the two has all the cells of a row.

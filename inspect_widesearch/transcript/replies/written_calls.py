@@ -11,7 +11,7 @@ from inspect_ai.model import ChatMessageAssistant, ContentReasoning
 from inspect_ai.tool import ToolInfo
 
 from inspect_widesearch.grading import has_table
-from inspect_widesearch.transcript.replies.said import SUBMIT
+from inspect_widesearch.transcript.replies.texts import SUBMIT
 
 _FORMS = (
     # {"name": "bash", ...}, <invoke name="bash">, <function=bash>, Action: bash
