@@ -110,9 +110,13 @@ def _add_finish_reason(output: ModelOutput, response: dict[str, Any]) -> None:
         output.metadata = {**(output.metadata or {}), NATIVE_FINISH_REASON: str(native)}
 
 
-def settings_in_force(model: Model, config: GenerateConfig) -> GenerateConfig:
-    """The model's, the run's and this call's settings together, without the provider's defaults."""
-    return model._resolve_config(config)
+def settings_in_force(model: Model, config: GenerateConfig) -> GenerateConfig | None:
+    """Return the model's, the run's and this call's settings merged, without the provider's defaults.
+
+    The run's settings have no public accessor, so the result is None if Inspect's private one is gone.
+    """
+    resolve = getattr(model, "_resolve_config", None)
+    return resolve(config) if resolve else None
 
 
 def was_cancelled(call: ModelEvent) -> bool:

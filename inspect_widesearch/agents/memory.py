@@ -22,9 +22,10 @@ from inspect_ai.tool import Tool
 from inspect_ai.util import warn_once
 
 from inspect_widesearch._inspect.models import ModelWrapper, freed_too_little
+from inspect_widesearch._util.credentials import describe
 from inspect_widesearch.agents.last_call import LastCall
 from inspect_widesearch.agents.request import RefusedError
-from inspect_widesearch.transcript.ending import FaultError
+from inspect_widesearch.transcript.ending import Blame, FaultError
 from inspect_widesearch.transcript.replies import said
 
 logger = logging.getLogger(__name__)
@@ -63,6 +64,9 @@ class Memory:
             self.kept, summary = await self.compactor.compact_input(self.messages, force=force)
         except RuntimeError as error:
             if not isinstance(error, RefusedError | FaultError) and not freed_too_little(error):
+                if type(error) is RuntimeError:
+                    # Where our agent is a step of a user's solver, a bare error would pass for the user's.
+                    raise FaultError(Blame.OTHER, f"A compaction failed: {describe(error)}") from error
                 raise
             warn_once(logger, "A compaction failed, and its agent went on without. The transcript says why.")
             return False

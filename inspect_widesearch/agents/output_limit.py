@@ -22,10 +22,14 @@ class OutputLimit:
     """For one request. `ours` is the limit to send, or None to leave it to the user and the provider."""
 
     def __init__(self, model: Model, config: GenerateConfig) -> None:
-        settings = settings_in_force(model, config)
+        in_force = settings_in_force(model, config)
+        settings = in_force or model.config.merge(config)
         self.model, self.users = model, settings.max_tokens
-        self.is_open = not self.users and not any(
-            "max" in k and "tokens" in k for k in settings.extra_body or ()
+        # A limit of ours must never replace the user's, so none is sent while the run's settings are unknown.
+        self.is_open = (
+            in_force is not None
+            and not self.users
+            and not any("max" in k and "tokens" in k for k in settings.extra_body or ())
         )
         self.default = model.api.max_tokens_for_config(settings) or model.api.max_tokens()
         # Bedrock's defaults are the most that each model takes.
