@@ -5,7 +5,6 @@ from itertools import pairwise
 import pytest
 from inspect_ai.agent import agent, react
 from inspect_ai.model import get_model
-from inspect_ai.tool import think
 
 from inspect_widesearch import task_tools
 from support.model_server import (
@@ -155,7 +154,7 @@ def test_an_agent_that_keeps_sending_a_refused_request_is_ended(trial):
     def stubborn():
         async def execute(state):
             while True:
-                await get_model().generate(state.messages, [think()])
+                await get_model().generate(state.messages, [task_tools()])
 
         return execute
 
