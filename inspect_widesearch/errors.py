@@ -1,15 +1,18 @@
-"""The errors that cross from one part of the package to another."""
+"""Defines the errors that are raised in one package and handled in another."""
 
 import unicodedata
 
 import click
 
 FAILURES_IN_A_ROW = 20
-"""After this many trials or answers that were lost to a fault, work stops."""
+"""A run, a regrading or an audit stops once this many trials or requests in a row were lost to a fault."""
 
 
 def one_line(text: str) -> str:
-    """With escapes for the characters that move a terminal's cursor, end a line or reverse what follows."""
+    """Return the text in a form that is safe to print as one line of a terminal.
+
+    Characters that would move the cursor, end the line or reverse the text after them are written as escapes.
+    """
     return "".join(
         char.encode("unicode_escape").decode()
         if unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp")
@@ -25,7 +28,7 @@ class InputError(click.ClickException, ValueError):
     """
 
     def format_message(self) -> str:
-        """As it is printed. It may quote an id or a name from the user's files."""
+        """Return the message for printing. It is escaped, since it may quote names from the user's files."""
         return "\n".join(map(one_line, self.message.split("\n")))
 
 

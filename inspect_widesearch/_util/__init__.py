@@ -1,1 +1,1 @@
-"""Plumbing that several rooms share: options, checks before a run, keys, the cache folder."""
+"""Holds plumbing that several packages share: options, checks before a run, keys, text and paths."""

@@ -1,4 +1,4 @@
-"""Runs calls side by side, without the exception groups and log spans of the usual ways."""
+"""Runs calls concurrently, without anyio's exception groups and without adding spans to Inspect's log."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar

@@ -8,16 +8,16 @@ from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
 _SHORTEST_KEY = 8
-"""A shorter value is no key, and hiding it would damage honest text."""
+"""A shorter value is not treated as a key, since hiding it would damage ordinary text."""
 
-# A proxy's address may lack its scheme.
+# A proxy's URL may lack its scheme.
 _USER_AND_PASSWORD = re.compile(r"(?:\w+://)?([^/:]*)(?::([^/]*))?@")
 
 _secrets: set[str] = set()
 
 
 def spellings(keys: Iterable[str | None]) -> set[str]:
-    """Each key as it is, and as it would stand in an address or in JSON that escapes slashes."""
+    """Return each key as it is, as it would stand in a URL, and as JSON that escapes slashes writes it."""
     return {
         form
         for key in keys
@@ -26,11 +26,16 @@ def spellings(keys: Iterable[str | None]) -> set[str]:
     }
 
 
-def secrets_in_address(address: str | None) -> list[str]:
-    """The password of `user:password@host`, alone and in the `Basic <base64>` header that a client sends."""
-    if not (found := _USER_AND_PASSWORD.match(address or "")):
+def secrets_in_address(url: str | None) -> list[str]:
+    """Return the forms in which the password of a URL such as `user:password@host` could show up.
+
+    One of them is the base64 that a client sends in its `Authorization: Basic` header.
+    """
+    found = _USER_AND_PASSWORD.match(url or "")
+    if not found:
         return []
-    user, password = found[1], found[2] or ""
+    user = found[1]
+    password = found[2] or ""
     pair = f"{unquote(user)}:{unquote(password)}"
     # In `token@host`, the user's name is the secret.
     secret = password or user
@@ -43,15 +48,15 @@ def proxy_secrets() -> list[str]:
 
 
 def keep_secret(values: Iterable[str]) -> None:
-    """From now on, `hide_secrets` and every log handler hide these."""
+    """Register these values, so that `hide_secrets` and the current log handlers hide them from now on."""
     _secrets.update(spellings(values))
     for handler in logging.getLogger().handlers + logging.getLogger("inspect_ai").handlers:
         handler.addFilter(_hide_in_record)
 
 
-def keep_address_secret(address: str) -> None:
-    """Hide the password in a service's address, and that of any proxy on the way to it."""
-    keep_secret([*secrets_in_address(address), *proxy_secrets()])
+def keep_address_secret(url: str) -> None:
+    """Hide the password in a service's url, and that of any proxy on the way to it."""
+    keep_secret([*secrets_in_address(url), *proxy_secrets()])
 
 
 def keep_proxies_secret() -> None:
@@ -66,14 +71,17 @@ def hide_secrets(text: str, secrets: Iterable[str] = _secrets) -> str:
 
 
 def describe(error: BaseException) -> str:
-    """An error in brief, without the exception groups around it and without keys."""
+    """Return an error's type and message, without keys and without the exception groups around it."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     return hide_secrets(f"{type(error).__name__}: {error}")[:1000]
 
 
 def _hide_in_record(record: logging.LogRecord) -> bool:
-    record.msg, record.args = hide_secrets(record.getMessage()), None
+    record.msg = hide_secrets(record.getMessage())
+    record.args = None
     if record.exc_info and record.exc_info[1]:
-        record.msg, record.exc_info = f"{record.msg} ({describe(record.exc_info[1])})", None
+        # A traceback would print the error's own message, so a safe description replaces it.
+        record.msg += f" ({describe(record.exc_info[1])})"
+        record.exc_info = None
     return True

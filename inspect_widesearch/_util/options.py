@@ -1,4 +1,4 @@
-"""Task options. Each is written once, as a field of a dataclass, and signatures and flags derive from it."""
+"""Declares task options. Each is one field of a dataclass, from which tasks and commands take it."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -12,29 +12,35 @@ from inspect_widesearch.errors import InputError
 
 T = TypeVar("T")
 Check = Callable[[str, Any], object]
-"""Takes an option's name and value, and raises InputError if the value will not do."""
+"""A check takes an option's name and value, and raises InputError if the value is not valid."""
 
 
 def option(default: Any, about: str, check: Check | None = None) -> Any:
-    """A field of an `Options` class. Where the default is None, None passes without the check."""
+    """Declare a field of an `Options` class. If the default is None, the value None is not checked."""
     return field(default=default, metadata={"about": about, "check": check})
 
 
 @dataclass(frozen=True)
 class Options:
-    """A group of options that belong together."""
+    """A subclass of this holds a group of options that belong together."""
 
     @classmethod
     def among(cls, values: Mapping[str, Any]) -> Self:
+        """Make the group from those of the values that are its fields, and ignore the rest."""
         return cls(**{f.name: values[f.name] for f in fields(cls) if f.name in values})
 
     def checks(self) -> list[Callable[[], object]]:
-        """Each raises InputError. A group adds those that look at several options, or at the machine."""
-        return [
-            partial(f.metadata["check"], f.name, value)
-            for f in fields(self)
-            if f.metadata["check"] and not ((value := getattr(self, f.name)) is f.default is None)
-        ]
+        """Return a function for each check of these options. It raises InputError if the check fails.
+
+        A subclass adds the checks that look at several options together, or at the machine.
+        """
+        checks: list[Callable[[], object]] = []
+        for each in fields(self):
+            value = getattr(self, each.name)
+            is_unset = value is None and each.default is None
+            if each.metadata["check"] and not is_unset:
+                checks.append(partial(each.metadata["check"], each.name, value))
+        return checks
 
 
 def count(name: str, value: object) -> None:
@@ -56,7 +62,10 @@ def one_of(*choices: str) -> Check:
 
 
 def takes(*groups: type[Options], **defaults: Any) -> Callable[[Callable[..., T]], Callable[..., T]]:
-    """Give a function of `**options` a signature of the groups' fields, from which Inspect reads a task's."""
+    """Decorate a function of `**options` so that it has a keyword parameter for each field of the groups.
+
+    Inspect reads a task's options from its signature. `defaults` replaces the defaults of some fields.
+    """
     options = [f for group in groups for f in fields(group)]
     kind = inspect.Parameter.KEYWORD_ONLY
     signature = inspect.Signature(

@@ -9,12 +9,13 @@ T = TypeVar("T")
 
 
 class Preflight:
-    """Collects the errors of several checks, so that the user can mend them all at once."""
+    """Collects the errors of several checks, so that the user can fix them all at once."""
 
     def __init__(self) -> None:
         self.missing: list[str] = []
 
     def check(self, check: Callable[[], T]) -> T | None:
+        """Return the check's result. If it raises InputError, record the message and return None."""
         try:
             return check()
         except InputError as error:

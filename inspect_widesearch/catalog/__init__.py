@@ -1,4 +1,4 @@
-"""The benchmarks: one value for each, in a file of its own, and their datasets."""
+"""Defines the benchmarks, each as one `Benchmark` in a file of its own, and loads their datasets."""
 
 from inspect_widesearch.catalog.benchmark import Benchmark, Published
 from inspect_widesearch.catalog.load import Dataset, load_dataset, load_problems

@@ -1,4 +1,4 @@
-"""What a benchmark is."""
+"""Defines `Benchmark`, which holds all that differs from one benchmark to another."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -16,13 +16,13 @@ BY_TIER = {"tier": TIERS}
 
 @dataclass(frozen=True)
 class Published:
-    """One system's results, as its source gives them. None was measured by this project."""
+    """This holds one system's results as their source gives them. This project measured none of them."""
 
     system: str
     figures: Mapping[str, float]
-    """Percentages by `metric/statistic`, such as `item_f1/avg`."""
+    """The figures are percentages, keyed by `metric/statistic`, such as `item_f1/avg`."""
     trials: int | None
-    """The N of Avg@N, Max@N and Pass@N, or None where the source does not say."""
+    """This is the N of Avg@N, Max@N and Pass@N, or None if the source does not say."""
     source: str
     setting: str
 
@@ -30,7 +30,7 @@ class Published:
 def published(
     columns: str, rows: Mapping[str, Sequence[float]], *, trials: int | None, source: str, setting: str
 ) -> tuple[Published, ...]:
-    """The rows of one table, whose `columns` are separated by spaces."""
+    """Return the results in one published table. `columns` names its figures, separated by spaces."""
     return tuple(
         Published(system, dict(zip(columns.split(), row, strict=True)), trials, source, setting)
         for system, row in rows.items()
@@ -40,18 +40,19 @@ def published(
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Benchmark:
     id: str
-    """The task's name, and a sample's `metadata["benchmark"]`."""
+    """The id is the task's name, and a sample's `metadata["benchmark"]`."""
     title: str
     hubs: Mapping[str, str] = field(default_factory=dict)
-    """The repository on each hub."""
+    """This gives the dataset's repository on each hub that has it."""
     layout: Layout | None = None
-    """Of its files, if it is published as files."""
+    """The layout says how the dataset's files are arranged. A generated benchmark has none."""
     generators: Mapping[str, Callable[[str], Iterable[Problem]]] = field(default_factory=dict)
-    """By the word before the colon, what makes the problems of `data` such as `synthetic:7`."""
+    """A generator makes the problems for `data` such as `synthetic:7`. Its key is the word before the colon.
+    """
     judge_prompts: JudgePrompts | None = None
-    """Those of its reference code, which serve whenever its rules do."""
+    """These prompts of the reference code are used whenever this benchmark's rules are, by any task."""
 
-    # The task's defaults.
+    # These are the defaults of the task's options.
     default_data: str
     rules: str
     prompts: str
@@ -60,37 +61,42 @@ class Benchmark:
 
     headline: str
     metrics: tuple[str, ...]
-    """Those of the paper's table, in its order."""
+    """These are the metrics of the paper's table, in its order."""
     scopes: Mapping[str, tuple[str, ...]]
-    """The labels by which results are broken down, each with the values that every summary lists."""
+    """Results are broken down by these labels. Each comes with the values that every summary lists."""
     set_sizes: tuple[int, ...]
-    """The largest set of each group but the last."""
+    """Reports group tasks by their number of gold rows. (15, 30) makes three groups: to 15, to 30, more."""
     published: tuple[Published, ...]
     leak_signs: tuple[LeakSign, ...]
 
     @property
     def known_copies(self) -> re.Pattern[str]:
-        """Search an address with this to learn whether it leads to a known copy of the gold."""
-        return re.compile("|".join(sign.pattern for sign in self.leak_signs if sign.is_address), re.I)
+        """Return a pattern that is found in any URL that leads to a known copy of the gold."""
+        return re.compile("|".join(sign.pattern for sign in self.leak_signs if sign.is_url), re.I)
 
     def headline_under(self, rules: str) -> str:
-        """The benchmark's headline, or the rule set's own where that gives no such metric."""
+        """Return the benchmark's headline metric, or the rule set's own if these rules do not compute it."""
         rule_set = rule_set_named(rules)
         return self.headline if self.headline in rule_set.metrics else rule_set.headline
 
     def scopes_of(self, tasks: Sequence[Mapping[str, object]]) -> Mapping[str, tuple[str, ...]]:
-        """The scopes of a run, given each task's labels and language, or its sample's metadata.
+        """Return the labels by which a run is broken down, given each task's labels or sample metadata.
 
-        Any task can run a user's own set, which may lack the benchmark's labels or have tiers of its own.
+        Any task can run a user's own set, which may lack the benchmark's labels or have tiers of its own. If
+        the tasks carry none of the labels, the run is broken down by language.
         """
         carried = {label for task in tasks for label, value in task.items() if value}
         scopes = {**self.scopes, **({} if "tier" in self.scopes else BY_TIER)}
         return {label: values for label, values in scopes.items() if label in carried} or BY_LANGUAGE
 
     def tasks_by_scope(self, problems: Collection[Problem]) -> dict[str, list[str]]:
-        """For a log's header. By it a report tells the whole run of a scope, such as `en`, from a part."""
+        """Return the ids of the tasks in each scope, such as `en`.
+
+        A log's header stores this, so that a report can tell whether a run covered a whole scope.
+        """
         tasks: dict[str, list[str]] = {}
         for label in self.scopes_of([problem.labels for problem in problems]):
-            for problem in (problem for problem in problems if label in problem.labels):
-                tasks.setdefault(problem.labels[label], []).append(problem.id)
+            for problem in problems:
+                if label in problem.labels:
+                    tasks.setdefault(problem.labels[label], []).append(problem.id)
         return tasks

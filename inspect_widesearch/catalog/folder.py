@@ -1,4 +1,4 @@
-"""A folder of tasks, in whichever layout it has."""
+"""Reads a folder of tasks, in whichever layout it has."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -34,18 +34,21 @@ def layout_of(folder: Path) -> Layout:
 
 
 def scan(folder: Path) -> tuple[list[Entry], list[InputError]]:
-    """The tasks that can be read, and the fault of each one that cannot."""
+    """Return the tasks that can be read, and an error for each one that cannot."""
     return split_faults(layout_of(folder).read(folder))
 
 
 def split_faults(results: Iterable[Entry | InputError]) -> tuple[list[Entry], list[InputError]]:
+    """Return the entries and the errors apart. An entry whose id is already taken becomes an error."""
     entries: dict[str, Entry] = {}
     faults = []
     for result in results:
         if isinstance(result, InputError):
             faults.append(result)
+            continue
         # Ids name files, and some file systems ignore case.
-        elif (first := entries.setdefault(result.problem.id.casefold(), result)) is not result:
+        first = entries.setdefault(result.problem.id.casefold(), result)
+        if first is not result:
             faults.append(
                 InputError(
                     f"{result.file}, task {result.problem.id}: an earlier task has the id "
@@ -56,7 +59,10 @@ def split_faults(results: Iterable[Entry | InputError]) -> tuple[list[Entry], li
 
 
 def read_folder(folder: Path) -> list[Entry]:
-    """Every task, or an error: a score over some of the tasks would pass for a score over all."""
+    """Return every task, or raise InputError if any cannot be read.
+
+    A faulty task is never skipped, since a score over some of the tasks would pass for a score over all.
+    """
     entries, faults = scan(folder)
     if faults:
         lines = [str(fault) for fault in faults[:FAULTS_SHOWN]]
@@ -67,6 +73,7 @@ def read_folder(folder: Path) -> list[Entry]:
 
 
 def make_folder(folder: Path) -> None:
+    """Create the folder if need be, and raise InputError if it cannot be written to."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()

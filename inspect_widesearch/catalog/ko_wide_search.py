@@ -1,4 +1,4 @@
-"""Ko-WideSearch: 228 Korean tasks in three tiers."""
+"""Defines Ko-WideSearch, which has 228 Korean tasks in three tiers."""
 
 from inspect_widesearch.catalog.benchmark import BY_TIER, Benchmark, published
 from inspect_widesearch.catalog.datasets import sealed

@@ -1,4 +1,4 @@
-"""From a hub's name or a folder to a benchmark's problems."""
+"""Loads a benchmark's problems from a hub, a generator or a folder."""
 
 import os
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ class Dataset:
     fingerprint: str
     location: str
     built_on: dict[str, str] = field(default_factory=dict)
-    """For each task that was built on a frozen web, by id: the archives' identity."""
+    """This gives the frozen web's identity for each task that was built on one, by the task's id."""
 
     @property
     def sealed(self) -> bool:
@@ -40,13 +40,15 @@ class Dataset:
 
 
 def load_dataset(data: Data, benchmark: str | None = None) -> Dataset:
-    """Every task in `data`, which is `modelscope`, `huggingface`, `synthetic:SEED` or a folder in any layout.
+    """Load every task in `data`: `modelscope`, `huggingface`, `synthetic:SEED` or a folder in any layout.
 
-    The benchmark defaults to WideSearch on a hub, and for a folder to the one published in its layout.
+    On a hub the benchmark defaults to WideSearch. For a folder it defaults to the benchmark that is published
+    in the folder's layout.
     """
     chosen = benchmark_named(benchmark) if benchmark else None
     word, colon, _ = str(data).partition(":")
-    if colon and (maker := next((b for b in BENCHMARKS.values() if word in b.generators), None)):
+    maker = next((each for each in BENCHMARKS.values() if word in each.generators), None)
+    if colon and maker:
         made = {problem.id: problem for problem in maker.generators[word](str(data))}
         return Dataset(chosen or maker, made, fingerprint(made.values()), str(data))
     if isinstance(data, str) and data in HUBS:
@@ -55,7 +57,8 @@ def load_dataset(data: Data, benchmark: str | None = None) -> Dataset:
         location = f"{data}:{chosen.hubs[data]}"
     else:
         folder = Path(data).expanduser()
-        entries, location = read_folder(folder), str(folder)
+        entries = read_folder(folder)
+        location = str(folder)
         chosen = chosen or native_benchmark(folder)
     problems = {entry.problem.id: entry.problem for entry in entries}
     built_on = {entry.problem.id: entry.built_on for entry in entries if entry.built_on}
@@ -78,15 +81,15 @@ def _read_hub(hub: str, benchmark: Benchmark) -> list[Entry]:
 
 
 def native_benchmark(folder: Path) -> Benchmark:
-    """The default for a folder whose user has named no benchmark."""
+    """Return the benchmark that is published in this folder's layout."""
     return next(b for b in BENCHMARKS.values() if b.layout is layout_of(folder))
 
 
 def load_problems(data: Data, benchmark: str | None = None) -> dict[str, Problem]:
-    """A dataset's problems, by id.
+    """Return a dataset's problems, by id.
 
     Args:
         data: `modelscope`, `huggingface`, `synthetic:SEED`, or a folder in any layout.
-        benchmark: Whose repository to take from a hub, by its task's name. WideSearch's by default.
+        benchmark: The name of the task whose dataset to download from a hub. It defaults to `wide_search`.
     """
     return load_dataset(data, benchmark).problems

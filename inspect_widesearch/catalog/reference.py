@@ -1,4 +1,4 @@
-"""A file of a benchmark's reference code, from which prompts are read. It is parsed and never run."""
+"""Reads prompts out of a benchmark's reference code. The code is parsed and never run."""
 
 import ast
 import hashlib
@@ -14,6 +14,8 @@ GITHUB = "https://raw.githubusercontent.com"
 
 @dataclass(frozen=True)
 class ReferenceFile:
+    """This names one Python file on GitHub, pinned by its commit and its hash."""
+
     repository: str
     commit: str
     path: str
@@ -27,21 +29,22 @@ class ReferenceFile:
         )
 
     def download(self) -> Path:
-        """The folder that holds the file, at its path, as a checkout would."""
-        from inspect_ai.util import download  # Not at the top: `load_problems` must load no Inspect.
+        """Download the file unless it is cached, and return the folder in which it lies as in a checkout."""
+        # This is imported late, because `load_problems` must work without importing Inspect.
+        from inspect_ai.util import download
 
         folder = cache_dir() / "prompts" / self.commit
-        address = f"{GITHUB}/{self.repository}/{self.commit}/{self.path}"
+        url = f"{GITHUB}/{self.repository}/{self.commit}/{self.path}"
         try:
-            download(address, self.sha256, folder / self.path, timeout=20)
+            download(url, self.sha256, folder / self.path, timeout=20)
         except Exception as error:
             raise InputError(
-                f"Cannot download the official prompts from {address} ({error}). {self.alternatives}"
+                f"Cannot download the official prompts from {url} ({error}). {self.alternatives}"
             ) from error
         return folder
 
     def read(self, folder: Path, names: list[str]) -> tuple[list[str], bool]:
-        """The named strings (see `_strings`), and whether the file is the one that we pinned."""
+        """Return the strings with these names (see `_strings`), and whether the file is the pinned one."""
         try:
             source = (folder / self.path).read_text("utf-8-sig")
             strings = _strings(ast.parse(source))
@@ -58,20 +61,20 @@ class ReferenceFile:
 
 @dataclass(frozen=True)
 class JudgePrompts:
-    """The prompts of one benchmark's judge, each under the name of its field in `PromptSet`."""
+    """This says where one benchmark's judge prompts are. Its mappings are keyed by `PromptSet`'s fields."""
 
     file: ReferenceFile
     names: Mapping[str, str]
-    """What each is called in the file."""
+    """This gives each prompt's name in the file."""
     builtin: Mapping[str, str] = field(default_factory=dict)
-    """Our own text for those that only this benchmark has."""
+    """This gives our own text for the prompts that only this benchmark has."""
 
 
 def _strings(module: ast.Module) -> dict[str, str]:
-    """The module's string constants by name, and two kinds of string inside its functions.
+    """Return the module's string constants by name, and two kinds of string from inside its functions.
 
-    `FUNCTION()` names the function's first f-string, as a template for `str.format`.
-    `FUNCTION:VARIABLE+=` names the constant that the function adds to that variable.
+    `FUNCTION()` names the function's first f-string, as a template for `str.format`. `FUNCTION:VARIABLE+=`
+    names the constant that the function adds to that variable.
     """
     found = {}
     for statement in module.body:

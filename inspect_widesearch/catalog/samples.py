@@ -1,4 +1,4 @@
-"""Each benchmark as an Inspect dataset, for use in other evals."""
+"""Offers each benchmark as an Inspect dataset, for use in other evals."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ Filter = str | Sequence[str] | None
 
 
 def wide_search_dataset(data: Data = "modelscope", language: Filter = None) -> "MemoryDataset":
-    """WideSearch's tasks, or your own.
+    """Return WideSearch's tasks, or your own.
 
     Args:
         data: `modelscope`, `huggingface`, or a folder in any layout.
@@ -26,7 +26,7 @@ def wide_search_dataset(data: Data = "modelscope", language: Filter = None) -> "
 def ko_wide_search_dataset(
     data: Data = "huggingface", tier: Filter = None, category: Filter = None
 ) -> "MemoryDataset":
-    """Ko-WideSearch's tasks, or your own. The samples hold decrypted text, which must not be published.
+    """Return Ko-WideSearch's tasks, or your own. The samples hold decrypted text: do not publish it.
 
     Args:
         data: `huggingface`, or a folder in any layout.
@@ -39,7 +39,7 @@ def ko_wide_search_dataset(
 def deep_wide_search_dataset(
     data: Data = "huggingface", language: Filter = None, kind: Filter = None
 ) -> "MemoryDataset":
-    """DeepWideSearch's tasks. A sample's id may name the hidden entity, so keep it from the agent.
+    """Return DeepWideSearch's tasks. A sample's id may name the hidden entity, so keep it from the agent.
 
     Args:
         data: `huggingface`, or a folder in DeepWideSearch's layout.
@@ -52,10 +52,10 @@ def deep_wide_search_dataset(
 def synthetic_wide_search_dataset(
     seed: int = 0, language: Filter = None, tier: Filter = None, category: Filter = None
 ) -> "MemoryDataset":
-    """The tasks of one synthetic web. They can be answered only on the web of the same seed.
+    """Return the tasks of one synthetic web. They can be answered only on the web of the same seed.
 
     Args:
-        seed: Which web.
+        seed: The number from which the web and its tasks are generated.
         language: Keep only these languages.
         tier: Keep only these of `easy`, `medium` and `hard`.
         category: Keep only these categories.
@@ -65,20 +65,23 @@ def synthetic_wide_search_dataset(
 
 
 def load_samples(data: Data, benchmark: str, **filters: Filter) -> "MemoryDataset":
-    """Inspect's dataset of the tasks whose language and labels pass the filters."""
-    from inspect_ai.dataset import MemoryDataset  # Not at the top: `load_problems` must load no Inspect.
+    """Return an Inspect dataset of the tasks whose language and labels pass the filters."""
+    # This is imported late, because `load_problems` must work without importing Inspect.
+    from inspect_ai.dataset import MemoryDataset
 
     dataset = load_dataset(data, benchmark)
     problems = list(dataset.problems.values())
-    among = ""
+    applied: list[str] = []
     for label, wanted in filters.items():
         if wanted is not None:
-            problems = _keep(problems, label, wanted, f"No task in {dataset.location}{among}")
-            among += f"{' and' if among else ' with'} {label}={wanted}"
+            among = f"{dataset.location} with {' and '.join(applied)}" if applied else dataset.location
+            problems = _keep(problems, label, wanted, among)
+            applied.append(f"{label}={wanted}")
     return MemoryDataset(list(map(dataset.sample, problems)), name=benchmark, location=dataset.location)
 
 
-def _keep(problems: list[Problem], label: str, wanted: str | Sequence[str], none: str) -> list[Problem]:
+def _keep(problems: list[Problem], label: str, wanted: str | Sequence[str], among: str) -> list[Problem]:
+    """Return the problems with a wanted value of the label. `among` describes the problems for an error."""
     # Inspect's -T turns `2024` into a number and `a,b` into a list.
     values = [str(value) for value in wanted] if isinstance(wanted, list | tuple) else [str(wanted)]
     present = sorted({problem.labels[label] for problem in problems if label in problem.labels})
@@ -87,5 +90,5 @@ def _keep(problems: list[Problem], label: str, wanted: str | Sequence[str], none
             fix = (
                 f"Choose from: {', '.join(present)}." if present else f"None has a {label}: drop the option."
             )
-            raise InputError(f"{none} has the {label} {value!r}. {fix}")
+            raise InputError(f"No task in {among} has the {label} {value!r}. {fix}")
     return [problem for problem in problems if problem.labels.get(label) in values]

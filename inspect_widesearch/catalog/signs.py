@@ -1,4 +1,4 @@
-"""Signs that a text comes from an answer key, and those that every benchmark here shares."""
+"""Defines the signs that a text comes from an answer key, and lists those that all benchmarks share."""
 
 from dataclasses import dataclass
 
@@ -7,25 +7,25 @@ from dataclasses import dataclass
 class LeakSign:
     name: str
     word: str
-    """In lower case. A text without it is ruled out quickly, before the pattern is tried."""
+    """A text that lacks this lower-case word is ruled out quickly, before the pattern is tried."""
     pattern: str
-    """A regular expression, searched for without regard to case."""
-    is_address: bool = False
+    """This regular expression is searched for without regard to case."""
+    is_url: bool = False
 
 
 SLASH = r"(?:\\?/|%2f)"
-"""As it is written plainly, in JSON and in a query string."""
+"""This matches a slash as it is written plainly, in JSON, and in a query string."""
 
 _HOSTS = (
     r"huggingface\.co|hf\.co|hf-mirror\.com|hf:|modelscope\.(?:cn|ai)|github(?:usercontent)?\.com|gitee\.com"
     r"|jsdelivr\.net|github\.io"
 )
 ON_A_HUB = rf"(?:{_HOSTS})(?:{SLASH}[\w.-]{{0,60}}){{0,4}}?{SLASH}"
-"""An address on a site that hosts repositories, up to where a repository's name may start."""
+"""This matches a URL on a site that hosts repositories, up to where a repository's name may start."""
 
 
 def known_copy(word: str, pattern: str) -> LeakSign:
-    return LeakSign("a known copy of the dataset", word, pattern, is_address=True)
+    return LeakSign("a known copy of the dataset", word, pattern, is_url=True)
 
 
 SHARED_SIGNS = (

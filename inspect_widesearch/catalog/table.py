@@ -1,4 +1,4 @@
-"""The benchmarks by id, and which of them a sample belongs to."""
+"""Lists the benchmarks by id, and tells which of them a sample belongs to."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -26,7 +26,7 @@ def benchmark_named(name: str) -> Benchmark:
 
 
 def benchmark_of(metadata: Mapping[str, Any], run: "EvalSpec | None" = None) -> Benchmark:
-    """The benchmark of the sample that has this metadata. Pass its log's `eval` where there is one."""
+    """Return the benchmark of the sample with this metadata. `run` is its log's `eval`, if any."""
     if "benchmark" in metadata:
         return benchmark_named(metadata["benchmark"])
     # Version 1 logs do not record it. Both dataset builders named their dataset for the benchmark, but
@@ -34,4 +34,6 @@ def benchmark_of(metadata: Mapping[str, Any], run: "EvalSpec | None" = None) -> 
     tiered = "tier" in metadata
     if run and run.model.startswith("imported/") and tiered and metadata.get("language") == "ko":
         return KO_WIDE_SEARCH
-    return BENCHMARKS.get(run.dataset.name or "" if run else "", KO_WIDE_SEARCH if tiered else WIDE_SEARCH)
+    if run and run.dataset.name in BENCHMARKS:
+        return BENCHMARKS[run.dataset.name]
+    return KO_WIDE_SEARCH if tiered else WIDE_SEARCH

@@ -1,4 +1,4 @@
-"""The webs by name: the live one, ZIM archives and the synthetic one."""
+"""Opens a frozen web by its name, and lists the copies of the gold that the web tools block."""
 
 import re
 from collections.abc import Sequence
@@ -26,17 +26,20 @@ KNOWN_REPOSITORIES = (
     "github.com/OpenRouterTeam/search-benchmarks",
     "widesearch-seed.github.io",
 )
-"""The main ones of the known copies, for a search service that takes a list and no pattern."""
+"""These are the main known copies, for a search service that can block a list but not a pattern."""
 
 
 @cache
 def known_copies() -> re.Pattern[str]:
-    """Finds the address of any benchmark's gold, since one's repository may hold another's tasks."""
+    """Return a pattern for the URLs of every benchmark's gold. One's repository may hold another's tasks."""
     return re.compile("|".join(dict.fromkeys(b.known_copies.pattern for b in BENCHMARKS.values())), re.I)
 
 
 def known_copies_on(web: WebName | None) -> re.Pattern[str] | None:
-    """None for the synthetic web. It has no copy, and looking through its hits would slow every rollout."""
+    """Return the pattern of the URLs to block on this web, or None on the synthetic web.
+
+    The synthetic web has no copy of any gold, and searching its hits for one would slow every rollout.
+    """
     return None if _synthetic_name(web) else known_copies()
 
 
@@ -46,9 +49,13 @@ def _synthetic_name(name: WebName | None) -> str | None:
 
 
 def frozen_web(name: WebName) -> Web:
-    """`synthetic:SEED`, or one or more ZIM files. It is shared by the whole process, and needs no closing."""
-    if not (only := _synthetic_name(name)):
+    """Return the web that `synthetic:SEED`, or one or more ZIM files, stand for.
+
+    The whole process shares it, and it needs no closing.
+    """
+    synthetic = _synthetic_name(name)
+    if not synthetic:
         return open_archives(name)
     from inspect_widesearch.synthetic import synthetic_web
 
-    return synthetic_web(seed_in(only))
+    return synthetic_web(seed_in(synthetic))

@@ -1,4 +1,4 @@
-"""WideSearch: 200 English and Chinese tasks."""
+"""Defines WideSearch, which has 200 English and Chinese tasks."""
 
 from inspect_widesearch.catalog.benchmark import BY_LANGUAGE, Benchmark, published
 from inspect_widesearch.catalog.datasets import plain
@@ -15,7 +15,7 @@ AGENT_PROMPTS = {
     ("multi", "en"): "multi_agent_default_system_prompt_en",
     ("multi", "zh"): "multi_agent_default_system_prompt_zh",
 }
-"""By agent and language, what each system prompt is called in `AGENT_FILE`."""
+"""This gives, by agent and language, the name of each system prompt in `AGENT_FILE`."""
 JUDGE_PROMPTS = JudgePrompts(
     ReferenceFile(
         *_CODE,

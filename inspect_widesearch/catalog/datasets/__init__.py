@@ -1,4 +1,4 @@
-"""From a hub or a folder to problems, and back to files."""
+"""Reads problems from a hub or a folder, and writes them back to files."""
 
 from inspect_widesearch.catalog.datasets.layout import Layout
 from inspect_widesearch.catalog.datasets.plain import write_plain

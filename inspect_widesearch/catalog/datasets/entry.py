@@ -1,4 +1,4 @@
-"""A problem together with where it was read, and the reading of one file of them."""
+"""Defines `Entry`, which is a problem with the place it was read from, and reads a file of entries."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -22,7 +22,10 @@ def _names_a_file(text: str) -> str:
 
 
 def _language_code(text: str) -> str:
-    """The code picks the system prompt and the scope of the scores, so `English` must not pass."""
+    """Return the code in lower case, and refuse a name such as `English`.
+
+    The code chooses the system prompt, and the scope under which the task's scores are reported.
+    """
     if not re.fullmatch(r"[a-z]{2,3}([-_][a-z0-9]{2,8})*", text.lower()):
         raise ValueError("give a language's code, such as en, zh or pt-br")
     return text.lower()
@@ -37,22 +40,22 @@ Language = Annotated[Word, AfterValidator(_language_code)]
 class Entry:
     problem: Problem
     file: Path
-    """The file that holds the gold."""
+    """This file holds the gold."""
     row_numbers: tuple[int, ...]
-    """Where in it each gold row stands."""
+    """These are the numbers of the gold's rows in that file."""
     details: Mapping[str, Any] = field(default_factory=dict)
-    """What a sealed record holds that grading does not need: sources, date, exclusions and provenance."""
+    """These fields of a sealed record are not graded: `sources`, `as_of`, `exclusions` and `provenance`."""
 
     @property
     def built_on(self) -> str:
-        """The identity of the archives on which the task was built. Empty for the live web."""
+        """Return the identity of the frozen web on which the task was built, or "" for the live web."""
         return str((self.details.get("provenance") or {}).get("web") or "")
 
 
 def read_entries(
     path: Path, id_field: str, read: Callable[[dict[str, Any]], Entry]
 ) -> Iterator[Entry | InputError]:
-    """Each line's entry or else its fault, so that a caller can report every fault at once."""
+    """Yield each line's entry, or else its error, so that a caller can report every error at once."""
     try:
         lines = list(json_lines(path))
     except InputError as error:

@@ -1,4 +1,4 @@
-"""The `evaluation` field, which says in both layouts how a table is compared."""
+"""Reads and writes a task's `evaluation` field, which says in every layout how its table is compared."""
 
 from collections.abc import Mapping, Sequence
 from math import isfinite
@@ -14,6 +14,8 @@ Metric = Literal["exact_match", "number_near", "date_near", "url_match", "in_mat
 
 
 class Pipeline(BaseModel):
+    """A pipeline says how the cells of one column are prepared and compared."""
+
     preprocess: list[Literal["norm_str", "extract_number", "norm_date"]] = []
     metric: list[Metric] = Field(min_length=1, max_length=1)
     criterion: float | str | None = None
@@ -38,7 +40,10 @@ class Pipeline(BaseModel):
 
 
 def pipeline_for(format: str | None, is_key: bool) -> Pipeline:
-    """The `ko` rules go by a column's format. With these steps, the other rule sets can grade it too."""
+    """Return the pipeline that suits a column's format, such as `int` or `date:YYYY`.
+
+    The `ko` rules need only the format. The pipeline lets the other rule sets grade the column too.
+    """
     match (format or "").partition(":")[0].strip().lower():
         case "int" | "integer" | "float" | "number":
             tolerance = 0.0 if is_key else 0.05
@@ -61,7 +66,7 @@ class Evaluation(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def from_text(cls, value: object) -> object:
-        """The published files hold this object as a string of JSON."""
+        """Parse the field if it is a string of JSON, as it is in the published files."""
         return parse_object(value) if isinstance(value, str) else value
 
     @field_validator("unique_columns", "required")
@@ -83,6 +88,7 @@ class Evaluation(BaseModel):
 
     @property
     def numbers(self) -> list[str]:
+        """Return the names of the columns that are compared as numbers."""
         return [name for name in self.required if self.eval_pipeline[name].metric == ["number_near"]]
 
     def columns(self, labels: Sequence[str], formats: Mapping[str, str | None]) -> tuple[Column, ...]:
@@ -93,7 +99,7 @@ class Evaluation(BaseModel):
 
 
 def evaluation_of(problem: Problem) -> dict[str, Any]:
-    """The field as a file holds it."""
+    """Return the problem's `evaluation` field, as it is written to a file."""
     return {
         "unique_columns": list(problem.key),
         "required": [column.name for column in problem.columns],

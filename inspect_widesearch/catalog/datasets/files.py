@@ -1,4 +1,4 @@
-"""Reading the files that users bring: text, JSON Lines and tables."""
+"""Reads the files that users bring: text, JSON Lines and tables."""
 
 import csv
 import io
@@ -19,11 +19,11 @@ DELIMITERS = ",;\t"
 
 
 class MissingFileError(InputError):
-    """Told apart because downloading again may bring a missing file, and will not mend a faulty one."""
+    """A file is missing. Downloading again may fix that, which it would not do for a faulty file."""
 
 
 def read_text(path: Path, content: bytes | None = None) -> str:
-    """`content` is given for a file that had to be unpacked."""
+    """Return a UTF-8 file's text. A caller that has already read or unpacked the file passes `content`."""
     try:
         return (path.read_bytes() if content is None else content).decode("utf-8-sig")
     except FileNotFoundError:
@@ -38,8 +38,8 @@ def read_text(path: Path, content: bytes | None = None) -> str:
 
 
 def json_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, with their numbers."""
-    # Not splitlines(), which also splits at the U+2028 that a JSON string may hold.
+    """Yield each line that is not blank, with its number."""
+    # splitlines() would also split at U+2028, which a JSON string may hold.
     for number, line in enumerate(io.StringIO(read_text(path), newline=None), 1):
         if line.strip():
             yield number, line
@@ -48,6 +48,7 @@ def json_lines(path: Path) -> Iterator[tuple[int, str]]:
 def parse_object(text: str, **options: Any) -> dict[str, Any]:
     try:
         value = json.loads(text, **options)
+        # Encoding fails on half of a character, which would otherwise break a request or a log later.
         json.dumps(value, ensure_ascii=False, default=str).encode()
     except UnicodeEncodeError:
         raise InputError(
@@ -63,7 +64,10 @@ def parse_object(text: str, **options: Any) -> dict[str, Any]:
 
 
 def validated(shape: type[Shape], value: object, *within: str) -> Shape:
-    """The error names fields and never their values, which may be decrypted gold."""
+    """Return the value as a `shape`, or raise InputError.
+
+    The error names fields and never their values, which may be decrypted gold.
+    """
     try:
         return shape.model_validate(value)
     except ValidationError as error:
@@ -78,13 +82,13 @@ def validated(shape: type[Shape], value: object, *within: str) -> Shape:
 class Sheet:
     header: tuple[str, ...]
     rows: dict[int, tuple[str, ...]]
-    """By the number that a spreadsheet shows beside the row."""
+    """Each row is keyed by the number that a spreadsheet shows beside it."""
     delimiter: str
     left_out: tuple[str, ...] = ()
-    """The labels of the columns that `select` did not take."""
+    """These are the labels of the columns that `select` did not take."""
 
     def select(self, names: Sequence[str]) -> "Sheet":
-        """The named columns, in that order, without the rows that are empty in all of them."""
+        """Return the named columns, in that order, without the rows that are empty in all of them."""
         found = [column_name(label) for label in self.header]
         indexes = [found.index(name) for name in names]
         rows = {number: tuple(row[i] for i in indexes) for number, row in self.rows.items()}
@@ -99,7 +103,7 @@ class Sheet:
 def read_table(
     path: Path, names: Sequence[str], short_rows: bool = False, content: bytes | None = None
 ) -> Sheet:
-    """The table whose header has all of `names`. Titles, empty rows and repeated headers are left out.
+    """Return the table whose header has all of `names`, without titles, empty rows and repeated headers.
 
     With `short_rows`, a row may end after the last of `names`, and is padded.
     """
@@ -143,17 +147,19 @@ def _records(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[
 
 
 def _find_header(path: Path, text: str, names: Sequence[str]) -> tuple[str, int, list[str]]:
+    """Return the file's delimiter, and the number and the cells of the first row that has all the names."""
     nearest: list[str] = []
     for delimiter in DELIMITERS:
         # Only the start is read: under a wrong delimiter, one cell could exceed csv's size limit and raise.
         reader = csv.reader(io.StringIO(text[: csv.field_size_limit()], newline=""), delimiter=delimiter)
         for number, row in enumerate(reader, 1):
             found = [column_name(label) for label in row]
-            if repeated := [name for name in names if found.count(name) > 1 and set(names) <= set(found)]:
+            if not set(names) <= set(found):
+                nearest = max(nearest, [name for name in names if name in found], key=len)
+                continue
+            if repeated := [name for name in names if found.count(name) > 1]:
                 raise InputError(f"{path}, row {number}: two columns are named `{repeated[0]}`. Delete one.")
-            if set(names) <= set(found):
-                return delimiter, number, row
-            nearest = max(nearest, [name for name in names if name in found], key=len)
+            return delimiter, number, row
     lacking = ", ".join(f"`{name}`" for name in names if name not in nearest)
     raise InputError(
         f"{path}: the header lacks the required column {lacking}. Add it or correct its spelling. "

@@ -1,4 +1,4 @@
-"""Downloading a benchmark once, from ModelScope or Hugging Face."""
+"""Downloads a benchmark from ModelScope or Hugging Face, and keeps it for later runs."""
 
 import os
 import shutil
@@ -17,7 +17,10 @@ ANSWER_SECONDS = 15
 
 
 def _endpoint(variable: str) -> str | None:
-    """Each client reads its variable once, which may be before Inspect has loaded a .env file."""
+    """Return the mirror that this environment variable names, or None.
+
+    The hubs' clients read their variable only once, which may be before Inspect has loaded a .env file.
+    """
     return os.environ.get(variable, "").rstrip("/") or None
 
 
@@ -42,7 +45,7 @@ def _from_modelscope(repository: str, layout: Layout, folder: Path) -> None:
         def update(self, size: int) -> None:
             Watch.last_heard = monotonic()
 
-    # No file pattern: with one, the client drops the files at the root.
+    # No file pattern is given, because with one the client drops the files at the root.
     snapshot_download(
         repository,
         repo_type="dataset",
@@ -77,7 +80,7 @@ HUBS: dict[str, Callable[[str, Layout, Path], None]] = {
 
 
 def download(hub: str, benchmark: str, repositories: Mapping[str, str], layout: Layout) -> Path:
-    """The folder with the benchmark's files. The hub is asked only if no earlier run got them all."""
+    """Return the folder with the benchmark's files. The hub is asked only if no earlier run got them all."""
     others = "".join(f"`-T data={name}`, or " for name in repositories if name != hub)
     instead = f"use {others}`-T data=FOLDER` with a local copy"
     if hub not in repositories:
@@ -103,7 +106,8 @@ def download(hub: str, benchmark: str, repositories: Mapping[str, str], layout: 
             except Exception as error:  # The clients' errors share no narrower class.
                 cause = str(error)[:500] or type(error).__name__
                 raise InputError(f"{failed} to continue, or {instead}.\nCause: {cause}") from error
-            if lacking := lacking_tasks(partial, layout) or _lacking_gold(partial, layout):
+            lacking = lacking_tasks(partial, layout) or _lacking_gold(partial, layout)
+            if lacking:
                 # Hugging Face's client keeps its listing in there, and would trust a short one for ever.
                 shutil.rmtree(partial, ignore_errors=True)
                 raise InputError(f"{failed}, or {instead}.\nCause: {lacking}")
@@ -112,7 +116,10 @@ def download(hub: str, benchmark: str, repositories: Mapping[str, str], layout: 
 
 
 def lacking_tasks(folder: Path, layout: Layout) -> str | None:
-    """Both clients take an empty or short listing for the whole repository."""
+    """Return a message that names a task file which the download lacks, or None if it has them all.
+
+    Neither hub's client notices when the hub sends an empty or incomplete list of files.
+    """
     absent = [name for name in layout.task_files if not (folder / name).exists()]
     return f"The download lacks {absent[0]}." if absent else None
 

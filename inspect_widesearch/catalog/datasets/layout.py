@@ -1,4 +1,4 @@
-"""How a dataset's files are arranged."""
+"""Defines `Layout`, which says how a dataset's files are arranged and how to read them."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

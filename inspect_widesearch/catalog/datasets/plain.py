@@ -1,4 +1,4 @@
-"""WideSearch's layout: `widesearch.jsonl`, and one CSV of gold for each task."""
+"""Reads and writes WideSearch's layout: `widesearch.jsonl`, and one CSV of gold for each task."""
 
 import json
 import os
@@ -62,7 +62,7 @@ def with_gold(record: PlainRecord, gold_folder: Path) -> Entry:
 
 
 def write_plain(folder: str | os.PathLike[str], problems: Iterable[Problem]) -> None:
-    """Write problems in WideSearch's layout, replacing files of the same names. Fit for demos and tests."""
+    """Write problems in WideSearch's layout, as a demo or a test needs. Existing files are replaced."""
     Path(folder, GOLD).mkdir(parents=True, exist_ok=True)
     lines = []
     for problem in problems:

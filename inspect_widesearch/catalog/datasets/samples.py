@@ -1,4 +1,4 @@
-"""A problem as Inspect's sample."""
+"""Turns a problem into an Inspect sample."""
 
 from typing import TYPE_CHECKING
 
@@ -11,8 +11,9 @@ if TYPE_CHECKING:
 def to_sample(
     problem: Problem, fingerprint: str, benchmark: str | None = None, built_on: str | None = None
 ) -> "Sample":
-    """A sample that carries its whole problem, so that its log can be graded without the dataset."""
-    from inspect_ai.dataset import Sample  # Not at the top: `load_problems` must load no Inspect.
+    """Return a sample that carries its whole problem, so that its log can be graded without the dataset."""
+    # This is imported late, because `load_problems` must work without importing Inspect.
+    from inspect_ai.dataset import Sample
 
     key = " + ".join(problem.columns[i].label for i in problem.key_indexes)
     return Sample(

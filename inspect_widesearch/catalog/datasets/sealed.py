@@ -1,6 +1,7 @@
-"""Ko-WideSearch's layout: a JSON Lines file for each tier, its questions and gold encrypted.
+"""Reads and writes Ko-WideSearch's layout: a JSON Lines file for each tier, with encrypted text.
 
-The key is in the record. Sealing keeps gold away from crawlers and training sets, not from people.
+Each record holds its own key, the `canary`. So sealing keeps the questions and the gold away from crawlers
+and training sets, but not from people.
 """
 
 import base64
@@ -28,7 +29,7 @@ from inspect_widesearch.grading.problem import Problem
 TIERS = ("easy", "medium", "hard")
 FILES = tuple(f"{tier}.jsonl" for tier in TIERS)
 FORMAT_VERSION = 1
-"""Of the records that we write. The authors' records have none."""
+"""We write this version into our records. The records of Ko-WideSearch's authors have no version."""
 
 
 class SealedRecord(BaseModel):
@@ -66,7 +67,8 @@ def _entry(path: Path, fields: dict[str, Any]) -> Entry:
     try:
         # Decimal keeps a number as the file writes it: 1.50 stays 1.50.
         answer = validated(SealedGold, parse_object(text, parse_float=Decimal))
-        columns, gold = answer.read_columns(), answer.read_rows()
+        columns = answer.read_columns()
+        gold = answer.read_rows()
     except InputError as error:
         raise InputError(
             f"in the decrypted `answer`, {error} Correct the record, or report this message if the file "
@@ -149,15 +151,16 @@ def write_sealed(
     problems: Iterable[Problem],
     details: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> None:
-    """Write problems as the folder's sealed set, replacing the one that is there. Fit for demos and tests.
+    """Write problems as the folder's sealed set, replacing the one that is there.
 
-    Each problem needs a `tier` label of easy, medium or hard. Those without a `canary` share a fresh one.
-    `details` is by problem id, as in `Entry.details`.
+    Each problem needs a `tier` label of easy, medium or hard. Problems without a `canary` share a new one.
+    `details` gives, by problem id, what `Entry.details` holds.
     """
     fresh = new_canary()
     lines: dict[str | None, list[str]] = {tier: [] for tier in TIERS}
     for problem in problems:
-        if (tier := problem.labels.get("tier")) not in lines:
+        tier = problem.labels.get("tier")
+        if tier not in lines:
             raise InputError(f"Task {problem.id} has the tier {tier!r}. Use {', '.join(TIERS)}.")
         record = sealed_record(problem, problem.canary or fresh, (details or {}).get(problem.id, {}))
         lines[tier].append(json.dumps(record, ensure_ascii=False) + "\n")

@@ -1,6 +1,7 @@
-"""What a sealed record's `answer` decrypts to.
+"""Reads the object that a sealed record's `answer` decrypts to.
 
-A record of another shape is refused by its field. No message quotes a cell: the gold must not be posted.
+If the object has another shape, the error names the field. No message quotes a cell, since the gold must not
+be posted.
 """
 
 from decimal import Decimal
@@ -36,7 +37,7 @@ CellText = Annotated[str, BeforeValidator(cell_text)]
 
 class SealedRow(BaseModel):
     name: CellText | None
-    """The first key."""
+    """This is the row's value in the first key column."""
     attrs: dict[ColumnName, CellText]
 
 
@@ -57,7 +58,8 @@ class SealedGold(BaseModel):
         return [column_name(label) for label in self.columns]
 
     def read_columns(self) -> tuple[Column, ...]:
-        names, formats = self.names, self.column_specs or {}
+        names = self.names
+        formats = self.column_specs or {}
         if len(set(names)) < len(names) or not set(self.key_columns) <= set(names):
             raise InputError("field `columns` must name each column once, those of `key_columns` included.")
         if self.evaluation is None:
@@ -77,12 +79,15 @@ class SealedGold(BaseModel):
         return tuple(self._row(row, f"answer_set.{index}") for index, row in enumerate(self.answer_set))
 
     def _row(self, row: SealedRow, where: str) -> tuple[str, ...]:
-        names, first = self.names, self.key_columns[0]
+        names = self.names
+        first = self.key_columns[0]
         if row.name is None:
             raise InputError(f"field `{where}.name` is null, so the row has no key.")
         cells = {first: row.name} | row.attrs
         if cells[first] != row.name:
             raise InputError(f"field `{where}`: `name` and `attrs` disagree on `{first}`.")
-        if not set(self.key_columns) <= cells.keys() <= set(names):
+        lacks_a_key = any(name not in cells for name in self.key_columns)
+        has_unknown_column = any(name not in names for name in cells)
+        if lacks_a_key or has_unknown_column:
             raise InputError(f"field `{where}.attrs` lacks a key column, or has one that `columns` lacks.")
         return tuple(cells.get(name, NO_VALUE) for name in names)

@@ -1,4 +1,4 @@
-"""DeepWideSearch: 220 English and Chinese tasks whose subject must first be worked out."""
+"""Defines DeepWideSearch, which has 220 English and Chinese tasks whose subject must first be found."""
 
 from inspect_widesearch.catalog.benchmark import BY_LANGUAGE, Benchmark, published
 from inspect_widesearch.catalog.deep_wide_search.layout import KINDS, LAYOUT

@@ -1,4 +1,4 @@
-"""DeepWideSearch's layout: one JSON Lines file of tasks under `data/`, and one CSV of gold for each."""
+"""Reads DeepWideSearch's layout: one JSON Lines file of tasks under `data/`, and a CSV of gold for each."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,7 +17,7 @@ from inspect_widesearch.errors import InputError
 TASKS = "data/overall_20250916.jsonl"
 GOLD = "data/overall_20250916_tables"
 KINDS = ("deep2wide", "wide2deep")
-"""How a task was made, which its id starts with: from a deep question, or from a WideSearch task."""
+"""A task's id starts with its kind, which says whether it was made from a deep or a wide question."""
 
 
 class DeepRecord(plain.PlainRecord):

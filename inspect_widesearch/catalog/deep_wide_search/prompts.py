@@ -1,4 +1,4 @@
-"""The prompts of DeepWideSearch's judge, which add an entity check and a stricter criterion."""
+"""Holds the prompts of DeepWideSearch's judge, which add an entity check and a stricter criterion."""
 
 from inspect_widesearch.catalog.reference import JudgePrompts, ReferenceFile
 from inspect_widesearch.catalog.wide_search import JUDGE_PROMPTS as WIDE_SEARCH_PROMPTS

@@ -1,4 +1,4 @@
-"""The prompts of the agent and of the judge: the reference's, or our own."""
+"""Gives the prompts of the agent and of the judge, either from the reference code or our own."""
 
 from inspect_widesearch.catalog.prompts.builtin import BUILTIN, PromptSet
 from inspect_widesearch.catalog.prompts.official import load_prompts

@@ -1,4 +1,8 @@
-"""Our own prompts. They also serve wherever the reference has none: Korean, closed book, error classes."""
+"""Holds our own prompts.
+
+They are also used where the reference code has none: for Korean, for the closed-book agent, and for
+classifying errors.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,16 +10,16 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class PromptSet:
-    """System prompts by agent and language, and the judge's `str.format` templates."""
+    """A set holds the system prompts, by agent and language, and the judge's `str.format` templates."""
 
     name: str
     system: Mapping[tuple[str, str], str]
     align: str
     match: str
     entity: str = ""
-    """Asks whether `response` found the `entity` that `question` describes, if the rules check that."""
+    """This asks whether `response` found the `entity` that `question` describes. Only `deep` needs it."""
     strictness: str = ""
-    """Added to the criterion of every cell that is judged."""
+    """This text is added to the criterion of every cell that is judged."""
 
     def system_prompt(self, agent: str, language: str) -> str:
         return self.system.get((agent, language)) or BUILTIN.system[agent, "en"]

@@ -1,4 +1,4 @@
-"""The prompts of the benchmarks' own code, downloaded or read from a checkout."""
+"""Loads the prompts of the benchmarks' reference code, from a download or from a checkout."""
 
 import hashlib
 from dataclasses import replace
@@ -18,19 +18,32 @@ _FIELDS = {
 
 
 def load_prompts(prompts: str, rules: str = "official") -> PromptSet:
-    """The set named `official` or `builtin`, or the one in a checkout, for grading under these rules."""
+    """Return the prompts for grading under these rules.
+
+    `prompts` is `official`, `builtin`, or the folder of a checkout. The set is named `official` only if it
+    was read from the pinned files, and is otherwise named by a digest of its text.
+    """
     wanted = source = _BY_RULES.get(rules, JUDGE_PROMPTS)
     if prompts == BUILTIN.name:
         return replace(BUILTIN, **wanted.builtin)  # type: ignore[arg-type]
     checkout = None if prompts == "official" else Path(str(prompts)).expanduser()
-    # Only WideSearch's repository has prompts for the agent. With a checkout of another's, ours serve.
-    held = [other for other in _BY_RULES.values() if checkout and (checkout / other.file.path).exists()]
-    if checkout and held and JUDGE_PROMPTS not in held and not (checkout / AGENT_FILE.path).exists():
-        source = held[0]
+    # Only WideSearch's repository has prompts for the agent. With another's checkout, the agent gets ours.
+    in_checkout = [
+        other for other in _BY_RULES.values() if checkout and (checkout / other.file.path).exists()
+    ]
+    if (
+        checkout
+        and in_checkout
+        and JUDGE_PROMPTS not in in_checkout
+        and not (checkout / AGENT_FILE.path).exists()
+    ):
+        source = in_checkout[0]
         system: list[str] = []
-        also_pinned = source is wanted
+        rest_is_official = source is wanted
     else:
-        system, also_pinned = AGENT_FILE.read(checkout or AGENT_FILE.download(), list(AGENT_PROMPTS.values()))
+        system, rest_is_official = AGENT_FILE.read(
+            checkout or AGENT_FILE.download(), list(AGENT_PROMPTS.values())
+        )
     names = source.names
     texts, pinned = source.file.read(checkout or source.file.download(), list(names.values()))
     judge = dict(zip(names, texts, strict=True))
@@ -43,13 +56,14 @@ def load_prompts(prompts: str, rules: str = "official") -> PromptSet:
             )
     digest = hashlib.sha256(repr([*system, *texts]).encode()).hexdigest()
     return PromptSet(
-        name="official" if pinned and also_pinned else f"custom-{digest[:12]}",
+        name="official" if pinned and rest_is_official else f"custom-{digest[:12]}",
         system={**BUILTIN.system, **dict(zip(AGENT_PROMPTS, system, strict=False))},
         **judge,
     )
 
 
 def _takes(template: str, fields: tuple[str, ...]) -> bool:
+    """Return whether the template uses each of these fields, and no others."""
     try:
         filled = template.format(**{field: f"\0{field}" for field in fields})
     except (AttributeError, LookupError, TypeError, ValueError):
