@@ -1,4 +1,4 @@
-"""From topics to a sealed set."""
+"""Takes each topic through the steps and gates of a build, and seals the accepted tasks."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from inspect_widesearch.catalog.folder import is_sealed, read_folder, require_se
 from inspect_widesearch.errors import InputError
 
 TopicState = Accepted | Rejected | Step
-"""A step stands for a topic that is not finished."""
+"""The state of an unfinished topic is the step that it needs next."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Build:
     replies: Replies
     thresholds: Thresholds
     known: Mapping[str, str]
-    """Questions that a new one must not overlap, by name."""
+    """A new question must not overlap these questions, which are keyed by a name for messages."""
     out: Path
     overwrite: bool
 
@@ -34,14 +34,15 @@ class Build:
         """Ask for the replies that the logs lack, and write the accepted tasks."""
         require_sealable(self.out)
         outcomes = self._outcomes()
-        self._tasks_to_keep(outcomes)
+        self._tasks_to_keep(outcomes)  # This raises before any token is spent.
         if any(isinstance(outcome, Step) for outcome in outcomes.values()):
             self.replies.settings.require_ready()
         for kind in ROLES:
-            if steps := [o for o in outcomes.values() if isinstance(o, Step) and o.kind == kind]:
+            steps = [each for each in outcomes.values() if isinstance(each, Step) and each.kind == kind]
+            if steps:
                 self.replies.ask(kind, steps)
                 outcomes = self._outcomes()
-        # Again, since the folder may have been changed during the hours in between.
+        # The folder is checked again, since it may have been changed during the hours in between.
         kept = self._tasks_to_keep(outcomes)
         accepted = [outcome for outcome in outcomes.values() if isinstance(outcome, Accepted)]
         if accepted:
@@ -54,12 +55,14 @@ class Build:
         return outcomes
 
     def _outcomes(self) -> dict[Topic, TopicState]:
+        """Return each topic's state from the replies so far, rejecting questions that overlap another."""
         outcomes = {topic: anyio.run(decide, topic, self.replies, self.thresholds) for topic in self.topics}
         others = {name: shingles(question) for name, question in self.known.items()}
         # Of two questions that overlap, one that is already in the folder stays, or else the earlier topic's.
         released = {entry.problem.id for entry in self._released()}
         for topic in sorted(self.topics, key=lambda topic: topic.id not in released):
-            if isinstance(task := outcomes[topic], Accepted):
+            task = outcomes[topic]
+            if isinstance(task, Accepted):
                 overlap, other = nearest(task.problem.question, others)
                 if other and overlap >= self.thresholds.overlap:
                     outcomes[topic] = Rejected("new", f"the question overlaps {other} by {overlap:.2f}")
@@ -70,16 +73,19 @@ class Build:
 
     def _with_provenance(self, details: Mapping[str, Any]) -> dict[str, Any]:
         settings = self.replies.settings
-        marks = {"labels": ["model-built", "model-verified"]} | (
-            {"web": settings.web} if settings.web else {}
-        )
+        marks: dict[str, Any] = {"labels": ["model-built", "model-verified"]}
+        if settings.web:
+            marks["web"] = settings.web
         return {**details, "provenance": marks | dict(settings.models) | details["provenance"]}
 
     def _released(self) -> list[Entry]:
         return read_folder(self.out) if is_sealed(self.out) and not self.overwrite else []
 
     def _tasks_to_keep(self, outcomes: Mapping[Topic, TopicState]) -> list[Entry]:
-        """The folder's tasks. A build may add to them, but only `overwrite` lets it change or drop one."""
+        """Return the tasks that are already in the folder, or raise InputError if one would change.
+
+        A build may add tasks to a set, but only `overwrite` lets it change or drop one.
+        """
         ours = {o.problem.id: (o.problem, o.details) for o in outcomes.values() if isinstance(o, Accepted)}
         released = self._released()
         for entry in released:

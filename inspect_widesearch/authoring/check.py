@@ -1,4 +1,4 @@
-"""Finds what is wrong with a gold table that loads."""
+"""Finds the flaws in a gold table that loads, but whose scores could mislead."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,14 +9,17 @@ from inspect_widesearch.catalog.datasets.gold import DECIMAL_COMMA
 from inspect_widesearch.grading import RULES, GoldSummary, Grade, grade
 from inspect_widesearch.grading.problem import Problem
 
-_NOUNS = {"number": "one number or range", "date": "a date", "url": "an address"}
+_NOUNS = {"number": "one number or range", "date": "a date", "url": "a URL"}
 _TOTALS = ("total", "grand total", "sum", "合计", "总计", "합계", "총계")
 _DAY_OR_MONTH_FIRST = re.compile(r"0?(\d|1[0-2])[-/]0?(?!\1[-/])(\d|1[0-2])[-/](\d\d){1,2}")
 _SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|DIV/0!|NUM!|N/A|#{2,})|Err:5\d\d|\d(\.\d+)?E\+\d\d")
 
 
 class _SameTextJudge:
-    """Accepts text that differs only in white space and escaped pipes, as gold written as a table does."""
+    """This judge accepts text that differs only in white space and escaped pipes.
+
+    Those are the only changes that the gold undergoes when it is written as a Markdown table.
+    """
 
     async def align(self, values: Sequence[str], reference: Sequence[str]) -> Mapping[str, str]:
         known = {_bare(value): value for value in reference}
@@ -26,12 +29,12 @@ class _SameTextJudge:
         return [_bare(answer) == _bare(gold) for answer, gold in pairs]
 
     async def identifies(self, question: str, entity: str, answer: str) -> bool:
-        """The answer here is the gold itself, so the entity check passes."""
+        """Pass the entity check, since the answer here is the gold itself."""
         return True
 
 
 async def check_entry(entry: Entry, rules: str) -> list[str]:
-    """Each finding, with its file and row."""
+    """Return a message for each flaw of the task, which names its file and row."""
     where = (
         f"{entry.file}" if entry.file.stem == entry.problem.id else f"{entry.file}, task {entry.problem.id}"
     )
@@ -57,6 +60,7 @@ async def check_problem(problem: Problem, rules: str, row_numbers: Sequence[int]
 
 
 def _causes(problem: Problem, result: Grade, row_numbers: Sequence[int]) -> Iterator[str]:
+    """Yield the reasons why the gold, graded as an answer, did not get a perfect score."""
     numbers = dict(zip(problem.gold, row_numbers, strict=True))
     if not result.parsed:
         yield from result.notes
@@ -71,38 +75,40 @@ def _causes(problem: Problem, result: Grade, row_numbers: Sequence[int]) -> Iter
 
 def _columns(problem: Problem, rules: str) -> Iterator[str]:
     for column in problem.columns:
-        guided = isinstance(column.criterion, str) and column.criterion.strip()
-        if RULES[rules].needs_judge and column.metric == "llm_judge" and not guided:
+        has_criterion = isinstance(column.criterion, str) and bool(column.criterion.strip())
+        if RULES[rules].needs_judge and column.metric == "llm_judge" and not has_criterion:
             yield f"the column `{column.label}` has no criterion. Tell the judge what counts as right."
 
 
 def _keys(problem: Problem, summary: GoldSummary, row_numbers: Sequence[int]) -> Iterator[str]:
-    for r, row in enumerate(problem.gold):
-        for c in problem.key_indexes:
-            if row[c].strip() in ("", "/"):
-                yield f"row {row_numbers[r]} has no `{problem.columns[c].label}`, its key. Fill it in."
+    for row_index, row in enumerate(problem.gold):
+        for column_index in problem.key_indexes:
+            if row[column_index].strip() in ("", "/"):
+                label = problem.columns[column_index].label
+                yield f"row {row_numbers[row_index]} has no `{label}`, its key. Fill it in."
     if problem.gold[-1][0].strip(" :：").lower() in _TOTALS:
         yield f"row {row_numbers[-1]} looks like a total, and answers would have to give it too. Delete it."
     for rows in summary.same_key:
-        key = " | ".join(problem.gold[rows[0]][c] for c in problem.key_indexes)
+        key = " | ".join(problem.gold[rows[0]][column_index] for column_index in problem.key_indexes)
+        numbers = ", ".join(str(row_numbers[row_index]) for row_index in rows)
         yield (
-            f"rows {', '.join(str(row_numbers[r]) for r in rows)} repeat the key `{_short(key)}`. "
-            "Keep one, or choose a key that tells them apart."
+            f"rows {numbers} repeat the key `{_short(key)}`. Keep one, or choose a key that tells them apart."
         )
 
 
 def _cells(problem: Problem, summary: GoldSummary, row_numbers: Sequence[int]) -> Iterator[str]:
-    """One finding for each column and fault, since a column is often wrong in every row."""
+    """Yield one finding for each column and kind of fault, since a column is often wrong in every row."""
     unreadable = set(summary.unreadable)
-    for c, (column, kind) in enumerate(zip(problem.columns, summary.types, strict=True)):
+    for column_index, (column, kind) in enumerate(zip(problem.columns, summary.types, strict=True)):
         faults: dict[str, list[int]] = {}
-        for r, row in enumerate(problem.gold):
-            if fault := _fault(row[c].strip(), kind, (r, c) in unreadable):
-                faults.setdefault(fault, []).append(r)
+        for row_index, row in enumerate(problem.gold):
+            if fault := _fault(row[column_index].strip(), kind, (row_index, column_index) in unreadable):
+                faults.setdefault(fault, []).append(row_index)
         for fault, rows in faults.items():
-            numbers = ", ".join(str(row_numbers[r]) for r in rows)
-            example = _short(problem.gold[rows[0]][c])
-            yield f"row{'s' * (len(rows) > 1)} {numbers} of `{_short(column.label)}`: `{example}` {fault}"
+            numbers = ", ".join(str(row_numbers[row_index]) for row_index in rows)
+            example = _short(problem.gold[rows[0]][column_index])
+            noun = "rows" if len(rows) > 1 else "row"
+            yield f"{noun} {numbers} of `{_short(column.label)}`: `{example}` {fault}"
 
 
 def _fault(cell: str, kind: str, unreadable: bool) -> str | None:

@@ -1,4 +1,4 @@
-"""What the builder hands in, and the problem that it stands for."""
+"""Reads and checks the draft that the builder submits, and turns it into a problem."""
 
 from datetime import date
 from decimal import Decimal
@@ -49,7 +49,7 @@ class Draft(BaseModel):
         )
 
     def sourcing(self, problem: Problem) -> str:
-        """`cross_source` if some column of the problem needs a page besides those that list the set."""
+        """Return `exhaustive_only` if the key's sources give every column, and otherwise `cross_source`."""
         listing = {url for column in self.columns[: len(problem.key)] for url in column.sources}
         return "exhaustive_only" if listing.issuperset(self.sources(problem)) else "cross_source"
 
@@ -65,26 +65,27 @@ class Declined(BaseModel):
 
 
 def with_header(question: str, header: list[str]) -> str:
-    """We add the header to the question, not the builder, so that it always agrees with the gold."""
+    """Return the question with the table's header after it.
+
+    We add the header, and not the builder, so that it always agrees with the gold.
+    """
     return f"{question.strip()}\n\n{markdown_table(header)}"
 
 
 def read_draft(reply: str) -> Draft | Declined:
-    # Models often put a fence or a sentence around the object.
+    # Models often put a code fence or a sentence around the object.
     text = reply[max(reply.find("{"), 0) : reply.rfind("}") + 1]
     fields: dict[str, Any] = parse_object(text, parse_float=Decimal, strict=False)
     return validated(Declined, fields) if fields.get("impossible") else validated(Draft, fields)
 
 
 async def require_draft(topic: Topic, reply: str, frozen: Web | None = None) -> None:
-    """Raises an InputError that tells the builder what to correct."""
+    """Raise an InputError that tells the builder what to correct, if its reply is no usable draft."""
     draft = read_draft(reply)
     if isinstance(draft, Declined):
         return
-    if (
-        len({column_name(c.name) for c in draft.columns}) != topic.columns
-        or len(draft.columns) != topic.columns
-    ):
+    names = [column_name(column.name) for column in draft.columns]
+    if len(names) != topic.columns or len(set(names)) < len(names):
         raise InputError(f"`columns` must have exactly {topic.columns} entries, each with a name of its own.")
     for number, row in enumerate(draft.rows, 1):
         if len(row) != topic.columns or not all(map(str.strip, row)):

@@ -27,7 +27,7 @@ from inspect_widesearch.tools.use import ToolUse, added_up, read_tool_use
 
 @dataclass(frozen=True)
 class BuildSettings:
-    """The models and tools of a build, and the limits on each of its steps."""
+    """These are the models and tools of a build, and the limits on each of its steps."""
 
     models: Mapping[Role, str]
     tools: ToolOptions
@@ -38,7 +38,7 @@ class BuildSettings:
 
     @cached_property
     def web(self) -> str | None:
-        """The archives' identity, or None on the live web."""
+        """Return the frozen web's identity, or None on the live web."""
         return self.tools.web_identity()
 
     def key(self, step: Step) -> str:
@@ -52,16 +52,18 @@ class BuildSettings:
 
 
 class Replies:
-    """Every usable reply in a folder of logs, and why a step of this run has none."""
+    """This holds every usable reply in a folder of logs, and asks the models for those that are missing."""
 
     def __init__(self, settings: BuildSettings, log_dir: Path) -> None:
-        self.settings, self.log_dir = settings, log_dir
+        self.settings = settings
+        self.log_dir = log_dir
         self.failures: dict[Step, str] = {}
+        """This says why each step that failed in this run has no reply."""
         self.tools: dict[str, ToolUse] = {}
-        """How the tools fared in this run."""
+        """This counts each tool's calls and failures in this run."""
         self.unreadable: list[Path] = []
         self._texts: dict[str, str] = {}
-        # Names start with the time, so the first reply to a request is the one that stays.
+        # A log's name starts with its time, so the first reply to a request is the one that stays.
         for path in sorted(log_dir.glob("*.eval")):
             try:
                 self._keep(_samples(path))
@@ -73,13 +75,14 @@ class Replies:
 
     def ask(self, kind: Kind, steps: Sequence[Step]) -> None:
         """Run steps of one kind as one eval."""
-        settings, researches = self.settings, kind in WITH_TOOLS
+        settings = self.settings
+        has_tools = kind in WITH_TOOLS
         task = Task(
             name=f"build_{kind}",
             dataset=list(map(self._sample, steps)),
-            setup=settings.tools.setup() if researches else None,
+            setup=settings.tools.setup() if has_tools else None,
             solver=build_step(kind, settings.max_steps, settings.tools.web),
-            sandbox=settings.tools.sandbox_spec() if researches else None,
+            sandbox=settings.tools.sandbox_spec() if has_tools else None,
             config=GenerateConfig(max_retries=MAX_RETRIES),
             token_limit=settings.token_limit,
             time_limit=settings.time_limit,

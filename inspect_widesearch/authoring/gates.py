@@ -28,7 +28,7 @@ class Accepted:
     problem: Problem
     details: dict[str, Any]
     dropped: dict[str, float]
-    """The agreement on each column that was dropped."""
+    """This gives the verifier's agreement on each column that was dropped, by the column's label."""
 
 
 @dataclass(frozen=True)
@@ -40,30 +40,44 @@ class Rejected:
 async def decide(
     topic: Topic, reply: Callable[[Step], str | None], limits: Thresholds
 ) -> Accepted | Rejected | Step:
-    """The outcome of the first three gates, or the step whose reply they need next."""
-    if (written := reply(step := steps.draft(topic))) is None:
+    """Return the outcome of the gates `memory`, `complete` and `confirmed`, or the next step to run.
+
+    `reply` gives a step's logged reply, or None if it has none yet. The gate `new` compares topics with each
+    other, so `Build` applies it.
+    """
+    step = steps.draft(topic)
+    written = reply(step)
+    if written is None:
         return step
     draft = read_draft(written)
     if isinstance(draft, Declined):
         return Rejected("builder", draft.impossible)
     problem = draft.problem(topic)
 
-    if (remembered := reply(step := steps.recall(topic, problem))) is None:
+    step = steps.recall(topic, problem)
+    remembered = reply(step)
+    if remembered is None:
         return step
-    if (recall := await _recall(problem, remembered)) >= limits.memory:
+    recall = await _recall(problem, remembered)
+    if recall >= limits.memory:
         return Rejected("memory", f"a closed-book answer had {recall:.0%} of the cells")
 
-    if (listed := reply(step := steps.members(topic, problem))) is None:
+    step = steps.members(topic, problem)
+    listed = reply(step)
+    if listed is None:
         return step
     found = await grade(problem, listed, rules="ko")
-    if (membership := found.metrics["membership_f1"]) < limits.membership - 1e-9:
+    membership = found.metrics["membership_f1"]
+    if membership < limits.membership - 1e-9:
         return Rejected(
             "complete",
             f"membership F1 is {membership:.2f}: the verifier missed {len(found.missing)} of the builder's "
             f"{found.gold_rows} rows and found {len(found.extra)} others",
         )
 
-    if (looked_up := reply(step := steps.cells(topic, problem))) is None:
+    step = steps.cells(topic, problem)
+    looked_up = reply(step)
+    if looked_up is None:
         return step
     counts = await _right_cells(problem, looked_up)
     agreement = {label: _share(*counts[label]) for label in labels(problem)[topic.key_columns :]}
@@ -73,13 +87,14 @@ async def decide(
     if dropped:
         problem = without_columns(problem, dropped)
         # The closed-book answer may have passed the memory gate only by failing the dropped columns.
-        if (recall := await _recall(problem, remembered)) >= limits.memory:
+        recall = await _recall(problem, remembered)
+        if recall >= limits.memory:
             return Rejected(
                 "memory", f"a closed-book answer had {recall:.0%} of the confirmed columns' cells"
             )
-        if (
-            question := reply(step := steps.rewrite(topic, draft.question, labels(problem), [*dropped]))
-        ) is None:
+        step = steps.rewrite(topic, draft.question, labels(problem), [*dropped])
+        question = reply(step)
+        if question is None:
             return step
         problem = replace(problem, question=with_header(question, labels(problem)))
 
@@ -103,7 +118,10 @@ async def decide(
 
 
 def nearest(question: str, others: Mapping[str, frozenset[str]]) -> tuple[float, str]:
-    """The greatest Jaccard overlap with any of `others`, which are shingles by name, and that one's name."""
+    """Return the question's greatest overlap (Jaccard index) with any of `others`, and that one's name.
+
+    `others` holds the shingles of each other question, by its name.
+    """
     ours = shingles(question)
     return max(
         ((len(ours & theirs) / len(ours | theirs), name) for name, theirs in others.items()), default=(0, "")
@@ -111,7 +129,10 @@ def nearest(question: str, others: Mapping[str, frozenset[str]]) -> tuple[float,
 
 
 def shingles(question: str) -> frozenset[str]:
-    """Runs of characters, which unlike words need no spaces between them and so suit any language."""
+    """Return every run of five characters in the question, ignoring case, spaces and punctuation.
+
+    Unlike words, such runs need no spaces between them, and so suit any language.
+    """
     text = "".join(filter(str.isalnum, question.casefold()))
     return frozenset(text[i : i + SHINGLE] for i in range(max(1, len(text) - SHINGLE + 1)))
 
@@ -121,7 +142,10 @@ def percentages(shares: Mapping[str, float]) -> str:
 
 
 async def _right_cells(problem: Problem, reply: str) -> dict[str, tuple[int, int]]:
-    """For each column, the reply's right cells and the gold's cells. A row not found has none right."""
+    """Return, for each column, how many cells the reply has right and how many values the gold has.
+
+    A row that the reply lacks has no right cells.
+    """
     matched = (await grade(problem, reply, rules="ko")).matched
     absent = [column for _, column in RULES["ko"].summarise_gold(problem).absent]
     return {
@@ -131,8 +155,9 @@ async def _right_cells(problem: Problem, reply: str) -> dict[str, tuple[int, int
 
 
 async def _recall(problem: Problem, reply: str) -> float:
-    right, cells = map(sum, zip(*(await _right_cells(problem, reply)).values(), strict=True))
-    return _share(right, cells)
+    """Return the share of the gold's values that the reply has right."""
+    counts = (await _right_cells(problem, reply)).values()
+    return _share(sum(right for right, _ in counts), sum(cells for _, cells in counts))
 
 
 def _share(right: int, cells: int) -> float:
@@ -140,7 +165,10 @@ def _share(right: int, cells: int) -> float:
 
 
 def _tier(problem: Problem) -> str:
-    """Ko-WideSearch's tiers have a median of 3, 5 and 7 columns. Easy has one key column, and hard two."""
+    """Return the tier whose tasks in Ko-WideSearch this one resembles most.
+
+    Its tiers have a median of 3, 5 and 7 columns. Easy tasks have one key column, and hard ones two.
+    """
     if len(problem.key) == 1:
         return "easy" if len(problem.columns) <= 4 else "medium"
     return "hard" if len(problem.columns) >= 6 else "medium"

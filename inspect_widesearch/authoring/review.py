@@ -1,4 +1,4 @@
-"""The unsealed form of a set, for a person to edit: three files for each task."""
+"""Writes and reads the unsealed form of a set, which has three files for each task for a person to edit."""
 
 import json
 import re
@@ -19,7 +19,7 @@ from inspect_widesearch.grading.problem import Problem, column_name
 SUFFIXES = (".txt", ".csv", ".json")
 _LABELS = ("tier", "category", "sourcing")
 
-# What a spreadsheet leaves alone: a short whole number, "/", and words that are no date or truth value.
+# A spreadsheet leaves these cells alone: a short whole number, "/", and words that are no date or boolean.
 _SAFE = re.compile(
     r"|/|0|[1-9]\d{0,10}|(?!true$|false$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\W*\d)[^\W\d_].*",
     re.IGNORECASE | re.DOTALL,
@@ -74,7 +74,10 @@ def write_unsealed(folder: Path, entries: Iterable[Entry]) -> None:
 
 
 def read_unsealed(folder: Path) -> Iterator[Entry | InputError]:
-    """Any one of a task's three files calls for the other two, so that no task is lost unseen."""
+    """Yield each task in the folder, or its error.
+
+    A task that has only one or two of its three files is an error, so that no task is lost unnoticed.
+    """
     # Editors and spreadsheets keep their locks and backups under such names.
     files = [p for p in folder.iterdir() if p.suffix in SUFFIXES and not p.name.startswith((".", "~"))]
     for name in sorted({path.stem for path in files}):
@@ -130,7 +133,7 @@ def _evaluation(settings: _Settings) -> Evaluation:
 
 
 def _as_text(cell: str) -> str:
-    """An apostrophe in front keeps a spreadsheet from running `=…` and from rewriting 007 or 2001-03-05."""
+    """Put an apostrophe before a cell that a spreadsheet would run or rewrite, such as `=A1` or `007`."""
     return cell if _SAFE.fullmatch(cell) else f"'{cell}"
 
 

@@ -1,4 +1,4 @@
-"""The solver that gets one step's reply from a model."""
+"""Defines the solver that gets one step's reply from a model."""
 
 from inspect_ai.agent import AgentPrompt, AgentState, AgentSubmit, react, run
 from inspect_ai.model import Model, get_model
@@ -16,10 +16,10 @@ from inspect_widesearch.grading.problem import column_name
 from inspect_widesearch.web import Web
 
 REPLY = "widesearch:reply"
-"""The key in a sample's store for a reply that can be used. Without one, the step is still to be done."""
+"""A sample's store holds a usable reply under this key. Without one, the step is still to be done."""
 
 SPARE_STEPS = 3
-"""After the last step, for submitting and for correcting what was submitted."""
+"""After `max_steps`, a model gets this many more calls to submit its answer and to correct it."""
 
 _SYSTEM = "You are a careful researcher. Work without asking questions, and finish by calling submit()."
 _FROZEN = (
@@ -59,7 +59,9 @@ async def _from_memory(state: TaskState, model: Model) -> None:
 async def _until_usable(
     state: TaskState, model: Model, kind: Kind, max_steps: int, frozen: Web | None
 ) -> None:
-    steps, fault = 0, "nothing was submitted."
+    """Run an agent until it submits a usable answer. It is told what to correct in one that is not."""
+    steps = 0
+    fault = "nothing was submitted."
 
     async def submit(answer: str) -> str:
         nonlocal fault
@@ -74,7 +76,9 @@ async def _until_usable(
     async def on_continue(agent: AgentState) -> bool | str:
         nonlocal steps
         steps += 1
-        return steps < max_steps or (steps < max_steps + SPARE_STEPS and _TIME_IS_UP)
+        if steps < max_steps:
+            return True
+        return _TIME_IS_UP if steps < max_steps + SPARE_STEPS else False
 
     tool = ToolDef(
         submit, "submit", "Hand in your answer.", {"answer": "The whole answer, in the form asked for."}
@@ -105,7 +109,7 @@ async def _require_usable(kind: Kind, state: TaskState, answer: str, frozen: Web
         if not answer.strip() or has_table(answer):
             raise InputError("the answer must be the request's text, without a table.")
     else:
-        # Under other names the verifier's findings would count as disagreement.
+        # If the verifier named its columns differently, its findings would count as disagreement.
         header = state.metadata["header"]
         if not has_table(answer) or any(column_name(label) not in column_name(answer) for label in header):
             raise InputError(f"the answer must hold a Markdown table with the header {' | '.join(header)}.")

@@ -1,4 +1,4 @@
-"""The five things that a build asks of a model, in our own words."""
+"""Defines the five requests that a build makes of a model. The prompts are our own."""
 
 import hashlib
 import json
@@ -20,7 +20,7 @@ ROLES: dict[Kind, Role] = {
     "cells": "verifier",
     "rewrite": "builder",
 }
-"""In the order in which a topic meets them."""
+"""This gives the model that does each kind of step, in the order in which a topic goes through them."""
 WITH_TOOLS: tuple[Kind, ...] = ("draft", "members", "cells")
 
 
@@ -30,10 +30,13 @@ class Step:
     topic: Topic
     request: str
     header: tuple[str, ...] = ()
-    """Of the table that the reply must hold."""
+    """The reply must hold a table with this header, if one is given."""
 
     def key(self, model: str, web: str | None) -> str:
-        """A logged reply is reused for the same topic, request and model and, with tools, archives."""
+        """Return the key under which this step's reply is logged and reused.
+
+        It covers the topic, the model and the request. For a step with tools it also covers the frozen web.
+        """
         archives = [web] if web and self.kind in WITH_TOOLS else []
         return hashlib.sha256(
             json.dumps([self.topic.id, model, self.request, *archives]).encode()

@@ -1,4 +1,4 @@
-"""Writing a problem's table out, and taking columns from it."""
+"""Writes a problem's table as Markdown, and removes columns from a problem."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]] = ()) ->
 
 
 def without_columns(problem: Problem, dropped: Collection[str]) -> Problem:
-    """`dropped` holds labels."""
+    """Return the problem without the columns whose labels are in `dropped`."""
     kept = [i for i, column in enumerate(problem.columns) if column.label not in dropped]
     return replace(
         problem,

@@ -1,4 +1,4 @@
-"""The file of topics from which tasks are built."""
+"""Reads the CSV file of topics from which tasks are built."""
 
 import hashlib
 import json
@@ -25,7 +25,10 @@ class Topic(BaseModel):
 
     @property
     def id(self) -> str:
-        """The same wherever the topic stands in its file. It is published, so it does not show the topic."""
+        """Return the id of the topic's task, which does not depend on the topic's place in its file.
+
+        The id is a hash, since it is published and must not show the topic.
+        """
         text = json.dumps([self.topic, self.columns, self.key_columns, self.language])
         return f"task_{hashlib.sha256(text.encode()).hexdigest()[:8]}"
 

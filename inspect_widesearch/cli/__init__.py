@@ -1,4 +1,4 @@
-"""The `widesearch` command. Each subcommand is a module of this package."""
+"""Defines the `widesearch` command. Each subcommand is a module of this package."""
 
 from importlib import import_module
 
@@ -8,7 +8,7 @@ COMMANDS = ("demo", "score", "report", "compare", "audit", "serve", "check", "bu
 
 
 class Commands(click.Group):
-    """Imports a subcommand only when it is used."""
+    """This group imports a subcommand only when it is used."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

@@ -1,4 +1,4 @@
-"""`widesearch build`."""
+"""Defines `widesearch build`, which has models write and verify new tasks."""
 
 import os
 import shlex
@@ -37,8 +37,8 @@ def _threshold(name: str, help: str) -> Callable[[Any], Any]:
 @click.command(context_settings={"show_default": True})
 @click.argument("topics", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--out", required=True, type=FOLDER, help="The sealed set's folder.")
-@click.option("--builder", required=True, metavar="MODEL", help="Writes the tasks.")
-@click.option("--verifier", metavar="MODEL", help="Checks them. Use another model.  [default: the builder]")
+@click.option("--builder", required=True, metavar="MODEL", help="The model that writes the tasks.")
+@click.option("--verifier", metavar="MODEL", help="Another model, which checks them.  [default: the builder]")
 @click.option(
     "--against",
     multiple=True,
@@ -47,16 +47,16 @@ def _threshold(name: str, help: str) -> Callable[[Any], Any]:
     f"copy: {', '.join(ON_HUBS)}. Repeat for more.",
 )
 @_threshold("memory", "Reject a task if a closed-book answer has this share of its cells.")
-@_threshold("membership", "The membership F1 that the verifier must reach.")
-@_threshold("agreement", "Drop a column on which the verifier agrees less.")
+@_threshold("membership", "Reject a task if the verifier's list of rows has a lower membership F1.")
+@_threshold("agreement", "Drop a column if the verifier confirms less than this share of its cells.")
 @_threshold("overlap", "Reject a question that overlaps another this much.")
-@click.option("--max-steps", type=COUNT, default=50, help="Model calls for each piece of research.")
-@click.option("--token-limit", type=COUNT, help="Tokens for each piece of research.")
-@click.option("--time-limit", type=COUNT, help="Seconds for each piece of research.")
+@click.option("--max-steps", type=COUNT, default=50, help="The most model calls in one agent run.")
+@click.option("--token-limit", type=COUNT, help="The most tokens in one agent run.")
+@click.option("--time-limit", type=COUNT, help="The most seconds for one agent run.")
 @click.option("--max-samples", type=COUNT, help="Topics to work on at once.")
 @flags(ToolOptions, fetch="Offer the fetch tool.")
 @click.option("--log-dir", type=FOLDER, help="The logs, from which a build resumes.  [default: logs/build]")
-@click.option("--overwrite", is_flag=True, help="Replace the sealed set in --out, and not only add to it.")
+@click.option("--overwrite", is_flag=True, help="Replace the sealed set in --out, instead of adding to it.")
 def build(
     topics: Path,
     out: Path,
@@ -76,7 +76,7 @@ def build(
     TOPICS is a CSV file with the header topic,columns,key_columns,language and optionally category. Run the
     same command again to continue. The exit status is 1 if a topic is unfinished or none was accepted.
     """
-    # The keys are where `inspect eval` finds them.
+    # API keys are read from a .env file, as `inspect eval` reads them.
     load_dotenv(find_dotenv(usecwd=True))
     log_dir = log_dir or Path(os.environ.get("INSPECT_LOG_DIR") or "logs", "build")
     if log_dir.resolve().is_relative_to(out.resolve()):
@@ -97,7 +97,8 @@ def build(
         time_limit,
         max_samples,
     )
-    wanted, known = read_topics(topics), _questions(against, out)
+    wanted = read_topics(topics)
+    known = _questions(against, out)
     make_folder(log_dir)
     replies = Replies(settings, log_dir)
     for path in replies.unreadable:
@@ -111,6 +112,7 @@ def build(
 
 
 def _questions(datasets: tuple[str, ...], out: Path) -> dict[str, str]:
+    """Return the questions of the `--against` datasets, each under a name such as `ID of DATA`."""
     questions: dict[str, str] = {}
     for data in datasets:
         if Path(data).resolve() == out.resolve():
@@ -147,7 +149,10 @@ def _summarise(outcomes: Mapping[Topic, TopicState], replies: Replies, out: Path
 
 
 def _command(out: Path, tools: ToolOptions) -> str:
-    """With the tools that the build had. Any task can run the set, and this one needs no grader."""
+    """Return the command that runs the sealed set with the tools that the build had.
+
+    Any task can run the set. `ko_wide_search` is chosen because it needs no grader.
+    """
     changed = {name: value for name, value in vars(tools).items() if value != getattr(ToolOptions, name)}
     words = ["inspect", "eval", "inspect_widesearch/ko_wide_search"]
     for name, value in {"data": out, **changed}.items():
@@ -158,7 +163,8 @@ def _command(out: Path, tools: ToolOptions) -> str:
 def _describe(outcome: TopicState, replies: Replies) -> tuple[str, str]:
     if isinstance(outcome, Accepted):
         problem = outcome.problem
-        tier, sourcing = problem.labels["tier"], problem.labels["sourcing"]
+        tier = problem.labels["tier"]
+        sourcing = problem.labels["sourcing"]
         shape = f"{len(problem.gold)} rows, {len(problem.columns)} columns, {tier}, {sourcing}"
         dropped = f"; dropped for agreement on only {percentages(outcome.dropped)}" if outcome.dropped else ""
         return "accepted", shape + dropped

@@ -1,4 +1,4 @@
-"""`widesearch check`."""
+"""Defines `widesearch check`, which finds the faults in a folder of tasks."""
 
 from pathlib import Path
 
@@ -31,7 +31,8 @@ def check(folder: Path, rules: str | None) -> None:
     flawed = 0
     for entry in entries:
         findings = anyio.run(check_entry, entry, rules)
-        flawed += bool(findings)
+        if findings:
+            flawed += 1
         for finding in findings:
             click.echo(one_line(f"warning: {finding}"))
     click.echo(f"Tasks read: {len(entries)}. With warnings under the {rules} rules: {flawed}.")

@@ -1,4 +1,4 @@
-"""`widesearch seal`."""
+"""Defines `widesearch seal`, which encrypts a set again after it was reviewed."""
 
 import shlex
 from collections.abc import Mapping
@@ -45,6 +45,8 @@ def seal(folder: Path, out: Path, overwrite: bool) -> None:
 
 
 def _resealed(details: Mapping[str, Any]) -> Mapping[str, Any]:
-    """What the verifier confirmed may since have been edited, and the record should say so."""
+    """Add `resealed` to the provenance, since what the verifier confirmed may have been edited."""
     provenance = details["provenance"]
-    return {**details, "provenance": provenance and provenance | {"resealed": True}}
+    if not provenance:
+        return details
+    return {**details, "provenance": provenance | {"resealed": True}}

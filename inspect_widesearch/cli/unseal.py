@@ -1,4 +1,4 @@
-"""`widesearch unseal`."""
+"""Defines `widesearch unseal`, which decrypts a sealed set for review."""
 
 import shlex
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`widesearch demo`."""
+"""Defines `widesearch demo`, which runs the real tools and scorer with stand-ins for the models."""
 
 import shlex
 import shutil

@@ -1,4 +1,4 @@
-"""A rule-based stand-in for the judge. It answers the built-in prompts."""
+"""Defines a rule-based stand-in for the judge, which answers the built-in prompts."""
 
 import ast
 import json
@@ -29,7 +29,7 @@ def first_alike(value: str, reference: Sequence[str]) -> str | None:
 
 
 def sections(prompt: str) -> dict[str, Any]:
-    """The tagged parts of a prompt, with its lists and dicts decoded."""
+    """Return the text within each of a prompt's tags, with its lists and dicts decoded."""
     found = re.findall(r"^<(\w+)>\n(.*?)\n</\1>$", prompt, re.S | re.M)
     return {
         tag: ast.literal_eval(text) if tag in ("values", "reference", "items") else text
@@ -42,15 +42,15 @@ def reply(
     counterpart: Callable[[str, Sequence[str]], str | None] = first_alike,
     same: Callable[[str, str], bool] = one_holds_the_other,
 ) -> str:
+    """Answer one of the judge's prompts. The prompt's tags show which kind it is."""
     asked = sections(prompt)
     if "subject" in asked:
         names = re.findall(r'"(.+?)"', asked["subject"]) or [asked["subject"]]
         return "Yes" if any(name.lower() in asked["response"].lower() for name in names) else "No"
     verdicts: dict[str, object]
     if "values" in asked:
-        verdicts = {
-            v: entry for v in asked["values"] if (entry := counterpart(v, asked["reference"])) is not None
-        }
+        entries = {value: counterpart(value, asked["reference"]) for value in asked["values"]}
+        verdicts = {value: entry for value, entry in entries.items() if entry is not None}
     elif "column" in asked:
         verdicts = dict.fromkeys(asked["items"], "wrong_value")
     else:

@@ -1,4 +1,4 @@
-"""Rule-based stand-ins for the model. They know how the synthetic web is laid out, and none of its facts."""
+"""Defines rule-based stand-ins for the model. They know the synthetic web's layout, but not its facts."""
 
 from collections.abc import Iterable, Sequence
 from itertools import count
@@ -12,9 +12,13 @@ from inspect_widesearch.synthetic.tasks import Task
 
 
 def stand_in(tasks: Iterable[Task], careful: bool) -> Model:
-    """The careful one reads the official register. The other trusts an outdated copy that ranks higher."""
+    """Return a model that solves these tasks by a script.
+
+    A careful one reads the official register. A hasty one trusts an outdated copy that ranks higher.
+    """
     name = "careful-stand-in" if careful else "hasty-stand-in"
-    by_question, ids = {problem_of(task).question: task for task in tasks}, count()
+    by_question = {problem_of(task).question: task for task in tasks}
+    ids = count()
 
     def generate(messages: list[ChatMessage], tools: list[ToolInfo], *_: object) -> ModelOutput:
         task = by_question[next(message.text for message in messages if message.role == "user")]
@@ -30,19 +34,24 @@ def stand_in(tasks: Iterable[Task], careful: bool) -> Model:
 
 
 def next_step(task: Task, careful: bool, results: list[str]) -> list[Call] | str:
-    """A model keeps nothing between turns, so the script is run again on the results so far."""
+    """Return the script's next tool calls, or its answer, given all the tool results so far.
+
+    A model keeps nothing between turns, so the script is run again from its start.
+    """
     steps = solve(task, trust_the_copy=not careful)
     try:
         calls = next(steps)
         while results:
-            calls, results = steps.send(results[: len(calls)]), results[len(calls) :]
+            answered = len(calls)
+            calls = steps.send(results[:answered])
+            results = results[answered:]
     except StopIteration as end:
         return str(end.value)
     return calls
 
 
 def with_usage(output: ModelOutput, messages: Sequence[ChatMessage]) -> ModelOutput:
-    """Count four characters as a token. Inspect would otherwise download a tokenizer."""
+    """Set the output's usage at four characters a token, so that Inspect downloads no tokenizer."""
     read = sum(len(message.text) for message in messages) // 4
     written = len(output.message.text + str(output.message.tool_calls or "")) // 4
     output.usage = ModelUsage(input_tokens=read, output_tokens=written, total_tokens=read + written)

@@ -9,7 +9,7 @@ from inspect_widesearch.synthetic.tasks import tasks_of
 
 
 def run_demo(log_dir: str) -> list[EvalLog]:
-    """With the second pass, so that a judge takes part."""
+    """Run both stand-ins and return their logs. `semantic` is on so that a judge takes part."""
     options = {"category": "wind-farms", "tier": "hard", "semantic": True, "judge_cache": False}
     return [
         log
