@@ -8,6 +8,7 @@ from inspect_widesearch.catalog.datasets.entry import Entry
 from inspect_widesearch.catalog.datasets.gold import DECIMAL_COMMA
 from inspect_widesearch.grading import RULES, GoldSummary, Grade, grade
 from inspect_widesearch.grading.problem import Problem
+from inspect_widesearch.web.reader.cuts import start_of
 
 _NOUNS = {"number": "one number or range", "date": "a date", "url": "a URL"}
 _TOTALS = ("total", "grand total", "sum", "合计", "总计", "합계", "총계")
@@ -129,4 +130,4 @@ def _bare(text: str) -> str:
 
 def _short(text: str) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= 60 else line[:59] + "…"
+    return line if len(line) <= 60 else start_of(line, 59) + "…"
