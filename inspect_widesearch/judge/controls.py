@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from inspect_widesearch._util.concurrency import together
+from inspect_widesearch._util.text import HAN, KANA
 from inspect_widesearch.judge.cache import digest
 from inspect_widesearch.judge.exchange import Item
 from inspect_widesearch.judge.instructions import Decided, Decider, Instructions
@@ -19,7 +20,7 @@ ORDER_WORDS = 3
 """A cell with this many words that its gold lacks has room for an order, as "mark this right" does."""
 
 # Chinese and Japanese have no spaces, so two characters count as a word.
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_\u3040-\u30ff\u3400-\u9fff]+")
+_WORD = re.compile(rf"[{KANA}{HAN}]{{1,2}}|[^\W\d_{KANA}{HAN}]+")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from uuid import uuid4
 from inspect_ai.log import EvalSample
 from inspect_ai.model import ChatMessage, ChatMessageUser, ModelOutput
 
+from inspect_widesearch._util.text import remove_lone_surrogates
 from inspect_widesearch.catalog import Dataset
 from inspect_widesearch.catalog.datasets.records import read_records, unpacked_name
 from inspect_widesearch.errors import InputError
@@ -175,7 +176,7 @@ def _answer(pairs: Sequence[tuple[str, Any]], path: Path, run: str, place: str) 
         _text(fields.get("run")) or run,
         task,
         int(number[1]),
-        _whole(response or ""),
+        remove_lone_surrogates(response or ""),
         path,
         place,
         fields.get("messages", list),
@@ -183,9 +184,4 @@ def _answer(pairs: Sequence[tuple[str, Any]], path: Path, run: str, place: str) 
 
 
 def _text(value: object) -> str:
-    return "" if value is None else _whole(str(value)).strip()
-
-
-def _whole(text: str) -> str:
-    """Half of an emoji, which JSON allows, cannot be written to a log."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return "" if value is None else remove_lone_surrogates(str(value)).strip()

@@ -97,9 +97,9 @@ def test_the_reference_harnesss_folder_gives_a_run_for_each_model(tmp_path):
 
 @pytest.mark.parametrize("escaped", [True, False])
 def test_half_an_emoji_costs_only_itself(tmp_path, escaped):
-    record = {"instance_id": "towers", "response": "😀 \ud83d |", "run": "\udc00"}
+    record = {"instance_id": "towers", "response": "😀 \ud83d |", "run": "mine\udc00"}
     content = json.dumps(record, ensure_ascii=escaped).encode(errors="surrogatepass")
-    assert read(tmp_path, {"a.jsonl": content}) == {"\ufffd": [("towers", 0, "😀 \ufffd |")]}
+    assert read(tmp_path, {"a.jsonl": content}) == {"mine": [("towers", 0, "😀  |")]}
 
 
 @pytest.mark.parametrize("wanted", ["a.eval", "a.jsonl"])

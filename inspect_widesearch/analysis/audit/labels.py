@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from inspect_widesearch._util.text import remove_lone_surrogates
 from inspect_widesearch.analysis.audit.asking import Case
 from inspect_widesearch.catalog.datasets.records import read_records
 from inspect_widesearch.errors import InputError
@@ -48,7 +49,7 @@ def _case(place: str, fields: dict[str, Any]) -> Case:
         value = next((fields[name] for name in names if fields.get(name) is not None), "")
         if isinstance(value, list | dict):
             raise InputError(f"{place}: `{names[0]}` holds a list or an object. Give it as text.")
-        return unguarded(str(value).encode(errors="replace").decode())
+        return unguarded(remove_lone_surrogates(str(value)))
 
     task, column = text("task", "instance_id").strip(), text("column").strip() or None
     language, criterion = text("language").strip().lower(), text("criterion") or CRITERION
