@@ -1,4 +1,4 @@
-"""The one reader of our scores from Inspect's logs."""
+"""Reads our scores from Inspect's logs. Reports, audits and regrading all use this module."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -50,7 +50,7 @@ class LoggedTrial(BaseModel):
 
     @cached_property
     def score(self) -> Score | None:
-        """Ours. Where a log was scored more than once, the first is the one that its headline reports."""
+        """The score from our scorer. If there are several, it is the first, which the headline reports."""
         return next((score for score in (self.scores or {}).values() if outcome_of(score).record), None)
 
     @cached_property
@@ -62,26 +62,31 @@ class LoggedTrial(BaseModel):
     def status(self) -> Status:
         if self.invalidation or (self.score and self.score.reason == "excluded"):
             return "invalidated"
-        return "scored" if self.outcome.metrics else "errored" if self.error else "unscored"
+        if self.outcome.metrics:
+            return "scored"
+        return "errored" if self.error else "unscored"
 
     @property
     def cause(self) -> str | None:
-        """What failed, if the trial has no score and the log says why."""
+        """The failure that left the trial without a score, or None if the log records none."""
         record = self.outcome.record
-        return record.cause if record and record.cause else self.error.message if self.error else None
+        if record and record.cause:
+            return record.cause
+        return self.error.message if self.error else None
 
 
 class ScoredLog(NamedTuple):
     header: EvalLog
     trials: Iterator[LoggedTrial]
-    """Read from the file as they are taken, so keep only what you need of each."""
+    """The trials are read from the file one at a time. To save memory, keep only what you need of each."""
 
 
 class NotOurLogError(InputError):
-    """A file that is no reason to give up on the rest of its folder."""
+    """A file is not a readable log of our tasks. In a folder, it is skipped and the rest are read."""
 
 
 def open_log(file: str, gold_required: bool = True) -> ScoredLog:
+    """Read a log's header now, and its trials as they are iterated. Both may raise NotOurLogError."""
     with _reading(file):
         header = read_eval_log(file, header_only=True)
 
@@ -112,7 +117,7 @@ def _reading(file: str) -> Iterator[None]:
     except FileNotFoundError:
         raise NotOurLogError(f"{file} is missing. Name a log, or a folder of logs.") from None
     except Exception as error:
-        # The message may quote the log, which may be sealed.
+        # The error's own message is left out, since it may quote a log that holds decrypted gold.
         raise NotOurLogError(
             f"{file} is not a readable Inspect log ({type(error).__name__}). Answers made elsewhere go "
             "through `widesearch score` first; for a damaged log, try `inspect log recover`."
@@ -120,21 +125,24 @@ def _reading(file: str) -> Iterator[None]:
 
 
 def read_logs(sources: Iterable[Source], take: Callable[[ScoredLog], Taken]) -> tuple[list[Taken], list[str]]:
-    """What `take` makes of each log, once, and a warning for each file of a folder that was left out."""
+    """Call `take` once on each log. Return its results, and a warning for each file that was skipped."""
     logs: dict[str, Taken] = {}
     skipped = []
     for source in sources:
         location = source.location if isinstance(source, EvalLog) else os.fspath(source)
-        folder = Path(location).is_dir() or ("://" in location and not location.endswith((".eval", ".json")))
-        files = [info.name for info in list_eval_logs(location)] if folder else [location]
+        is_remote_folder = "://" in location and not location.endswith((".eval", ".json"))
+        is_folder = Path(location).is_dir() or is_remote_folder
+        files = [info.name for info in list_eval_logs(location)] if is_folder else [location]
         if not files:
             raise InputError(f"{location} holds no Inspect log. Answers go through `widesearch score` first.")
         for file in sorted(name.removeprefix("file://") for name in files):
+            place = file if "://" in file else str(Path(file).resolve())
+            if place in logs:
+                continue
             try:
-                if (place := file if "://" in file else str(Path(file).resolve())) not in logs:
-                    logs[place] = take(open_log(file))
+                logs[place] = take(open_log(file))
             except NotOurLogError as error:
-                if not folder:
+                if not is_folder:
                     raise
                 skipped.append(f"Left out: {error}")
     if not logs:

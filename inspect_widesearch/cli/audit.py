@@ -1,4 +1,4 @@
-"""`widesearch audit`."""
+"""The `widesearch audit` command, which compares a judge with a log's verdicts or with labelled pairs."""
 
 import shutil
 import sys
@@ -20,16 +20,15 @@ from inspect_widesearch.analysis.audit.recorded import RecordedRun, Shift
 from inspect_widesearch.catalog.datasets.files import write_table
 from inspect_widesearch.catalog.prompts import load_prompts
 from inspect_widesearch.errors import InputError, one_line
-from inspect_widesearch.grading import RULES
 from inspect_widesearch.judge import Identity, ModelDecider, with_cache
 from inspect_widesearch.judge.cache import VerdictCache, digest
 from inspect_widesearch.judge.instructions import Judgement
 from inspect_widesearch.logs import read_logs
 from inspect_widesearch.regrade.choices import logged_prompts
 from inspect_widesearch.regrade.grader import (
-    add_a_grader,
-    grader_in,
+    grader_advice,
     grader_role,
+    load_grader,
     logged_grader,
     settings_left_out,
 )
@@ -65,63 +64,72 @@ def audit(
 ) -> None:
     """Find out whether a judge can stand in for another.
 
-    Asks the questions that LOG records again, past the cache, and compares the verdicts. With the log's
-    own grader, that measures the judge's noise.
+    The questions that LOG records are asked again, without the verdict cache, and the verdicts are compared.
+    With the log's own grader, that measures how often the judge disagrees with itself.
     """
     load_dotenv(find_dotenv(usecwd=True))
     if not log and not labels:
         raise InputError("There is nothing to compare with. Name a log, or pass --labels FILE.")
     logged = _read_run(log) if log else None
     run = None if labels else logged
-    known = read_labels(labels) if labels else run.cases() if run else []
+    if labels:
+        known = read_labels(labels)
+    else:
+        assert run is not None
+        known = run.cases()
     output = output or _unused_name()
     _check_files(output, draft_errata, [Path(name) for name in (log, labels) if name])
     header = logged.header if logged else None
-    before = logged_grader(header)
+    logged_role = logged_grader(header)
     if not grader:
-        raise InputError(f"An audit asks a judge. {add_a_grader(before)}")
+        raise InputError(f"An audit asks a judge. {grader_advice(logged_role)}")
     prompt_set = load_prompts(
         prompts or logged_prompts(header, "official"),
         run.signature.rules if run else "official",
     )
-    model = ModelDecider(grader_in(grader_role(grader, before)))
-    if remark := settings_left_out(grader, before, model.model):
+    model = ModelDecider(load_grader(grader_role(grader, logged_role)))
+    remark = settings_left_out(grader, logged_role, model.model)
+    if remark:
         click.echo(remark, err=True)
     # Inspect's own cache of replies would hide a judge's noise just as ours would.
     model.model.config.cache = False
-    cases, name = draw(known, sample, seed), Identity.of(model.model)
-    regrades = (
-        run and len(cases) == len(known) and RULES[run.signature.rules].version == run.signature.rules_version
-    )
+    cases = draw(known, sample, seed)
+    identity = Identity.of(model.model)
+    is_sampled = len(cases) < len(known)
+    # The headline can be compared only if every question is asked, and the rules are still the log's.
+    to_regrade = run if run and not is_sampled and run.has_current_rules else None
 
     async def ask_all() -> list[Shift]:
         await asked.ask(cases)
-        return await run.shifts(asked) if run and regrades and asked.said else []
+        return await to_regrade.shifts(asked) if to_regrade and asked.said else []
 
-    steps = len(cases) + (len(run.trials) if run and regrades else 0)
+    steps = len(cases) + (len(to_regrade.trials) if to_regrade else 0)
     bar = click.progressbar(length=steps, label=f"Asking {len(cases):,} questions", file=sys.stderr)
     # The shared cache would hide a judge's noise, so an audit has one of its own. It is deleted at the end,
-    # and outlives only an audit that was cut short, whose second start it makes cheap.
-    folder = cache_dir() / "audits" / digest(str(name), log, str(labels)).hex()[:16]
+    # unless the audit was cut short. A second start then pays for no verdict twice.
+    folder = cache_dir() / "audits" / digest(str(identity), log, str(labels)).hex()[:16]
     with bar:
         asked = Audit(with_cache(model, VerdictCache(folder)), prompt_set, bar.update)
         shifts = anyio.run(ask_all)
     if not asked.gave_up:
         shutil.rmtree(folder, ignore_errors=True)
 
-    against, rows = "log" if run else "labels", list(breakdown(cases, asked.said))
-    chosen = "" if len(cases) == len(known) else f"{len(cases):,} (seed {seed}) of "
-    lines = [
-        f"Judge: {name}, with the {prompt_set.name} prompts. It used {model.tokens:,} tokens.",
-        _against(run, name, prompt_set.name)
-        if run
-        else f"Against: {_count_labels(cases):,} labels of {labels}.",
-        f"Asked: {chosen}{len(known):,} distinct questions.",
-        *("", *findings.agreement_table(rows, against), ""),
-        *(findings.shift_line(shift, len(run.trials)) for shift in shifts if run),
-        *([_why_no_headline(len(cases) < len(known))] if run and not regrades else []),
-        *findings.readings(rows[0][1]),
-    ]
+    against = "log" if run else "labels"
+    rows = list(breakdown(cases, asked.said))
+    _, overall = rows[0]
+    chosen = f"{len(cases):,} (seed {seed}) of " if is_sampled else ""
+    lines = [f"Judge: {identity}, with the {prompt_set.name} prompts. It used {model.tokens:,} tokens."]
+    if run:
+        lines.append(_against(run, identity, prompt_set.name))
+    else:
+        lines.append(f"Against: {_count_labels(cases):,} labels of {labels}.")
+    lines.append(f"Asked: {chosen}{len(known):,} distinct questions.")
+    lines += ["", *findings.agreement_table(rows, against), ""]
+    if to_regrade:
+        lines += [findings.shift_line(shift, len(to_regrade.trials)) for shift in shifts]
+    elif run:
+        lines.append(_why_no_headline(is_sampled))
+    lines += findings.readings(overall)
     click.echo("\n".join(map(one_line, lines)))
     if asked.said:
         differing = disagreements(cases, asked.said)
@@ -131,7 +139,7 @@ def audit(
         )
         click.echo(f"Wrote {output}. Disagreements: {len(differing):,}.")
         if draft_errata:
-            entries = _errata(differing, asked.said, run, name.model)
+            entries = _errata(differing, asked.said, run, identity.model)
             write_draft(draft_errata, (entry for entry in entries if entry.value.strip()))
             click.echo(f"Wrote {draft_errata}. To switch an entry on, fill in its `action`.")
         if run and any(trial.problem.canary for trial in run.trials):
@@ -150,15 +158,17 @@ def _read_run(log: str) -> RecordedRun:
 
 
 def _unused_name() -> Path:
-    """An earlier audit's file was paid for, and may have been labelled since."""
-    path, number = Path("disagreements.csv"), 1
+    """Return a new name for the output. An earlier audit's file was paid for, and may hold labels."""
+    path = Path("disagreements.csv")
+    number = 1
     while path.exists():
-        path = Path(f"disagreements-{(number := number + 1)}.csv")
+        number += 1
+        path = Path(f"disagreements-{number}.csv")
     return path
 
 
 def _check_files(output: Path, draft: Path | None, inputs: Sequence[Path]) -> None:
-    """Before the judge is paid."""
+    """Raise InputError, before the judge is paid, if an output is unwritable or would overwrite a file."""
     if draft and draft.exists():
         raise InputError(f"{draft} exists, and may hold your edits. Name another file for the draft.")
     if output.suffix == ".eval" or output.resolve() in [path.resolve() for path in (*inputs, draft) if path]:
@@ -173,11 +183,14 @@ def _check_files(output: Path, draft: Path | None, inputs: Sequence[Path]) -> No
 
 
 def _against(run: RecordedRun, judge: Identity, prompts: str) -> str:
-    old, trials = run.signature, f"in {len(run.trials):,} trials"
-    # A log names its grader's server only if the run was given the address as a setting.
-    server = Identity.logged(role).server if (role := logged_grader(run.header)) else None
+    """Return the line that says whose verdicts the judge is compared with."""
+    old = run.signature
+    trials = f"in {len(run.trials):,} trials"
+    # A log names its grader's server only if the run was given the URL as a setting.
+    role = logged_grader(run.header)
+    server = Identity.logged(role).server if role else None
     logged = Identity(old.judge or "", old.judge_settings, server or judge.server)
-    if (str(logged), old.prompts) == (str(judge), prompts):
+    if str(logged) == str(judge) and old.prompts == prompts:
         unless = ", if the server is the same" if judge.server and not server else ""
         return f"Against: its own verdicts {trials}, so what differs is its noise{unless}."
     return f"Against: {replace(logged, server=server)}, with the {old.prompts} prompts, {trials}."

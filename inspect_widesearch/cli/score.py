@@ -1,4 +1,4 @@
-"""`widesearch score`."""
+"""The `widesearch score` command, which grades answers made elsewhere and checks or regrades logs."""
 
 import os
 import shlex
@@ -26,11 +26,12 @@ from inspect_widesearch.regrade.headers import new_path
 from inspect_widesearch.regrade.imported import find_files
 from inspect_widesearch.regrade.jobs import Job, plan
 from inspect_widesearch.regrade.trials import write_graded
+from inspect_widesearch.regrade.wording import first_few
 from inspect_widesearch.report.text import as_text
 from inspect_widesearch.tasks.assembly import VERSION
 
 SECONDS_BETWEEN_LINES = 30
-_KEPT = "A verdict that is in the cache is not paid for twice."
+_CACHE_NOTE = "A verdict that is in the cache is not paid for twice."
 
 
 @click.command()
@@ -38,10 +39,11 @@ _KEPT = "A verdict that is in the cache is not paid for twice."
 @click.option(
     "--benchmark",
     type=click.Choice(list(BENCHMARKS)),
-    help="Whose tasks these are.  [default: a log's or a folder's own, else wide_search]",
+    help="The benchmark that the tasks belong to.  [default: a log's or a folder's own, else wide_search]",
 )
 @click.option(
-    "--data", help="modelscope, huggingface or a folder.  [default: a log's own gold, else the hub]"
+    "--data",
+    help="Where the gold is: modelscope, huggingface or a folder.  [default: a log's own gold, else the hub]",
 )
 @click.option("--rules", type=click.Choice(list(RULES)), help="[default: a log's own, else the benchmark's]")
 @click.option(
@@ -59,8 +61,10 @@ _KEPT = "A verdict that is in the cache is not paid for twice."
 @click.option(
     "--semantic/--no-semantic", default=None, help="Add the second pass of the ko or the corrected rules."
 )
-@click.option("--errata", metavar="FILE", help="A CSV file of corrections.")
-@click.option("--no-errata", is_flag=True, help="Grade a log without the corrections that it names.")
+@click.option(
+    "--errata", metavar="FILE", help="A CSV file of errata, which are your corrections to the gold."
+)
+@click.option("--no-errata", is_flag=True, help="Grade a log without the errata that it names.")
 @click.option(
     "--only-unscored", is_flag=True, help="Keep a log's scores, and grade the trials that have none."
 )
@@ -77,13 +81,15 @@ def score(answers: tuple[Path, ...], log_dir: Path | None, **options: Any) -> No
     there are several), Inspect logs, or folders of either. Each run becomes a new log. The exit status is 1
     if a trial was left unscored, or if a log's gold, scores or results are not what it claims.
     """
-    # The keys are where `inspect eval` finds them.
+    # API keys are read from the same .env file that `inspect eval` reads.
     load_dotenv(find_dotenv(usecwd=True))
-    flags, inputs = ScoreFlags(**options), find_files(answers)
+    flags = ScoreFlags(**options)
+    inputs = find_files(answers)
     if flags.errata and flags.no_errata:
         raise InputError("--errata and --no-errata contradict each other. Drop one.")
-    if names := [path.name for path in inputs.passed_over]:
-        _say(f"Passed over: {', '.join(names[:5])}{' and more' * (len(names) > 5)}. Name a file to grade it.")
+    if inputs.passed_over:
+        names = [path.name for path in inputs.passed_over]
+        _say(f"Passed over: {first_few(names)}. Name a file to grade it.")
     jobs = plan(inputs, flags, VERSION)
     if flags.grader and not any(job.regrader.model for job in jobs):
         _say("These rules use no judge, so --grader is ignored. Add --semantic for the second pass.")
@@ -116,14 +122,15 @@ def _failed_checks(jobs: Iterable[Job]) -> Iterator[str]:
 
 
 def _grade_all(jobs: Sequence[Job], folder: Path) -> tuple[list[Path], int]:
-    """The new logs, and how many of their trials have no score.
+    """Write the new logs. Return their paths, and how many of their trials have no score.
 
     Each log has a hidden name until all are whole, so a command that is killed leaves none behind.
     """
     parts = {job: folder / f".{job.header.eval.eval_id}.part" for job in jobs}
-    paths, unscored = [], 0
+    paths = []
+    unscored = 0
     try:
-        # To find out that no log can be written before the judge is paid.
+        # A folder that cannot be written to must be found out before the judge is paid.
         folder.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()
         for job, part in parts.items():
@@ -131,12 +138,12 @@ def _grade_all(jobs: Sequence[Job], folder: Path) -> tuple[list[Path], int]:
         for job, part in parts.items():
             paths.append(part.rename(new_path(folder, job.header)))
     except KeyboardInterrupt:
-        _say(f"Interrupted, and no log was written. Run the same command again. {_KEPT}")
+        _say(f"Interrupted, and no log was written. Run the same command again. {_CACHE_NOTE}")
         raise
     except OSError as error:
         raise InputError(
-            f"{folder} cannot be written to: {error.strerror or error}. Mend that, or pass another "
-            f"--log-dir. {_KEPT}"
+            f"{folder} cannot be written to: {error.strerror or error}. Fix that, or pass another "
+            f"--log-dir. {_CACHE_NOTE}"
         ) from None
     finally:
         for part in filter(Path.exists, parts.values()):
@@ -160,28 +167,36 @@ def _grade(job: Job, path: Path) -> int:
 
 def _remarks(trials: Iterable[LoggedTrial]) -> Iterator[str]:
     scores = [(trial, trial.score) for trial in trials if trial.score]
-    if empty := sum(trial.status == "scored" and not (score.answer or "").strip() for trial, score in scores):
+    empty = sum(trial.status == "scored" and not (score.answer or "").strip() for trial, score in scores)
+    if empty:
         yield f"Empty answers, which score zero: {empty}."
-    if failed := next((trial for trial, score in scores if score.reason == "grader_failed"), None):
+    failed = next((trial for trial, score in scores if score.reason == "grader_failed"), None)
+    if failed:
         yield f"The judge failed. The first cause: {failed.cause}"
 
 
 @contextmanager
 def _progress(total: int) -> Iterator[Callable[[], None]]:
-    """A bar on a terminal. Elsewhere, as in a job's output file, a line for each tenth and if it is slow."""
+    """Yield a function to call after each trial, which draws a progress bar on a terminal.
+
+    Elsewhere, as in a job's output file, it prints a line at each tenth of the trials, and also when
+    `SECONDS_BETWEEN_LINES` have passed since the last line.
+    """
     console = Console(stderr=True)
     if console.is_terminal:
         columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
         with Progress(*columns, console=console, transient=True) as bar:
             yield partial(bar.advance, bar.add_task("", total=total))
         return
-    done, said = 0, time.monotonic()
+    done = 0
+    last_line_at = time.monotonic()
 
     def advance() -> None:
-        nonlocal done, said
+        nonlocal done, last_line_at
         done += 1
-        if 10 * done % total < 10 or time.monotonic() > said + SECONDS_BETWEEN_LINES:
-            said = time.monotonic()
+        reached_a_tenth = 10 * done // total > 10 * (done - 1) // total
+        if reached_a_tenth or time.monotonic() > last_line_at + SECONDS_BETWEEN_LINES:
+            last_line_at = time.monotonic()
             _say(f"  {done}/{total}")
 
     yield advance

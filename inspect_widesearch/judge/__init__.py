@@ -1,4 +1,8 @@
-"""The model-backed judge, made of small deciders that each wrap the next: record, cache, model."""
+"""The judge that asks a language model.
+
+It is a chain of small deciders. A decider takes questions and returns verdicts, and may pass the questions on
+to the next. In a run, they go through the recorder, the cache, the check for prompt injection and the model.
+"""
 
 from inspect_widesearch.judge.decisions import Decision, DecisionLog, Recorder
 from inspect_widesearch.judge.identity import Identity

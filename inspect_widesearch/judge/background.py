@@ -1,4 +1,4 @@
-"""One event loop, on a thread of its own, for the model calls that are made outside an Inspect run.
+"""Runs the model calls that are made outside an Inspect run on one event loop, in a thread of its own.
 
 A model's HTTP client and Inspect's connection limit each belong to one loop. Shared by the loops of
 several threads, they raise "bound to a different event loop" or never wake a waiting task.
@@ -23,15 +23,18 @@ T = TypeVar("T")
 
 _starting = threading.Lock()
 _loops: dict[int, asyncio.AbstractEventLoop] = {}
-"""By process id, because a forked worker inherits the loop without the thread that runs it."""
+"""The loops by process id. A forked worker inherits the loop without the thread that runs it."""
 
 
 def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
+    """Schedule a coroutine on this process's background loop, which is started at the first call."""
     with _starting:
-        if (loop := _loops.get(os.getpid())) is None:
-            loop = _loops[os.getpid()] = asyncio.new_event_loop()
+        loop = _loops.get(os.getpid())
+        if loop is None:
+            loop = asyncio.new_event_loop()
+            _loops[os.getpid()] = loop
             threading.Thread(target=loop.run_forever, name="widesearch-judge", daemon=True).start()
-    # In an empty context, or Inspect would add every request to the caller's transcript for ever.
+    # The context must be empty, or Inspect would add every request to the caller's transcript for ever.
     return Context().run(asyncio.run_coroutine_threadsafe, work, loop)
 
 
@@ -39,28 +42,33 @@ class BackgroundDecider:
     """Lets any thread, event loop or forked process use the decider that `build` makes of a model."""
 
     def __init__(self, model: Model, build: Callable[[Model], Decider]) -> None:
-        self._model, self._build = model, build
-        self._home = os.getpid()
+        self._model = model
+        self._build = build
+        self._first_process = os.getpid()
         self._deciders: dict[tuple[int, bool], Decider] = {}
 
     def _decider(self, in_sample: bool) -> Decider:
-        """Each loop needs a client of its own. Forks that shared one could read each other's replies."""
+        """Return the decider for this process, inside or outside an Inspect sample.
+
+        Each event loop needs a client of its own. Forks that shared one could read each other's replies.
+        """
         place = os.getpid(), in_sample
         with _starting:
             if place not in self._deciders:
-                unused = not self._deciders and os.getpid() == self._home
+                unused = not self._deciders and os.getpid() == self._first_process
                 self._deciders[place] = self._build(self._model if unused else _with_new_client(self._model))
             return self._deciders[place]
 
     async def decide(self, instructions: Instructions, items: Sequence[Item]) -> list[Decided]:
         if current_span_id() is not None:
-            # Inside an Inspect sample, whose transcript and connection limit should see the request.
+            # This is an Inspect sample, whose transcript and connection limit should see the request.
             return await self._decider(in_sample=True).decide(instructions, items)
         future = submit(self._decider(in_sample=False).decide(instructions, items))
         try:
             if anyio.get_cancelled_exc_class() is asyncio.CancelledError:
                 return await asyncio.wrap_future(future)
-            return await anyio.to_thread.run_sync(future.result, abandon_on_cancel=True)  # Under trio.
+            # The caller runs under trio, which cannot await an asyncio future.
+            return await anyio.to_thread.run_sync(future.result, abandon_on_cancel=True)
         finally:
             future.cancel()
 

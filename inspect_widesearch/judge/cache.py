@@ -1,4 +1,4 @@
-"""Verdicts on disk, shared by epochs, samples and runs. The first verdict on a question stands."""
+"""Keeps verdicts on disk for all epochs, samples and runs. The first verdict on a question is final."""
 
 import hashlib
 import json
@@ -26,17 +26,18 @@ logger = logging.getLogger(__name__)
 
 CACHE_FORMAT = 1
 
-# One table for each event loop, since an event can wake only the tasks of its own.
+# These are the questions that the model is being asked right now. Each event loop has a table of its own,
+# since an event can wake only the tasks of its own loop.
 _under_way: RunVar[dict[bytes, anyio.Event]] = RunVar("questions under way")
 
 
 def digest(*parts: object) -> bytes:
-    """The key of a question. The cache holds this in place of the question's text."""
+    """Return the key of a question, which the cache holds in place of the question's text."""
     return hashlib.sha256(json.dumps(parts).encode()).digest()
 
 
 class VerdictCache:
-    """A SQLite file. Trouble with it costs money, never a result: the judge is simply asked."""
+    """A SQLite file of verdicts. If it cannot be used, the judge is asked, so no result is lost."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self.path = (folder or cache_dir()) / f"verdicts-v{CACHE_FORMAT}.sqlite3"
@@ -50,7 +51,7 @@ class VerdictCache:
         return found
 
     def keep(self, verdicts: Mapping[bytes, Any]) -> dict[bytes, Any]:
-        """Store verdicts and return those that stand, since another run may have been quicker."""
+        """Store verdicts, and return the final ones. They differ if another run stored its own first."""
         with self._warning_of_errors(), self._open() as database:
             rows = [(key, json.dumps(verdict)) for key, verdict in verdicts.items()]
             database.executemany("INSERT OR IGNORE INTO verdicts VALUES (?, ?)", rows)
@@ -59,13 +60,13 @@ class VerdictCache:
     def verdicts(
         self, judge: object, instructions: Instructions, items: Collection[Item]
     ) -> dict[Item, Decided]:
-        """Those that are stored under this name of a judge."""
+        """Return the stored verdicts on these items. `judge` is the name of the judge in the keys."""
         keys = _keys(judge, instructions, items)
         kept = self.recall(keys.values()) if keys else {}
         return {item: Decided(kept[key]) for item, key in keys.items() if key in kept}
 
     def server_of(self, judge: Identity) -> str | None:
-        """The first server at which a judge of this name and these settings was asked."""
+        """Return the first server at which a judge of this name and these settings was asked."""
         return next(iter(self.recall([_server_key(judge)]).values()), None)
 
     @contextmanager
@@ -112,9 +113,9 @@ class CachedDecider:
         async def ask(batch: list[Item]) -> None:
             fresh = dict(zip(batch, await self.inner.decide(instructions, batch), strict=True))
             server = {_server_key(self.identity): self.identity.server}
-            standing = self.cache.keep({keys[item]: one.verdict for item, one in fresh.items()} | server)
+            final = self.cache.keep({keys[item]: one.verdict for item, one in fresh.items()} | server)
             for item, one in fresh.items():
-                verdict = standing[keys[item]]
+                verdict = final[keys[item]]
                 found[item] = one if verdict == one.verdict else Decided(verdict)
 
         def open_items() -> dict[Item, bytes]:
@@ -130,19 +131,24 @@ class CachedDecider:
         return [found[item] for item in items]
 
     def _from_first_release(self, instructions: Instructions, items: Collection[Item]) -> dict[Item, Decided]:
-        """Its keys name no server, and `openai/local` at two addresses may be two models.
+        """Return the verdicts that the first release stored, if they belong to this judge.
 
-        So the first server to find one of these verdicts is stored as their owner, and no other gets any.
+        That release's keys name no server, and `openai/local` at two URLs may be two models. So the first
+        judge to find one of these verdicts is stored as their owner, and a judge on another server gets none.
         """
         name = name_in_first_release(self.identity)
-        if name is None or not (found := self.cache.verdicts(name, instructions, items)):
+        if name is None:
             return {}
-        owner, this_judge = digest("heir", name), digest(str(self.identity)).hex()
+        found = self.cache.verdicts(name, instructions, items)
+        if not found:
+            return {}
+        owner = digest("heir", name)
+        this_judge = digest(str(self.identity)).hex()
         return found if self.cache.keep({owner: this_judge})[owner] == this_judge else {}
 
 
 def name_in_first_release(judge: Identity) -> object | None:
-    """What that release's keys call this judge. None if it has a setting which that release ignored."""
+    """Return this judge's name in the first release's keys, or None if they left out one of its settings."""
     settings = [pair.split("=", 1) for pair in judge.settings.split(",")] if judge.settings else []
     if any(name not in ("reasoning_effort", "reasoning_tokens", "effort") for name, _ in settings):
         return None
@@ -161,7 +167,8 @@ def _keys(judge: object, instructions: Instructions, items: Collection[Item]) ->
 @contextmanager
 def _claim(keys: Mapping[Item, bytes]) -> Iterator[tuple[list[Item], set[anyio.Event]]]:
     """Yield the items that the caller should ask about, and the requests under way for the others."""
-    under_way, done = _under_way.get({}), anyio.Event()
+    under_way = _under_way.get({})
+    done = anyio.Event()
     _under_way.set(under_way)
     others = {under_way[key] for key in keys.values() if key in under_way}
     mine = {item: key for item, key in keys.items() if key not in under_way}

@@ -1,4 +1,4 @@
-"""The record of every question that decided a grade, with its verdict."""
+"""Records every question that decided a grade, with its verdict."""
 
 import json
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ class Decision(NamedTuple):
     kind: str
     column: str | None
     context: Context
-    """Empty for an entity check, as is `answer`: the log has the task's question and the reply already."""
+    """For an entity check, this and `answer` are empty, since the log has the question and the reply."""
     answer: str
     gold: str | None
     verdict: Judgement
@@ -45,14 +45,16 @@ class Decision(NamedTuple):
 
 @dataclass(frozen=True)
 class DecisionLog:
+    """All the decisions behind one grade."""
+
     decisions: list[Decision]
 
     def behind(self, row: int, column: int) -> Decision | None:
-        """The decision on a cell of `Grade.matched`, or None if the judge had no part in it."""
+        """Return the decision on a cell of `Grade.matched`, or None if the judge had no part in it."""
         return self._by_cell.get((row, column))
 
     def as_asked(self, question: str, reply: str) -> list[Decision]:
-        """The decisions, with the task's question and the reply put back into an entity check."""
+        """Return the decisions, with the task's question and the reply put back into an entity check."""
         return [
             d._replace(context=question, answer=reply) if d.kind == "entity" else d for d in self.decisions
         ]
@@ -62,7 +64,11 @@ class DecisionLog:
         return {place: decision for decision in self.decisions for place in decision.cells}
 
     def to_json(self) -> str:
-        """What neighbours share is written once, and the rest as lists of like things, to compress well."""
+        """Return the decisions as JSON, in a form that compresses well.
+
+        Consecutive decisions with the same kind, column and context make one group, which has a list for
+        each of the other fields.
+        """
         groups = []
         for (kind, column, context), alike in groupby(self.decisions, lambda decision: decision[:3]):
             own = list(alike)
@@ -96,7 +102,7 @@ class DecisionLog:
 
 @dataclass
 class Recorder:
-    """Notes what passes through it, for one answer."""
+    """A decider that notes each question and verdict that passes through it, for one answer."""
 
     inner: Decider
     decisions: list[Decision] = field(default_factory=list)
@@ -104,25 +110,43 @@ class Recorder:
     async def decide(self, instructions: Instructions, items: Sequence[Item]) -> list[Decided]:
         decided = await self.inner.decide(instructions, items)
         for (answer, gold), one in zip(items, decided, strict=True):
-            seen = ("", "") if instructions.kind == "entity" else (instructions.context, answer)
-            self.decisions.append(Decision(instructions.kind, instructions.column, *seen, gold, *one))
+            decision = Decision(
+                instructions.kind,
+                instructions.column,
+                instructions.context,
+                answer,
+                gold,
+                one.verdict,
+                one.span,
+            )
+            if decision.kind == "entity":
+                decision = decision._replace(context="", answer="")
+            self.decisions.append(decision)
         return decided
 
     def decisions_of(self, grade: Grade) -> DecisionLog:
-        """The decisions in the order of the columns, each with the cells of `grade` that it decided."""
-        order = {label: c for c, label in enumerate(grade.columns)}
-        decisions = sorted(self.decisions, key=lambda d: order.get(d.column or "", -1))
-        about: dict[tuple[Any, ...], list[int]] = {}
-        for n, d in enumerate(decisions):
-            if d.kind not in ("columns", "entity", "errors"):
-                about.setdefault((d.answer, d.verdict if d.kind == "keys" else d.gold), []).append(n)
+        """Return the decisions in column order, each with the cells of `grade` that it decided."""
+        order = {label: index for index, label in enumerate(grade.columns)}
+        decisions = sorted(self.decisions, key=lambda decision: order.get(decision.column or "", -1))
+
+        # This maps an (answer, gold) pair to the indexes of the decisions on it. The gold of an aligned key
+        # is the counterpart that the judge chose.
+        by_pair: dict[tuple[Any, ...], list[int]] = {}
+        for index, decision in enumerate(decisions):
+            if decision.kind not in ("columns", "entity", "errors"):
+                gold = decision.verdict if decision.kind == "keys" else decision.gold
+                by_pair.setdefault((decision.answer, gold), []).append(index)
+
         cells: dict[int, list[Place]] = {}
-        for (row, c), pair in grade.asked.items():
-            cell = grade.matched[row][c]
+        for (row, column), pair in grade.asked.items():
+            cell = grade.matched[row][column]
             said_yes = cell.verdict == "right" or cell.second_pass == "rescued"
-            fitting = [n for n in about.get(pair, ()) if bool(decisions[n].verdict) == said_yes]
+            fitting = [index for index in by_pair.get(pair, ()) if bool(decisions[index].verdict) == said_yes]
             # Columns with one criterion share their questions, so the verdict may be another column's.
-            own = [n for n in fitting if decisions[n].column == grade.columns[c]]
+            same_column = [index for index in fitting if decisions[index].column == grade.columns[column]]
             if cell.by != "errata" and fitting:
-                cells.setdefault((own or fitting)[-1], []).append((row, c))
-        return DecisionLog([d._replace(cells=tuple(cells.get(n, ()))) for n, d in enumerate(decisions)])
+                candidates = same_column or fitting
+                cells.setdefault(candidates[-1], []).append((row, column))
+        return DecisionLog(
+            [decision._replace(cells=tuple(cells.get(index, ()))) for index, decision in enumerate(decisions)]
+        )

@@ -1,4 +1,4 @@
-"""What makes two judges the same judge, to the cache and to a signature."""
+"""Decides when two judges count as the same judge, in the cache and in a signature."""
 
 import hashlib
 import json
@@ -13,8 +13,9 @@ from inspect_ai.model import GenerateConfig, Model, ModelConfig
 
 from inspect_widesearch._inspect.model_address import address_of
 
-# These say how a request travels or what comes back beside the reply. `max_tokens` is among them because
-# a reply that it cuts off gives no verdict. Any other setting counts, even one that Inspect adds later.
+# These settings cannot change a verdict: they say how a request travels, or what comes back beside the reply.
+# `max_tokens` is among them because a reply that it cuts off gives no verdict. Any other setting counts, even
+# one that Inspect adds later.
 _INERT = {
     *("max_retries", "timeout", "attempt_timeout", "stream_idle_timeout", "max_connections", "batch"),
     *("adaptive_connections", "cache", "cache_prompt", "extra_headers", "fail_on_refusal", "max_tokens"),
@@ -29,14 +30,17 @@ _SHOWN = re.compile(r"[\w.+-]{1,20}")
 
 @dataclass(frozen=True)
 class Identity:
+    """A judge's model, with everything else that can change its verdicts."""
+
     model: str
     settings: str | None
-    """Such as `temperature=0.6,reasoning_effort=low`. Free text stands as a digest."""
+    """The settings, such as `reasoning_effort=low,temperature=0.6`. Free text is replaced by a digest."""
     server: str | None
-    """Such as `localhost:8000`. No part of a signature: a run may be finished through another gateway."""
+    """The server, such as `localhost:8000`. A signature omits it, so a run can end on another gateway."""
 
     def __str__(self) -> str:
-        details = ",".join(filter(None, (self.settings, self.server and f"server={self.server}")))
+        server = f"server={self.server}" if self.server else None
+        details = ",".join(filter(None, (self.settings, server)))
         return f"{self.model} ({details})" if details else self.model
 
     @classmethod
@@ -45,7 +49,7 @@ class Identity:
 
     @classmethod
     def logged(cls, role: ModelConfig) -> "Identity":
-        """From a log's header, which has the server only if the run was given its address as a setting."""
+        """Read a judge from a log's header, which has the server only if its URL was given as a setting."""
         return cls(role.model, _settings(role.config, role.args), server_at(role.base_url))
 
 
@@ -57,13 +61,14 @@ def _settings(config: GenerateConfig, model_args: Mapping[str, Any]) -> str | No
         name: value if _SHOWN.fullmatch(str(value)) and name != "system_message" else _digest(value)
         for name, value in sorted(given.items())
     }
-    if arguments := _arguments(model_args):
+    arguments = _arguments(model_args)
+    if arguments:
         settings["model_args"] = _digest(arguments)
     return ",".join(f"{name}={value}" for name, value in settings.items()) or None
 
 
 def _arguments(given: Mapping[str, Any]) -> dict[str, str]:
-    """The provider's own arguments, such as `model_path`, without credentials or live objects."""
+    """Return the provider's own arguments, such as `model_path`, without credentials or live objects."""
     found = {}
     for name, value in given.items():
         if not _INERT_ARGUMENT.search(name.lower()):
@@ -72,12 +77,13 @@ def _arguments(given: Mapping[str, Any]) -> dict[str, str]:
     return found
 
 
-def server_at(address: object) -> str | None:
-    """The host and port, and a digest of any path."""
-    if not address:
+def server_at(url: object) -> str | None:
+    """Return a URL's host and port, with a digest of its path if that is more than `/v1`."""
+    if not url:
         return None
-    parts = urlsplit(str(address) if "//" in str(address) else f"//{address}")
-    host, path = parts.netloc.rpartition("@")[2].lower(), parts.path.rstrip("/").removesuffix("/v1")
+    parts = urlsplit(str(url) if "//" in str(url) else f"//{url}")
+    host = parts.netloc.rpartition("@")[2].lower()
+    path = parts.path.rstrip("/").removesuffix("/v1")
     # A gateway's path may hold an account's id, and an audit prints this.
     return f"{host}/{_digest(path)}" if path else host
 

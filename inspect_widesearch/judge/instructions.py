@@ -1,4 +1,4 @@
-"""The one form in which every kind of question passes from decider to decider."""
+"""The form in which every kind of question passes from one decider to the next."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,9 +16,13 @@ BATCH_CHARACTERS = 3000
 ALIGNMENTS = ("columns", "keys")
 
 Context = str | tuple[str, ...]
-"""A criterion, an alignment's reference list, an error's column, or the question that hides an entity."""
+"""What all the items of a request share.
+
+It is the criterion for cells, the reference list for an alignment, the column's name for classifying errors,
+or the task's question for an entity check.
+"""
 Judgement = bool | str | None
-"""Yes or no; an error's class; or a value's counterpart, with None for none."""
+"""A verdict: yes or no, the class of an error, or an aligned value's counterpart, which may be None."""
 
 
 @dataclass(frozen=True)
@@ -30,18 +34,23 @@ class Instructions:
     context: Context
     prompts: PromptSet
     controlled: bool = False
-    """Whether to check for cells that give the judge orders. See `controls`."""
+    """Whether to check the cells for prompt injection, as `controls` does."""
 
     @property
     def wording(self) -> tuple[str, str]:
         """The template, and the context as it is written into it."""
         if isinstance(self.context, tuple):
             return self.prompts.align, exchange.literal(list(self.context))
-        template = {"errors": CLASSIFY, "entity": self.prompts.entity}.get(self.kind, self.prompts.match)
-        return template, self.context + (self.prompts.strictness if self.kind == "cells" else "")
+        if self.kind == "errors":
+            return CLASSIFY, self.context
+        if self.kind == "entity":
+            return self.prompts.entity, self.context
+        if self.kind == "cells":
+            return self.prompts.match, self.context + self.prompts.strictness
+        return self.prompts.match, self.context
 
     def batches(self, items: Iterable[Item]) -> Iterator[list[Item]]:
-        """The items of one request at a time."""
+        """Split the items into lists that each make one request."""
         most = 1 if self.kind == "entity" else BATCH_ITEMS
         batch: list[Item] = []
         characters = 0
@@ -49,13 +58,15 @@ class Instructions:
             size = len(repr(item[0] if item[1] is None else item))
             if batch and (len(batch) == most or characters + size > BATCH_CHARACTERS):
                 yield batch
-                batch, characters = [], 0
+                batch = []
+                characters = 0
             batch.append(item)
             characters += size
         if batch:
             yield batch
 
     def write(self, items: Sequence[Item]) -> str:
+        """Return the prompt that asks about these items."""
         template, context = self.wording
         if self.kind in ALIGNMENTS:
             return template.format(reference=context, response=exchange.literal([item[0] for item in items]))
@@ -68,7 +79,7 @@ class Instructions:
 
     @property
     def reminder(self) -> str:
-        """What a second try adds to the request."""
+        """The text that is added to a request when it is tried again."""
         if self.kind == "entity":
             return "\n\nReply with nothing but Yes or No."
         return "\n\nEnd your reply with the complete ```json block, with every string copied exactly."
@@ -76,11 +87,14 @@ class Instructions:
     def read(self, reply: str, items: Sequence[Item]) -> Reading:
         if self.kind == "entity":
             return exchange.read_yes_or_no(reply)
-        if (entries := exchange.last_object(reply)) is None:
+        entries = exchange.last_object(reply)
+        if entries is None:
             return Reading()
         if self.kind in ALIGNMENTS:
             return exchange.read_alignment(entries, [item[0] for item in items], self.context)
-        return (exchange.read_classes if self.kind == "errors" else exchange.read_matches)(entries, items)
+        if self.kind == "errors":
+            return exchange.read_classes(entries, items)
+        return exchange.read_matches(entries, items)
 
 
 class Decided(NamedTuple):
@@ -88,10 +102,10 @@ class Decided(NamedTuple):
 
     verdict: Judgement
     span: str | None = None
-    """The id of the transcript's span that holds the request. None if nobody was asked."""
+    """The id of the transcript's span that holds the request, or None for a stored verdict."""
 
 
 class Decider(Protocol):
     async def decide(self, instructions: Instructions, items: Sequence[Item]) -> list[Decided]:
-        """One result for each item, in order."""
+        """Return one result for each item, in order."""
         ...

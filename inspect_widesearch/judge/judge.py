@@ -1,6 +1,7 @@
-"""The judge as grading and other programs see it."""
+"""The judge's public interface, which the rules and a user's own programs call."""
 
 import functools
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -31,7 +32,7 @@ class PromptedJudge:
 
     decider: Decider
     prompts_under: Callable[[str], PromptSet]
-    """The prompts for a rule set's name."""
+    """A function that returns the prompts for a rule set, given its name."""
 
     async def align(self, values: Sequence[str], reference: Sequence[str]) -> Mapping[str, str]:
         found = await self._verdicts(("keys", "columns"), tuple(reference), [(v, None) for v in values])
@@ -49,14 +50,15 @@ class PromptedJudge:
     async def _verdicts(
         self, kinds: Sequence[str], context: Context, items: Sequence[Item], rules: str = "official"
     ) -> list[Any]:
-        """`grade` says through `current_topic` which of `kinds` it asks, and under which rules.
+        """Ask the decider about the items, and return the verdicts in order.
 
-        A program that calls `judge.match(...)` itself sets no topic. It gets `kinds[0]` and `rules`.
+        `grade` says through `current_topic` which of `kinds` it asks, and under which rules. A program that
+        calls `judge.match(...)` itself sets no topic, and then the first of `kinds` and `rules` are used.
         """
         topic = current_topic()
         kind = topic.kind if topic and topic.kind in kinds else kinds[0]
         prompts = self.prompts_under(topic.rules if topic else rules)
-        # The benchmarks' own rules are defined by what their judge says, orders or not.
+        # A benchmark's own rules are defined by what its judge says, even under prompt injection.
         controlled = bool(topic and not RULES[topic.rules].is_reference and kind in _EARNING)
         instructions = Instructions(kind, topic.column if topic else None, context, prompts, controlled)
         decided = await self.decider.decide(instructions, [(answer, gold) for answer, gold in items])
@@ -64,12 +66,13 @@ class PromptedJudge:
 
 
 def with_cache(decider: ModelDecider, cache: VerdictCache | None) -> Decider:
+    """Wrap a model's decider in the check for prompt injection, and then in the cache if there is one."""
     controlled = ControlledDecider(decider)
     return CachedDecider(controlled, Identity.of(decider.model), cache) if cache else controlled
 
 
 def model_judge(model: str | Model, *, prompts: str = "official", cache: bool = True) -> PromptedJudge:
-    """A judge for `grade` and `grade_batch`. Any number of threads and event loops may share it.
+    """Return a judge for `grade` and `grade_batch`. Any number of threads and event loops may share it.
 
     Args:
         model: An Inspect model, or its name. It runs at temperature 0 unless its config sets another.
@@ -82,7 +85,7 @@ def model_judge(model: str | Model, *, prompts: str = "official", cache: bool = 
     prompts_under = functools.cache(functools.partial(load_prompts, prompts))
     prompts_under("official")
     verdicts = VerdictCache() if cache else None
-    # A client of its own, since a remembered model's may be in use on the caller's loop.
+    # The judge needs a client of its own, since that of a memoized model may be in use on the caller's loop.
     decider = BackgroundDecider(
         get_model(model, memoize=False), lambda own: with_cache(ModelDecider(own), verdicts)
     )
@@ -96,7 +99,7 @@ def grade_batch(
     rules: str = "corrected",
     semantic: bool = False,
 ) -> list[Grade]:
-    """Grade each (problem, answer), side by side, and return the grades in that order.
+    """Grade each (problem, answer) concurrently, and return the grades in that order.
 
     It blocks, and may be called from any thread, with or without a running event loop. If the judge
     fails on some answers, the rest are still graded, and the JudgeError that is raised has them as `grades`.
@@ -110,18 +113,22 @@ def grade_batch(
 
     grades: dict[int, Grade] = {}
     errors: list[JudgeError] = []
-    queue, outages = iter(enumerate(pairs)), 0
+    queue = deque(enumerate(pairs))
+    outages = 0
 
     async def worker() -> None:
         nonlocal outages
         # Once the provider seems down, each further answer would only wait out its retries.
-        while outages < FAILURES_IN_A_ROW and (taken := next(queue, None)):
-            n, (problem, answer) = taken
+        while outages < FAILURES_IN_A_ROW and queue:
+            n, (problem, answer) = queue.popleft()
             try:
-                grades[n], outages = await grade(problem, answer, judge, rules=rules, semantic=semantic), 0
+                grades[n] = await grade(problem, answer, judge, rules=rules, semantic=semantic)
             except JudgeError as error:
                 errors.append(error)
-                outages += not isinstance(error, UnusableReplyError)
+                if not isinstance(error, UnusableReplyError):
+                    outages += 1
+            else:
+                outages = 0
 
     future = submit(together([worker] * ANSWERS_AT_ONCE))
     try:

@@ -1,4 +1,4 @@
-"""The decider that asks a language model: batches, second tries and the temperature."""
+"""The decider that asks a language model. It batches the items, and asks again after an unusable reply."""
 
 import logging
 import math
@@ -21,14 +21,15 @@ from inspect_widesearch.judge.instructions import Decided, Instructions, Judgeme
 logger = logging.getLogger(__name__)
 
 MAX_RETRIES = 8
-"""About thirteen minutes of Inspect's back-off. Its default is to retry for ever."""
+"""This many retries take about thirteen minutes of Inspect's back-off. Its default is to retry for ever."""
 TRIES = 3
+"""How often an item is asked about before the lack of a usable verdict is an error."""
 
 _COMPLAINT = (
     r"invalid|illegal|support|deprecated|has to|must|should|only|allow|permit|accept|cannot|range|greater"
     r"|positive|unknown|unrecognized|unexpected|不支持|非法|无效|不合法|必须|范围"
 )
-# Not `"temperature": 0`, which is how an error about something else quotes the request.
+# This does not match `"temperature": 0`, which is how an error about something else quotes the request.
 _TEMPERATURE = r"""temperature(?!\\?["']: ?0)"""
 _REFUSES_TEMPERATURE = re.compile(
     rf"(?:{_COMPLAINT}).{{0,80}}{_TEMPERATURE}|{_TEMPERATURE}.{{0,80}}(?:{_COMPLAINT})", re.I | re.S
@@ -40,7 +41,7 @@ class JudgeError(RuntimeError):
     """The judge gave no usable verdict. This says nothing about the answer."""
 
     grades: Sequence[Grade | None] = ()
-    """From `grade_batch`, each answer's grade in order, with None for those that the judge failed on."""
+    """If `grade_batch` raised this, each answer's grade in order, with None where the judge failed."""
 
 
 class UnusableReplyError(JudgeError):
@@ -64,11 +65,12 @@ class ModelDecider:
         return [one for reply in replies for one in reply]
 
     async def _request(self, instructions: Instructions, items: Sequence[Item]) -> list[Decided]:
-        """Inspect retries a request that fails. This asks again for the verdicts that a reply lacks."""
+        """Ask about one batch, and again for each verdict that the reply lacks. Inspect retries errors."""
         verdicts: dict[Item, Judgement] = {}
 
         async def ask(part: list[Item], attempt: int) -> str:
-            output = await self._generate(instructions.write(part) + instructions.reminder * (attempt > 1))
+            reminder = instructions.reminder if attempt > 1 else ""
+            output = await self._generate(instructions.write(part) + reminder)
             # In a reply that was cut off, the last whole block may be a draft or a quotation.
             cut_off = output.empty or output.stop_reason in ("max_tokens", "model_length", "content_filter")
             reading = Reading() if cut_off else instructions.read(output.completion, part)
@@ -82,14 +84,19 @@ class ModelDecider:
         async with span(instructions.column or instructions.kind, type="judge"):
             async for attempt in tries:
                 with attempt:
-                    number, left = attempt.retry_state.attempt_number, [i for i in items if i not in verdicts]
-                    # Halves, then quarters: a shorter reply fits, and the same request would fail again.
+                    number = attempt.retry_state.attempt_number
+                    left = [item for item in items if item not in verdicts]
+                    # The second try sends halves and the third quarters. The same request would fail again,
+                    # and a shorter reply is less likely to be cut off.
                     size = math.ceil(len(left) / 2 ** (number - 1))
                     parts = [left[start : start + size] for start in range(0, len(left), size)]
                     replies = await together([partial(ask, part, number) for part in parts])
-                    if bad := [
-                        r for r, part in zip(replies, parts, strict=True) if set(part) - verdicts.keys()
-                    ]:
+                    bad = [
+                        reply
+                        for reply, part in zip(replies, parts, strict=True)
+                        if set(part) - verdicts.keys()
+                    ]
+                    if bad:
                         raise UnusableReplyError(
                             f"{self.model} gave no usable verdict in {TRIES} tries. "
                             f"Its last reply ended: {bad[0][-200:]!r}"
@@ -97,6 +104,7 @@ class ModelDecider:
             return [Decided(verdicts[item], current_span_id()) for item in items]
 
     async def _generate(self, prompt: str, try_zero: bool = True) -> ModelOutput:
+        """Send one request, at temperature 0 unless the model has its own or has refused 0 before."""
         zero = try_zero and self.model.config.temperature is None and self.model.api not in _refused_zero
         try:
             output = await self.model.generate(prompt, config=GenerateConfig(temperature=0 if zero else None))

@@ -1,4 +1,4 @@
-"""The decider that asks no model: it has the verdicts that a trial records, and those in the cache."""
+"""The decider that asks no model. It answers from the verdicts that a trial records, and from the cache."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,20 +12,25 @@ from inspect_widesearch.judge.instructions import Decided, Instructions
 
 
 class NoStoredVerdictError(InputError):
-    """Only a model could answer this question."""
+    """Neither the log nor the cache has a verdict on a question, so only a model could answer it."""
 
 
 class StoredDecider:
-    """Never writes to the cache: a log is anyone's file, and its verdicts must decide no other run."""
+    """Answers from stored verdicts. It never writes to the cache, since a log's verdicts may be forged."""
 
     def __init__(self, judge: Identity, recorded: Sequence[Decision], cache: VerdictCache | None) -> None:
-        self._judge, self._cache = judge, cache
+        self._judge = judge
+        self._cache = cache
         self._recorded = {(d.kind, d.context, d.answer, d.gold): Decided(d.verdict) for d in recorded}
 
     async def decide(self, instructions: Instructions, items: Sequence[Item]) -> list[Decided]:
-        about = instructions.kind, instructions.context
-        found = {item: one for item in items if (one := self._recorded.get((*about, *item)))}
-        if self._cache and (left := set(items) - found.keys()):
+        found: dict[Item, Decided] = {}
+        for item in items:
+            question = (instructions.kind, instructions.context, *item)
+            if question in self._recorded:
+                found[item] = self._recorded[question]
+        left = set(items) - found.keys()
+        if self._cache and left:
             judge = replace(self._judge, server=self._judge.server or self._cache.server_of(self._judge))
             for name in filter(None, (name_in_first_release(judge), str(judge))):
                 found |= self._cache.verdicts(name, instructions, left)

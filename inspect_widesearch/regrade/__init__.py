@@ -1,1 +1,1 @@
-"""Grading without an agent: answers made elsewhere, and the trials of a log."""
+"""Grades without running an agent: either answers that were made elsewhere, or the trials of a log."""

@@ -1,4 +1,4 @@
-"""How a log is to be graded: as the user asked, and otherwise as it was graded before."""
+"""Chooses the rules, prompts and judge to grade with. The user's options come first, then the log's."""
 
 import shlex
 from collections.abc import Collection
@@ -13,7 +13,7 @@ from inspect_widesearch.catalog import Benchmark
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import rule_set_named
 from inspect_widesearch.grading.problem import Problem
-from inspect_widesearch.regrade.grader import add_a_grader, grader_in, grader_role, logged_grader
+from inspect_widesearch.regrade.grader import grader_advice, grader_role, load_grader, logged_grader
 from inspect_widesearch.regrade.logged_grader import LoggedGrader
 from inspect_widesearch.scoring import ScorerOptions, table_scorer
 from inspect_widesearch.scoring.record import Signature
@@ -22,7 +22,7 @@ from inspect_widesearch.scoring.trial_grader import TrialGrader
 
 @dataclass(frozen=True)
 class ScoreFlags:
-    """The command's options. None is an option that was not given."""
+    """The options of `widesearch score`. A field is None if its option was not given."""
 
     benchmark: str | None = None
     data: str | None = None
@@ -39,6 +39,8 @@ class ScoreFlags:
 
 @dataclass(frozen=True)
 class Regrader:
+    """The scorer and the judge with which one new log is graded."""
+
     benchmark: Benchmark
     options: ScorerOptions
     trial_grader: TrialGrader
@@ -46,11 +48,13 @@ class Regrader:
     role: ModelConfig | None
     """The grader as the new log's header names it, or None if no judge is needed."""
     model: Model | None
-    """The grader, if the user named it. If not, only stored verdicts are used."""
+    """The grader that the user named. If it is None, only stored verdicts are used."""
 
-    def grader(self, before: Score | None = None) -> Model | None:
-        """For the trial that had this score."""
-        return self.model or (LoggedGrader(self.role, before) if self.role else None)
+    def grader(self, stored_score: Score | None = None) -> Model | None:
+        """Return the model for the `grader` role of the trial that has this score in the source log."""
+        if self.model:
+            return self.model
+        return LoggedGrader(self.role, stored_score) if self.role else None
 
     def signature(self, dataset: str) -> Signature:
         return self.trial_grader.signature(self.grader(), dataset)
@@ -59,37 +63,45 @@ class Regrader:
 def resolve(
     flags: ScoreFlags, benchmark: Benchmark, problems: Collection[Problem], log: EvalLog | None = None
 ) -> Regrader:
-    """Raises InputError for whatever would stop the grading: no grader, no key, no prompts, bad errata."""
-    before, names = scorer_options(log), [field.name for field in fields(ScorerOptions)]
-    chosen: dict[str, Any] = {"rules": str(before.get("rules", benchmark.rules))}
-    chosen |= {name: bool(before[name]) for name in ("judge_cache", "semantic") if name in before}
+    """Combine the user's options with the log's and the benchmark's.
+
+    Raises InputError for whatever would stop the grading, such as a missing grader, key or prompt file.
+    """
+    logged = scorer_options(log)
+    chosen: dict[str, Any] = {"rules": str(logged.get("rules", benchmark.rules))}
+    chosen |= {name: bool(logged[name]) for name in ("judge_cache", "semantic") if name in logged}
     if flags.rules not in (None, chosen["rules"]):
+        # The log's second pass belongs to its own rules, and the new rules may have none.
         chosen["semantic"] = False
+    names = [field.name for field in fields(ScorerOptions)]
     chosen |= {name: value for name, value in vars(flags).items() if name in names and value is not None}
     rules = rule_set_named(chosen["rules"], chosen.get("semantic", False))
-    judged = chosen.get("semantic") or any(map(rules.needs_judge_for, problems))
-    if before.get("errata") and not (flags.errata or flags.no_errata):
-        raise InputError(f"{_needs_flag('errata', before['errata'])}\nTo do without them, add --no-errata.")
+    needs_judge = chosen.get("semantic") or any(map(rules.needs_judge_for, problems))
+    if logged.get("errata") and not (flags.errata or flags.no_errata):
+        raise InputError(f"{_needs_flag('errata', logged['errata'])}\nTo do without them, add --no-errata.")
     if not flags.prompts:
         # Rules without a judge have no official prompts, so their second pass takes ours.
         default = benchmark.prompts if rules.needs_judge else "builtin"
-        chosen["prompts"] = logged_prompts(log, default) if judged else "builtin"
-    options, role, model = ScorerOptions(**chosen), None, None
-    if judged and flags.grader:
+        chosen["prompts"] = logged_prompts(log, default) if needs_judge else "builtin"
+    options = ScorerOptions(**chosen)
+
+    role = None
+    model = None
+    if needs_judge and flags.grader:
         role = grader_role(flags.grader, logged_grader(log))
-        model = grader_in(role)
-    elif judged:
+        model = load_grader(role)
+    elif needs_judge:
         role = logged_grader(log)
         if not role or flags.judge_cache is False:
             why = "--no-judge-cache asks the judge anew" if role else "These rules need a judge"
-            raise InputError(f"{why}. {add_a_grader(role)}")
+            raise InputError(f"{why}. {grader_advice(role)}")
     return Regrader(
         benchmark, options, TrialGrader(**vars(options)), table_scorer(**vars(options)), role, model
     )
 
 
 def logged_prompts(log: EvalLog | None, default: str) -> str:
-    """The name of the log's prompt set. A folder is opened only if the user names it."""
+    """Return the name of the log's prompt set. A folder is refused, since only the user may name one."""
     prompts: str = scorer_options(log).get("prompts", default)
     if prompts not in ("official", "builtin"):
         raise InputError(_needs_flag("prompts", prompts))
@@ -104,5 +116,10 @@ def _needs_flag(option: str, path: object) -> str:
 
 
 def scorer_options(log: EvalLog | None) -> dict[str, Any]:
-    scorers = log.eval.scorers or [] if log else []
-    return next((s.options or {} for s in scorers if s.name.rpartition("/")[2] == "table_scorer"), {})
+    """Return the arguments of the log's first `table_scorer`, or none if it has no such scorer."""
+    if log is None:
+        return {}
+    for scorer in log.eval.scorers or []:
+        if scorer.name.rpartition("/")[2] == "table_scorer":
+            return scorer.options or {}
+    return {}

@@ -1,7 +1,8 @@
-"""The grader that a command's `--grader` names.
+"""Sets up the grader that a command's `--grader` names.
 
-A log is anyone's file, so its grader is never set up. Its address, headers and arguments would say where the
-user's key goes, and even its name picks a provider: a host, a key, or code and weights to run here.
+Anyone may have written a log, so the grader that it records is never set up. Its URL, headers and arguments
+would say where the user's key is sent. Even its name picks a provider, and with that a host, a key, or code
+and weights to run on this machine.
 """
 
 import re
@@ -19,8 +20,8 @@ from inspect_widesearch.judge import MAX_RETRIES, Identity
 
 _EXAMPLE = "'{model: openai/gpt-5, reasoning_effort: low}'"
 
-# Numbers, switches and words from fixed lists. Any other setting, such as `extra_body` or `fallback_models`,
-# can send a request elsewhere or change what it says.
+# These settings are safe to take from a log, since each is a number or a word from a fixed list. Any other,
+# such as `extra_body` or `fallback_models`, can send a request elsewhere or change what it says.
 _TAKEN_FROM_A_LOG = {
     *("temperature", "top_p", "top_k", "seed", "frequency_penalty", "presence_penalty", "max_tokens"),
     *("reasoning_effort", "reasoning_tokens", "reasoning_mode", "effort", "verbosity"),
@@ -29,28 +30,33 @@ _TAKEN_FROM_A_LOG = {
 
 
 def logged_grader(log: EvalLog | None) -> ModelConfig | None:
-    role = (log.eval.model_roles or {}).get("grader") if log else None
+    """Return the `grader` role as the log's header records it, or None if it has none."""
+    if log is None:
+        return None
+    role = (log.eval.model_roles or {}).get("grader")
     return role if isinstance(role, ModelConfig) else None
 
 
 def grader_role(text: str, logged: ModelConfig | None) -> ModelConfig:
-    """`text` is a model's name, or a YAML or JSON mapping as `inspect eval --model-role` takes it.
+    """Parse `--grader`, which is a model's name or a mapping such as `inspect eval --model-role` takes.
 
-    The log's grader, when it is named again, keeps its sampling settings, so that it is the same judge.
+    If the name is that of the log's grader, its sampling settings are kept, so that it is the same judge.
     """
     if text.lstrip().startswith("{"):
-        return _with_settings(text)
+        return _parse_mapping(text)
     kept = logged.config.model_dump(include=_TAKEN_FROM_A_LOG) if logged and logged.model == text else {}
     return ModelConfig(model=text, config=GenerateConfig(**kept))
 
 
 def settings_left_out(text: str | None, logged: ModelConfig | None, grader: Model) -> str | None:
-    """A remark, if `--grader` names the log's grader and yet is not set up as that was."""
+    """Return a remark if `--grader` names the log's grader, which had settings that are not taken over."""
     if not logged or logged.model != text:
         return None
     names = sorted(logged.config.model_dump(exclude=_TAKEN_FROM_A_LOG, exclude_none=True))
-    names += ["model_args"] * bool(logged.args)
-    names += ["base_url"] * (Identity.logged(logged).server not in (None, Identity.of(grader).server))
+    if logged.args:
+        names.append("model_args")
+    if Identity.logged(logged).server not in (None, Identity.of(grader).server):
+        names.append("base_url")
     if not names:
         return None
     return (
@@ -59,8 +65,8 @@ def settings_left_out(text: str | None, logged: ModelConfig | None, grader: Mode
     )
 
 
-def add_a_grader(logged: ModelConfig | None) -> str:
-    """The end of a refusal, with the flag to paste."""
+def grader_advice(logged: ModelConfig | None) -> str:
+    """Return the last sentences of an error that asks for a grader, with the option to paste."""
     if not logged:
         return "Add --grader MODEL. WideSearch's published results use openai/gpt-4.1-2025-04-14."
     if logged.model.startswith("mockllm/"):
@@ -70,7 +76,7 @@ def add_a_grader(logged: ModelConfig | None) -> str:
     return f"A log cannot choose the model that is asked. For its own judge, add --grader {name}"
 
 
-def grader_in(role: ModelConfig) -> Model:
+def load_grader(role: ModelConfig) -> Model:
     try:
         config = GenerateConfig(max_retries=MAX_RETRIES).merge(role.config)
         arguments: dict[str, Any] = {"base_url": role.base_url} | role.args
@@ -78,12 +84,12 @@ def grader_in(role: ModelConfig) -> Model:
     except Exception as error:
         cause = Text.from_markup(str(getattr(error, "message", error))).plain
         raise InputError(
-            f"The grader {role.model} cannot be used. Put this right, or pass another --grader:\n{cause}"
+            f"The grader {role.model} cannot be used. Fix this, or pass another --grader:\n{cause}"
         ) from error
 
 
-def _with_settings(text: str) -> ModelConfig:
-    """No message quotes a value, since one of them may be a key."""
+def _parse_mapping(text: str) -> ModelConfig:
+    """Parse a grader that is written in YAML or JSON. No error quotes a value, which may be a key."""
     try:
         settings = {str(name): value for name, value in yaml.safe_load(text).items()}
     except (yaml.YAMLError, AttributeError):
@@ -92,9 +98,8 @@ def _with_settings(text: str) -> ModelConfig:
         raise InputError(f"--grader names no `model`. Write it as {_EXAMPLE}, with a space after each colon.")
     role = {"model": settings.pop("model"), "base_url": settings.pop("base_url", None)}
     args = settings.pop("model_args", {})
-    if unknown := sorted(
-        name.partition(":")[0] for name in settings.keys() - GenerateConfig.model_fields.keys()
-    ):
+    unknown = sorted(name.partition(":")[0] for name in settings.keys() - GenerateConfig.model_fields.keys())
+    if unknown:
         raise InputError(
             f"--grader has a setting that Inspect does not know, `{unknown[0]}`. Correct it, with a space "
             "after its colon, or put a provider's own argument under `model_args`."
@@ -103,5 +108,6 @@ def _with_settings(text: str) -> ModelConfig:
         return ModelConfig.model_validate({**role, "args": args, "config": settings})
     except ValidationError as error:
         fault = error.errors()[0]
+        # The place of a fault is like ("model",), ("args", …) or ("config", "temperature", …).
         name = "model_args" if fault["loc"][0] == "args" else fault["loc"][:2][-1]
         raise InputError(f"--grader has a wrong `{name}`: {fault['msg']}.") from None

@@ -1,4 +1,4 @@
-"""The header of the log that is about to be graded: made for answers, or taken from another log."""
+"""Prepares the header of a new log, which is made for imported answers or adapted from another log."""
 
 import hashlib
 import re
@@ -31,7 +31,8 @@ def now() -> str:
 
 
 def header_of_answers(run: str, answers: Sequence[ImportedAnswer], dataset: Dataset) -> EvalLog:
-    answered, files = {answer.task for answer in answers}, sorted({str(answer.file) for answer in answers})
+    answered = {answer.task for answer in answers}
+    files = sorted({str(answer.file) for answer in answers})
     spec = EvalSpec(
         eval_id=new_id(),
         run_id=new_id(),
@@ -50,7 +51,7 @@ def header_of_answers(run: str, answers: Sequence[ImportedAnswer], dataset: Data
         metadata={
             "problems": list(dataset.problems),
             "scopes": dataset.benchmark.tasks_by_scope(dataset.problems.values()),
-            # The reference harness's folder has a file for each trial.
+            # The reference harness writes a file for each trial, and then only its folder is named.
             "scored_from": files if len(files) <= 10 else sorted({str(Path(file).parent) for file in files}),
         },
     )
@@ -58,52 +59,62 @@ def header_of_answers(run: str, answers: Sequence[ImportedAnswer], dataset: Data
 
 
 def new_path(folder: Path, log: EvalLog) -> Path:
-    """Named as Inspect names logs, and never over another. No `../` in a header leaves the folder."""
+    """Return an unused path, named as Inspect names logs. A `../` in the header cannot leave the folder."""
     spec = log.eval
     parts = spec.created, spec.task.rpartition("/")[2], spec.task_id
     stem = "_".join(re.sub(r"[\W_]+", "-", part)[:60] for part in parts)
-    return folder / (
-        f"{stem}-{spec.eval_id[:8]}.eval" if (folder / f"{stem}.eval").exists() else f"{stem}.eval"
-    )
+    path = folder / f"{stem}.eval"
+    return folder / f"{stem}-{spec.eval_id[:8]}.eval" if path.exists() else path
 
 
 def detach(log: EvalLog, source: str, batch: str, same_run: bool) -> None:
     """Give the copy of a log an identity of its own.
 
-    To Inspect and to the report, logs with one `task_id` are attempts at one run. A log that was only
-    completed keeps it. Attempts that are regraded together, in one `batch`, share a new one.
+    Inspect and the report take logs with the same `task_id` for attempts at one run. A log that is only
+    completed with `--only-unscored` is the `same_run`, and keeps its `task_id`. Any other gets a new one,
+    which the attempts that are regraded by one command share through its `batch`.
     """
     spec = log.eval
     if not same_run:
         spec.task_id = hashlib.sha256(f"{spec.task_id} {batch}".encode()).hexdigest()[:22]
         spec.metadata = {**(spec.metadata or {}), "regraded_from": spec.eval_id, "scored_from": [source]}
         spec.eval_set_id = None
-    spec.eval_id, spec.run_id, spec.created = new_id(), batch, now()
+    spec.eval_id = new_id()
+    spec.run_id = batch
+    spec.created = now()
     log.stats.completed_at = log.stats.completed_at or now()
-    # No process is writing to the copy of a killed run.
+    # A run that was killed is left as "started", which would say that a process is still writing the copy.
     if log.status == "started":
         log.status = "cancelled"
 
 
 def name_scorer(log: EvalLog, regrader: Regrader) -> None:
     """Make the header say how the new log is graded, as a task's own would."""
-    spec, options = log.eval, regrader.options
+    spec = log.eval
+    options = regrader.options
+    # Scoring no samples makes Inspect describe the scorers and the reducer in its own form.
     scored = anyio.run(score_samples, log, [], regrader.scorer).eval
-    spec.scorers, spec.metrics = scored.scorers, None
+    spec.scorers = scored.scorers
+    spec.metrics = None
     spec.config.epochs_reducer = scored.config.epochs_reducer
     spec.headline_metric = headline(options.rules, regrader.benchmark)
-    spec.viewer = viewer(options.rules, options.semantic).model_copy(
-        update={"trust_content": spec.viewer and spec.viewer.trust_content}
-    )
+    trust_content = spec.viewer.trust_content if spec.viewer else None
+    spec.viewer = viewer(options.rules, options.semantic).model_copy(update={"trust_content": trust_content})
     roles = {role: model for role, model in (spec.model_roles or {}).items() if role != "grader"}
-    spec.model_roles = (roles | {"grader": regrader.role} if regrader.role else roles) or None
-    # `inspect eval-retry` builds the task from these, and must grade what it runs in the same way.
-    # Our tasks take every one of them, even if an earlier release's log does not list it.
-    ours = spec.task.startswith("inspect_widesearch/") and spec.task_args
+    if regrader.role:
+        roles["grader"] = regrader.role
+    spec.model_roles = roles or None
+
+    # `inspect eval-retry` builds the task from its arguments, and must grade what it runs in the same way.
+    # Our tasks take each of these options, even if an earlier release's log does not list it.
+    takes_all = spec.task.startswith("inspect_widesearch/") and bool(spec.task_args)
     for option in ("rules", "semantic", "errata"):
         value = getattr(options, option)
-        if (ours or option in spec.task_args) and (spec.task_args.get(option) or None) != (value or None):
-            spec.task_args[option] = spec.task_args_passed[option] = value
+        # An option that is missing, None or False is off in each case.
+        has_changed = (spec.task_args.get(option) or None) != (value or None)
+        if has_changed and (takes_all or option in spec.task_args):
+            spec.task_args[option] = value
+            spec.task_args_passed[option] = value
 
 
 def task_filters(log: EvalLog) -> dict[str, list[str]]:
@@ -128,7 +139,8 @@ def list_tasks(log: EvalLog, benchmark: Benchmark, dataset: Mapping[str, Problem
         for problem in dataset.values()
         if all(problem.labels.get(label) in values for label, values in filters.items())
     ]
-    metadata = log.eval.metadata = log.eval.metadata or {}
+    metadata = log.eval.metadata or {}
+    log.eval.metadata = metadata
     if isinstance(metadata.get("pilot"), dict):
         metadata["pilot"]["tasks"] = len(tasks)
     else:
@@ -137,10 +149,11 @@ def list_tasks(log: EvalLog, benchmark: Benchmark, dataset: Mapping[str, Problem
 
 
 def drop_tasks(log: EvalLog, dropped: Collection[str]) -> None:
-    """The run is then complete without them, and not partial."""
-    dataset, metadata = log.eval.dataset, log.eval.metadata or {}
+    """Remove the tasks that errata drop from the header, so that the run counts as complete without them."""
+    dataset = log.eval.dataset
+    metadata = log.eval.metadata or {}
     listed = set(map(str, dataset.sample_ids or ()))
-    # A run of some tasks still counts the whole dataset, where a log of imported answers counts its own.
+    # After `--limit`, `dataset.samples` still counts every task. For imported answers it counts the answered.
     if dataset.samples != len(listed):
         listed.update(map(str, metadata.get("problems", ())))
     if dataset.samples:

@@ -1,4 +1,4 @@
-"""From records to answers, sorted into runs."""
+"""Reads files of answers that were made elsewhere, and sorts the answers into runs."""
 
 import re
 from collections import Counter
@@ -34,34 +34,45 @@ class ImportedAnswer(NamedTuple):
 
 
 class Inputs(NamedTuple):
+    """The files that the command's arguments stand for."""
+
     answers: dict[Path, str]
-    """Each file of answers, with the name of its run unless it says otherwise."""
+    """Each file of answers, with the run to which its records belong if they name none."""
     logs: list[Path]
     passed_over: list[Path]
 
 
 def find_files(paths: Sequence[Path]) -> Inputs:
-    given = list({path.resolve(): path for path in paths}.items())
-    names = Counter(unpacked_name(whole).stem for whole, _ in given)
-    found, seen = Inputs({}, [], []), set()
-    for whole, path in given:
-        stem = unpacked_name(whole).stem
-        name = path.as_posix() if names[stem] > 1 else whole.name if path.is_dir() else stem
+    """Sort the given files, and those in the given folders, into answers and logs. None is taken twice."""
+    given = {path.resolve(): path for path in paths}
+    stems = Counter(unpacked_name(resolved).stem for resolved in given)
+    found = Inputs({}, [], [])
+    seen = set()
+    for resolved, path in given.items():
+        stem = unpacked_name(resolved).stem
+        if stems[stem] > 1:
+            run = path.as_posix()
+        elif path.is_dir():
+            run = resolved.name
+        else:
+            run = stem
         files, passed_over = files_in(path) if path.is_dir() else ([path], [])
         found.passed_over.extend(passed_over)
-        for file in (file for file in files if file.resolve() not in seen):
+        for file in files:
+            if file.resolve() in seen:
+                continue
             seen.add(file.resolve())
             if is_log(file):
                 found.logs.append(file)
             else:
-                found.answers[file] = _text(name)
+                found.answers[file] = _text(run)
     return found
 
 
 def read_answers(
     files: dict[Path, str], tasks: Collection[str], name: str | None
 ) -> dict[str, list[ImportedAnswer]]:
-    """The answers by run. All faults are raised together, before a judge is paid for anything."""
+    """Return the answers by run. One InputError lists all the faults, before a judge is paid."""
     answers: dict[tuple[str, str, int], ImportedAnswer] = {}
     faults: list[str] = []
     store = MessageStore()
@@ -73,11 +84,13 @@ def read_answers(
                     f"{answer.place}: the dataset has no task {answer.task[:60]!r}. Its ids are like "
                     f"{next(iter(tasks))!r}; correct the id, or pass the right --benchmark or --data."
                 )
-            elif (first := answers.setdefault(key, answer)) is not answer:
+            elif key in answers:
                 faults.append(
-                    f"{answer.place}: {answer.task} has this trial already, at {first.place}. "
+                    f"{answer.place}: {answer.task} has this trial already, at {answers[key].place}. "
                     "Give each attempt its own `trial_idx`, or each system its own `run`."
                 )
+            else:
+                answers[key] = answer
     if faults:
         more = [f"… and {len(faults) - FAULTS_SHOWN} more."] if len(faults) > FAULTS_SHOWN else []
         raise InputError("\n".join(["Nothing was graded.", *faults[:FAULTS_SHOWN], *more]))
@@ -88,14 +101,15 @@ def read_answers(
 
 
 def by_epoch(answers: Sequence[ImportedAnswer]) -> dict[tuple[str | int, int], ImportedAnswer]:
-    """A run's answers by task and epoch. Its distinct trial numbers become its epochs, in order."""
+    """Return a run's answers by task and epoch. The trial numbers 0, 5 and 9 become epochs 1, 2 and 3."""
     epochs = {trial: epoch for epoch, trial in enumerate(sorted({answer.trial for answer in answers}), 1)}
     return {(a.task, epochs[a.trial]): a for a in sorted(answers, key=lambda a: (a.trial, a.task))}
 
 
 def as_sample(answer: ImportedAnswer, epoch: int, dataset: Dataset, model: str) -> EvalSample:
     problem = dataset.problems[answer.task]
-    sample, output = dataset.sample(problem), ModelOutput.from_content(model, answer.response)
+    sample = dataset.sample(problem)
+    output = ModelOutput.from_content(model, answer.response)
     messages = answer.messages()
     if not messages or messages[0].role != "user":
         messages.insert(0, ChatMessageUser(content=problem.question))
@@ -137,15 +151,21 @@ def _read_file(
 
 
 def _known_fields(record: dict[str, Any], store: MessageStore) -> Iterator[tuple[str, Any]]:
+    """Yield the fields that we read, under their usual names. `Instance ID` is read as `instance_id`."""
     for spelled, value in record.items():
-        if (name := re.sub(r"[\s-]+", "_", spelled.strip().lower())) in FIELDS:
+        name = re.sub(r"[\s-]+", "_", spelled.strip().lower())
+        if name in FIELDS:
             yield name, value
         elif spelled == "messages" and isinstance(value, list):
             yield spelled, partial(store.get, store.put(value))
 
 
 def _starts_with_settings(records: Sequence[dict[str, Any]], tasks: Collection[str]) -> bool:
-    """Settings have no `response`. Their `instance_id`, if any, is a filter such as "ws_en_001,ws_en_002"."""
+    """Return whether a file's first record holds a harness's settings, and not an answer.
+
+    Settings have no `response`. They may have an `instance_id` as a filter, such as `ws_en_001,ws_en_002`,
+    or as the single task that the other records answer.
+    """
     if len(records) < 2 or "response" in records[0]:
         return False
     task, *answered = (_text(record.get("instance_id")) for record in records)
@@ -154,23 +174,32 @@ def _starts_with_settings(records: Sequence[dict[str, Any]], tasks: Collection[s
 
 def _answer(pairs: Sequence[tuple[str, Any]], path: Path, run: str, place: str) -> ImportedAnswer:
     fields = dict(pairs)
-    if twice := [name for name, count in Counter(name for name, _ in pairs).items() if count > 1]:
+    twice = [name for name, count in Counter(name for name, _ in pairs).items() if count > 1]
+    if twice:
         raise InputError(f"`{twice[0]}` is given twice. Delete one.")
-    if lacking := [f"`{name}`" for name in REQUIRED if name not in fields]:
+    lacking = [f"`{name}`" for name in REQUIRED if name not in fields]
+    if lacking:
         raise InputError(
             f"there is no {' and no '.join(lacking)}. Each answer needs `instance_id` and `response`."
         )
-    task, response = _text(fields["instance_id"]), fields["response"]
+    task = _text(fields["instance_id"])
+    response = fields["response"]
     if not isinstance(response, str | None):
         raise InputError(
             f"`response` is a {type(response).__name__}. It must be the reply's text, as a string."
         )
     trial = _text(fields.get("trial_idx"))
-    reference = rf"(.+)_{re.escape(task)}_(\d+)(_multi_agent)?_response\.jsonl"
-    if named := re.fullmatch(reference, _text(unpacked_name(path).name)):
-        run, trial = named[1] + (named[3] or ""), trial or named[2]
+    # The reference harness puts the model, the trial and the kind of agent in the name of each file.
+    reference_name = (
+        rf"(?P<model>.+)_{re.escape(task)}_(?P<trial>\d+)(?P<agent>_multi_agent)?_response\.jsonl"
+    )
+    named = re.fullmatch(reference_name, _text(unpacked_name(path).name))
+    if named:
+        run = named["model"] + (named["agent"] or "")
+        trial = trial or named["trial"]
     # pandas writes the whole numbers of a column with gaps as 1.0.
-    if not (number := re.fullmatch(r"(\d{1,9})(\.0)?", trial or "0")):
+    number = re.fullmatch(r"(\d{1,9})(\.0)?", trial or "0")
+    if not number:
         raise InputError(f"`trial_idx` is {trial[:60]!r}. It must be a whole number, from 0.")
     return ImportedAnswer(
         _text(fields.get("run")) or run,

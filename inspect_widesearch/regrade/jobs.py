@@ -1,4 +1,4 @@
-"""From the command's arguments to the logs to grade, with every check that costs nothing done first."""
+"""Turns the arguments of `widesearch score` into jobs, and makes every check that needs no judge."""
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -36,7 +36,7 @@ from inspect_widesearch.scoring.record import signature_differences
 
 @dataclass(eq=False)
 class Job:
-    """One log to write."""
+    """The plan for one new log."""
 
     name: str
     regrader: Regrader
@@ -44,16 +44,16 @@ class Job:
     load: Callable[[TrialKey], Awaitable[EvalSample]]
     trials: list[TrialKey]
     to_grade: list[TrialKey]
-    """The other trials are copied, with any score that they have."""
+    """The trials to grade. The others are copied, with any score that they have."""
     fingerprint: str
     """The `dataset` field of the new log's signature."""
     source_log: Path | None = None
     is_idle: bool = False
     """Whether the new log would have the same scores and signature as the source, and so is not written."""
     gold: Mapping[str, Sample] = field(default_factory=dict)
-    """By task, to put in place of a log's own."""
+    """The samples of `--data` by task, whose gold replaces the log's."""
     unscored: int = 0
-    """In the source log."""
+    """How many trials of the source log have no score."""
     remarks: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     """The ways in which the source log is not what it claims, as far as they are known before grading."""
@@ -64,7 +64,7 @@ def plan(inputs: Inputs, flags: ScoreFlags, task_version: int) -> list[Job]:
     """Return a job for each run and each log. `task_version` is that of the installed tasks."""
     if flags.only_unscored and inputs.answers:
         raise InputError(
-            f"--only-unscored completes a log, and {next(iter(inputs.answers))} is none. Name the log."
+            f"--only-unscored completes a log, and {next(iter(inputs.answers))} is not one. Name the log."
         )
     if flags.name and not inputs.answers:
         raise InputError("--name is for files of answers; a log keeps its model's name. Drop the option.")
@@ -73,7 +73,9 @@ def plan(inputs: Inputs, flags: ScoreFlags, task_version: int) -> list[Job]:
     datasets = Datasets()
     stored = [read_stored(path, flags.benchmark, gold_required=not flags.data) for path in inputs.logs]
     logs = [_log_job(log, stored, flags, datasets, task_version) for log in stored]
-    for job in logs if flags.only_unscored else _without_repeats(logs):
+    if not flags.only_unscored:
+        logs = _without_repeats(logs)
+    for job in logs:
         headers.detach(job.header, job.name, batch, flags.only_unscored)
         jobs.append(job)
     for job in jobs:
@@ -82,17 +84,15 @@ def plan(inputs: Inputs, flags: ScoreFlags, task_version: int) -> list[Job]:
 
 
 def _without_repeats(jobs: Sequence[Job]) -> list[Job]:
-    """After `widesearch score logs`, that folder has a log and its regraded copy.
+    """Leave out a log's regraded copy if the log itself is about to be graded in the same way.
 
-    If both would now be graded alike, the two results would be one run twice, so the copy is left out.
+    After `widesearch score logs`, that folder holds both, and the two results would be one run twice.
     """
-
-    def result(job: Job, log_id: object) -> tuple[object, ...]:
-        return log_id, job.regrader.signature(job.fingerprint)
-
-    originals, kept = {result(job, job.header.eval.eval_id): job for job in jobs}, []
+    by_log = {(job.header.eval.eval_id, job.regrader.signature(job.fingerprint)): job for job in jobs}
+    kept = []
     for job in jobs:
-        original = originals.get(result(job, (job.header.eval.metadata or {}).get("regraded_from")), job)
+        source_id = str((job.header.eval.metadata or {}).get("regraded_from"))
+        original = by_log.get((source_id, job.regrader.signature(job.fingerprint)), job)
         if original is job:
             kept.append(job)
         else:
@@ -109,7 +109,8 @@ def _answer_jobs(files: dict[Path, str], flags: ScoreFlags) -> Iterator[Job]:
     runs = read_answers(files, dataset.problems, flags.name)
     regrader = resolve(flags, dataset.benchmark, dataset.problems.values())
     for run, answers in runs.items():
-        header, trials = headers.header_of_answers(run, answers, dataset), by_epoch(answers)
+        header = headers.header_of_answers(run, answers, dataset)
+        trials = by_epoch(answers)
         load = partial(_answer_as_sample, trials, dataset, header.eval.model)
         job = Job(run, regrader, header, load, list(trials), list(trials), dataset.fingerprint)
         yield _checked(job, dataset.problems, whole=True)
@@ -165,9 +166,10 @@ def _log_job(
     edited = sum(trial.edited for trial in to_grade)
     if edited:
         job.remarks.append(f"Scores that were edited, and are graded anew without the edit: {edited}.")
-    left_out = regrader.model and settings_left_out(flags.grader, logged_grader(header), regrader.model)
-    if left_out:
-        job.remarks.append(left_out)
+    if regrader.model:
+        left_out = settings_left_out(flags.grader, logged_grader(header), regrader.model)
+        if left_out:
+            job.remarks.append(left_out)
     if dataset:
         job.gold = {name: dataset.sample(problem) for name, problem in problems.items()}
         header.eval.dataset.location = dataset.location
@@ -226,12 +228,15 @@ async def _logged_sample(path: Path, key: TrialKey) -> EvalSample:
 
 @lru_cache(maxsize=1)
 def _whole_log(path: Path, modified: int) -> dict[TrialKey, EvalSample]:
-    """A log in Inspect's `.json` format would otherwise be parsed anew for each sample."""
+    """Parse a `.json` log once for all its samples. `modified` keeps a changed file out of the cache."""
     return {(sample.id, sample.epoch): sample for sample in read_eval_log(path).samples or ()}
 
 
 def _checked(job: Job, problems: Mapping[str, Problem], whole: bool) -> Job:
-    """Check the rules and the errata against the gold, and leave out the tasks that the errata drop."""
+    """Check the rules and the errata against the gold, and leave out the tasks that the errata drop.
+
+    If `problems` are the `whole` dataset, an erratum for any other task is an error.
+    """
     errata = job.regrader.trial_grader.errata
     for problem in problems.values():
         RULES[job.regrader.options.rules].require(problem, None)
@@ -239,14 +244,15 @@ def _checked(job: Job, problems: Mapping[str, Problem], whole: bool) -> Job:
         job.remarks.append("The log holds decrypted questions and gold. Do not publish it.")
     if not errata:
         return job
-    if absent := errata.check(problems, whole):
+    absent = errata.check(problems, whole)
+    if absent:
         job.remarks.append(f"Errata for tasks that this log lacks were passed over: {', '.join(absent)}.")
     headers.drop_tasks(job.header, errata.dropped)
-    if dropped := sorted(errata.dropped.intersection(str(task) for task, _ in job.trials)):
+    dropped = sorted(errata.dropped.intersection(str(task) for task, _ in job.trials))
+    if dropped:
         job.remarks.append(f"Tasks that the errata drop: {', '.join(dropped)}.")
-    job.trials, job.to_grade = (
-        [key for key in keys if str(key[0]) not in errata.dropped] for keys in (job.trials, job.to_grade)
-    )
+    job.trials = [(task, epoch) for task, epoch in job.trials if str(task) not in errata.dropped]
+    job.to_grade = [(task, epoch) for task, epoch in job.to_grade if str(task) not in errata.dropped]
     if not job.trials:
         raise InputError(f"{errata.path} drops every task of {job.name}, so nothing is left to grade.")
     return job

@@ -1,4 +1,4 @@
-"""Inspect's scoring of samples that are already in hand."""
+"""Runs Inspect's scoring on samples that have been read from a log or made from answers."""
 
 from inspect_ai import score_async
 from inspect_ai.log import EvalConfig, EvalDataset, EvalLog, EvalSample, EvalSpec
@@ -12,7 +12,7 @@ from inspect_widesearch.transcript.replies import agent_events
 
 
 def agent_finished(sample: EvalSample) -> bool:
-    """A trial that was cancelled or timed out while it waited for the judge still has its answer."""
+    """Return whether the agent gave its answer, as it has if the trial was cancelled during judging."""
     reached_scoring = len(agent_events(sample.events)) < len(sample.events)
     return reached_scoring and ending_of(sample.events, Store(sample.store)).scored
 
@@ -20,8 +20,8 @@ def agent_finished(sample: EvalSample) -> bool:
 async def score_samples(
     header: EvalLog, samples: list[EvalSample], scorer: Scorer, grader: Model | None = None
 ) -> EvalLog:
-    """Score them in place, and add the grader's usage to the header's."""
-    # Not the log's own header: Inspect would set up every model, metric and reducer that it names.
+    """Score the samples in place, and add the grader's token usage to the header's."""
+    # Inspect gets an empty header, since it would set up every model, metric and reducer of the log's own.
     spec = EvalSpec(
         created=header.eval.created, task="", dataset=EvalDataset(), model="none/none", config=EvalConfig()
     )

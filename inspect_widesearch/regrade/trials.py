@@ -15,7 +15,7 @@ from inspect_widesearch._inspect.logfiles import streamed_log
 from inspect_widesearch.errors import FAILURES_IN_A_ROW, InputError
 from inspect_widesearch.judge.stored import NoStoredVerdictError
 from inspect_widesearch.logs import LoggedTrial
-from inspect_widesearch.regrade.grader import add_a_grader
+from inspect_widesearch.regrade.grader import grader_advice
 from inspect_widesearch.regrade.jobs import Job
 from inspect_widesearch.regrade.rescoring import score_samples
 from inspect_widesearch.regrade.stored import TrialKey
@@ -27,47 +27,53 @@ logger = logging.getLogger(__name__)
 SCORER = "table_scorer"
 AT_ONCE = 16
 BYTES_AT_ONCE = 150_000_000
-"""No further trial is read while those in hand weigh this much, as one with 100 sub-agents may alone."""
+"""No further trial is read while those in memory take this much. One with 100 sub-agents may, alone."""
 
 
 async def write_graded(job: Job, path: Path, advance: Callable[[], None]) -> list[LoggedTrial]:
-    """Write the new log, which is at `path` only once it is whole. Returns its trials without their gold."""
-    to_grade, failures = set(job.to_grade), 0
+    """Write the new log, and return its trials without their gold. The file appears only once it is whole.
+
+    `advance` is called after each trial that is graded.
+    """
+    to_grade = set(job.to_grade)
+    failures_in_a_row = 0
     written: list[LoggedTrial] = []
-    weights: dict[TrialKey, int] = {}
-    room = anyio.Condition()
+    bytes_in_memory: dict[TrialKey, int] = {}
+    memory_freed = anyio.Condition()
 
     async def process(key: TrialKey, sample: EvalSample) -> None:
-        nonlocal failures
+        nonlocal failures_in_a_row
         before = LoggedTrial.of(sample).score
         _set_task(job, sample)
-        # The new log has one signature. Inspect would count an invalidated trial's score.
+        # Other scorers' scores are left out. So is an invalidated trial's, which Inspect would count.
         sample.scores = None
         if before and key not in to_grade and not sample.invalidation:
             _sign(before, job.fingerprint)
-            sample.scores = {SCORER: before} | ({FLAG: flagged} if (flagged := flag_for(before)) else {})
+            flagged = flag_for(before)
+            sample.scores = {SCORER: before, FLAG: flagged} if flagged else {SCORER: before}
         # After many failures the judge is taken to be down: each further trial would wait out its retries.
-        if key in to_grade and failures < FAILURES_IN_A_ROW:
+        if key in to_grade and failures_in_a_row < FAILURES_IN_A_ROW:
             sample = await _graded(job, sample, job.regrader.grader(before))
-            failures = 0 if LoggedTrial.of(sample).status == "scored" else failures + 1
+            failures_in_a_row = 0 if LoggedTrial.of(sample).status == "scored" else failures_in_a_row + 1
             advance()
         if key in to_grade:
             job.score_check.compare(key, before, LoggedTrial.of(sample).score)
         await write(sample)
         written.append(_for_the_summary(sample))
-        async with room:
-            del weights[key]
-            room.notify()
+        async with memory_freed:
+            del bytes_in_memory[key]
+            memory_freed.notify()
 
     async with streamed_log(job.header, path) as write:
         async with anyio.create_task_group() as workers:
             for key in job.trials:
-                async with room:
-                    while len(weights) >= AT_ONCE or sum(weights.values()) >= BYTES_AT_ONCE:
-                        await room.wait()
+                async with memory_freed:
+                    while len(bytes_in_memory) >= AT_ONCE or sum(bytes_in_memory.values()) >= BYTES_AT_ONCE:
+                        await memory_freed.wait()
                 sample = await job.load(key)
-                weights[key] = _weight(sample)
+                bytes_in_memory[key] = _estimated_bytes(sample)
                 workers.start_soon(process, key, sample)
+        # The count of trials without a score is a context variable, which must not outlast this log.
         copy_context().run(_summarise, job.header, written)
     return written
 
@@ -91,14 +97,14 @@ def _sign(score: Score, fingerprint: str) -> None:
 
 
 async def _graded(job: Job, sample: EvalSample, grader: Model | None) -> EvalSample:
-    """The sample as it was, if grading raises: one trial's failure must cost no other its grade."""
+    """Return the graded sample. If grading raises, return it ungraded, so that the other trials go on."""
     graded = sample.model_copy(update={"error": None})
     try:
         await score_samples(job.header, [graded], job.regrader.scorer, grader)
     except NoStoredVerdictError:
         raise InputError(
             f"{job.name}: {sample.id} needs a verdict that neither the log nor the cache holds, so nothing "
-            f"was written. {add_a_grader(job.regrader.role)}"
+            f"was written. {grader_advice(job.regrader.role)}"
         ) from None
     except Exception as error:
         logger.warning(f"Grading {sample.id}, epoch {sample.epoch}, failed: {error!r}")
@@ -106,8 +112,8 @@ async def _graded(job: Job, sample: EvalSample, grader: Model | None) -> EvalSam
     return graded
 
 
-def _weight(sample: EvalSample) -> int:
-    """Roughly its bytes in memory. Each model call gets a copy of the messages that it was sent."""
+def _estimated_bytes(sample: EvalSample) -> int:
+    """Estimate a sample's size in memory, where each model call has a copy of the messages it was sent."""
     text = sum(map(len, sample.attachments.values())) + sum(len(message.text) for message in sample.messages)
     sent = sum(len(event.input) for event in sample.events if isinstance(event, ModelEvent))
     return 2 * text + 1000 * sent + 4000 * len(sample.events)
@@ -121,12 +127,13 @@ def _for_the_summary(sample: EvalSample) -> LoggedTrial:
 
 
 def _without_bulk(score: Score) -> Score:
-    """The passages and questions of 800 trials would fill the memory, and no metric reads them."""
+    """Drop a score's trace, questions and explanation. They fill the memory, and no metric reads them."""
     kept = {name: v for name, v in (score.metadata or {}).items() if name not in ("trace", "questions")}
     return score.model_copy(update={"metadata": kept, "explanation": None})
 
 
 def _summarise(header: EvalLog, trials: list[LoggedTrial]) -> None:
+    """Compute the header's results from the trials, which Inspect needs in the form of samples."""
     header.samples = [
         EvalSample(
             id=t.id, epoch=t.epoch, input="", target="", metadata=t.metadata, scores=t.scores, error=t.error

@@ -20,7 +20,7 @@ from inspect_widesearch.scoring.errata import Erratum, grade_with_errata, read_e
 from inspect_widesearch.scoring.record import Record, Signature
 
 ENTRIES = TypeAdapter(list[Erratum])
-"""The form of a record's `errata`."""
+"""Reads and writes the JSON in a record's `errata` field."""
 
 
 @runtime_checkable
@@ -35,7 +35,7 @@ class StoredGrader(Protocol):
 
 
 class TrialGrader:
-    """Loads the prompts and the errata once. Raises InputError if either cannot be had."""
+    """Grades any number of trials. It loads the prompts and the errata once, or raises InputError."""
 
     def __init__(
         self,
@@ -45,7 +45,9 @@ class TrialGrader:
         semantic: bool,
         errata: str | os.PathLike[str] | None = None,
     ) -> None:
-        self.rules, self.judge_cache, self.semantic = rules, judge_cache, semantic
+        self.rules = rules
+        self.judge_cache = judge_cache
+        self.semantic = semantic
         self.needs_grader = rule_set_named(rules, semantic).needs_judge or semantic
         self.prompts = load_prompts(prompts, rules) if self.needs_grader else None
         self.errata = None if errata is None else read_errata(errata)
@@ -54,6 +56,7 @@ class TrialGrader:
         return self.semantic or RULES[self.rules].needs_judge_for(problem)
 
     def drops(self, problem: Problem) -> bool:
+        """Return whether the errata drop this task."""
         return self.errata is not None and problem.id in self.errata.dropped
 
     def signature(self, grader: Model | None, dataset: str) -> Signature:
@@ -71,9 +74,10 @@ class TrialGrader:
         )
 
     async def grade(self, problem: Problem, answer: str, grader: Model | None, record: Record) -> Grade:
-        """Fill in the record's grade, questions and errata, and its effort's judge tokens.
+        """Grade the answer, and write the grade, questions, errata and judge's tokens to `record`.
 
-        Raises JudgeError if the judge fails. The tokens are then counted, and nothing else is written.
+        If the trial comes from a log whose gold cannot be verified, the record's signature is marked so.
+        Raises JudgeError if the judge fails. The record then has the tokens, but no grade.
         """
         benchmark = benchmark_named(record.benchmark or "wide_search")
         if not trial_is_running():
@@ -82,8 +86,11 @@ class TrialGrader:
             dataset = verified_fingerprint(problem, signature.dataset, benchmark, signature.web)
             record.signature = signature.model_copy(update={"dataset": dataset})
         entries = self.errata.of(problem) if self.errata else []
-        judge = model = recorder = None
-        if grader and (prompts := self.prompts):
+        prompts = self.prompts
+        judge = None
+        model = None
+        recorder = None
+        if grader and prompts:
             cache = VerdictCache() if self.judge_cache else None
             if isinstance(grader, StoredGrader):
                 recorded = grader.decisions(problem, record.signature)
@@ -100,6 +107,6 @@ class TrialGrader:
         record.grade = grade.to_json()
         record.questions = recorder.decisions_of(grade).to_json() if recorder else None
         record.errata = ENTRIES.dump_json(entries, exclude_defaults=True).decode() if entries else None
-        # The header of a sample in `inspect view` has room for the first five.
+        # The headline comes first, since a sample's header in `inspect view` shows only five metrics.
         first = benchmark.headline_under(self.rules)
         return replace(grade, metrics={first: grade.metrics[first], **grade.metrics})

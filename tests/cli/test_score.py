@@ -205,7 +205,7 @@ def test_the_benchmark_is_named_for_a_folder_of_another_layout(tmp_path):
     assert record_of(written(tmp_path).samples[0]).signature.rules == "official"
 
 
-def test_errata_mend_a_cell_and_drop_a_task(tmp_path):
+def test_errata_fix_a_cell_and_drop_a_task(tmp_path):
     (tmp_path / "errata.csv").write_text(
         "action,task,key,column,gold,value,reason\n"
         "replace,towers,Brora,Height,12,99,Measured again\n"

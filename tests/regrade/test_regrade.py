@@ -71,9 +71,9 @@ def test_a_regraded_log_is_a_run_of_its_own_and_no_second_witness(agent_log, tmp
     assert results.stale_gold.empty
 
 
-def test_a_log_is_regraded_against_mended_gold(agent_log, tmp_path):
-    mended = write_data(tmp_path / "mended", [replace(TOWERS, gold=tuple(FLAWED_ROWS[:2]))])
-    _, new = regrade(agent_log, tmp_path, "--data", mended, *SAME_JUDGE)
+def test_a_log_is_regraded_against_fixed_gold(agent_log, tmp_path):
+    fixed = write_data(tmp_path / "fixed", [replace(TOWERS, gold=tuple(FLAWED_ROWS[:2]))])
+    _, new = regrade(agent_log, tmp_path, "--data", fixed, *SAME_JUDGE)
     assert figures(new)["all/row_recall/avg"] == 1
     assert "The signatures differ (dataset: " in " ".join(read_results([agent_log, new]).warnings)
 

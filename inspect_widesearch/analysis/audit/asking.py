@@ -1,6 +1,7 @@
 """Asks a judge about cases whose verdicts are known."""
 
 import random
+from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
@@ -19,7 +20,7 @@ AT_ONCE = 32
 
 
 class Case(NamedTuple):
-    """A question, as in `judge.Decision`, and what the log's judge or the labels said to it."""
+    """A question for the judge, with the verdict of the log or the labels. See `judge.Decision`."""
 
     task: str
     language: str
@@ -29,11 +30,11 @@ class Case(NamedTuple):
     answer: str
     gold: str | None
     known: tuple[Judgement, ...]
-    """A pair may have several labels. Each counts as one comparison."""
+    """The known verdicts. A pair may have several labels, and each counts as one comparison."""
 
 
 def draw(cases: Sequence[Case], size: int | None, seed: int) -> list[Case]:
-    """The same cases for the same seed, in the order that they had."""
+    """Return a random sample of the cases, in their original order. The same seed gives the same sample."""
     if size is None or size >= len(cases):
         return list(cases)
     return [cases[n] for n in sorted(random.Random(seed).sample(range(len(cases)), size))]
@@ -48,7 +49,7 @@ class Audit:
     advance: Callable[[int], None]
     said: dict[Case, Judgement] = field(default_factory=dict)
     failure: JudgeError | None = None
-    """The first."""
+    """The first error from the judge, if there was any."""
     _outages: int = 0
 
     @property
@@ -72,22 +73,24 @@ class Audit:
     async def _request(self, request: tuple[Instructions, dict[Item, list[Case]]]) -> None:
         instructions, batch = request
         try:
-            for cases, found in zip(
-                batch.values(), await self.decider.decide(instructions, list(batch)), strict=True
-            ):
+            decided = await self.decider.decide(instructions, list(batch))
+            for cases, found in zip(batch.values(), decided, strict=True):
                 self.said |= dict.fromkeys(cases, found.verdict)
         finally:
             self.advance(sum(map(len, batch.values())))
 
     async def each(self, jobs: Iterable[T], work: Callable[[T], Awaitable[None]]) -> None:
-        queue = iter(jobs)
+        """Do `work` on the jobs, `AT_ONCE` at a time, until all are done or the audit gives up."""
+        queue = deque(jobs)
 
         async def worker() -> None:
-            while not self.gave_up and (job := next(queue, None)) is not None:
+            while queue and not self.gave_up:
+                job = queue.popleft()
                 try:
                     await work(job)
                 except JudgeError as error:
                     self.failure = self.failure or error
+                    # A reply that cannot be read still shows that the provider is up.
                     self._outages = 0 if isinstance(error, UnusableReplyError) else self._outages + 1
                 else:
                     self._outages = 0

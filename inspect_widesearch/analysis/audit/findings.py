@@ -1,4 +1,4 @@
-"""What an audit prints, and its file of disagreements."""
+"""Writes the text that an audit prints, and the rows of its file of disagreements."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,9 +11,10 @@ from inspect_widesearch.scoring.errata import guarded
 
 FEW_QUESTIONS = 100
 # Landis and Koch (1977) call a κ up to 0.2 slight, and one over 0.6 substantial.
-SLIGHT, SUBSTANTIAL = 0.2, 0.6
+SLIGHT = 0.2
+SUBSTANTIAL = 0.6
 MAX_CELL = 5_000
-"""An entity check is about a whole reply, which may be more than a spreadsheet's cell holds."""
+"""The most characters in a CSV cell. An entity check quotes a whole reply, too long for a spreadsheet."""
 
 
 def agreement_table(rows: Sequence[tuple[str, Agreement]], against: str) -> Iterator[str]:
@@ -22,6 +23,7 @@ def agreement_table(rows: Sequence[tuple[str, Agreement]], against: str) -> Iter
         ["", "Questions", "verdict", "Agreement", "Cohen's κ", "yes", "yes", "a no", "a yes"],
     ]
     for name, row in rows:
+        # Adding 0.0 turns -0.0 into 0.0.
         kappa = "–" if math.isnan(row.kappa) else f"{round(row.kappa, 2) + 0.0:.2f}"
         shares = map(_percent, (row.known_yes, row.judge_yes, row.yes_to_no, row.no_to_yes))
         table.append([name, f"{row.questions:,}", f"{row.unanswered:,}", _percent(row.same), kappa, *shares])
@@ -31,7 +33,7 @@ def agreement_table(rows: Sequence[tuple[str, Agreement]], against: str) -> Iter
 
 
 def readings(whole: Agreement) -> Iterator[str]:
-    """What the figures mean, where agreement alone would mislead."""
+    """Yield sentences that explain the figures, wherever the share of agreement alone would mislead."""
     if 0 < whole.known_yes < 1:
         yield f"Saying yes to everything would agree on at most {_percent(whole.known_yes)}, with κ = 0."
     if whole.kappa <= SUBSTANTIAL:
@@ -45,20 +47,23 @@ def readings(whole: Agreement) -> Iterator[str]:
             f"Warning: {whole.unanswered:,} of {whole.questions:,} questions got no verdict, and are in no "
             "share. In a run, each would leave its trial unscored."
         )
-    if 0 < whole.questions - whole.unanswered < FEW_QUESTIONS:
+    answered = whole.questions - whole.unanswered
+    if 0 < answered < FEW_QUESTIONS:
         yield f"Warning: with fewer than {FEW_QUESTIONS} verdicts, these figures are rough."
 
 
 def shift_line(shift: Shift, trials: int) -> str:
-    ends = (
-        "" if math.isnan(shift.low) else f"95% interval {100 * shift.low:+.1f} to {100 * shift.high:+.1f}, "
-    )
+    """Return the line that gives the headline under the log's judge and under the audited one."""
+    interval = f"95% interval {100 * shift.low:+.1f} to {100 * shift.high:+.1f}, "
+    if math.isnan(shift.low):
+        interval = ""
+    tasks = "1 task" if shift.tasks == 1 else f"{shift.tasks} tasks"
     among = "" if shift.trials == trials else f", on the {shift.trials} of {trials} trials that both graded"
     return (
         f"Headline {shift.metric}: {100 * shift.before:.1f} under the log's judge, "
         f"{100 * shift.after:.1f} under this one{among}. "
         f"Difference {100 * (shift.after - shift.before):+.1f} "
-        f"({ends}paired over {shift.tasks} task{'s' * (shift.tasks != 1)})."
+        f"({interval}paired over {tasks})."
     )
 
 
@@ -89,7 +94,9 @@ def disagreement_rows(
 
 
 def in_words(said: Judgement) -> str:
-    return said if isinstance(said, str) else "yes" if said else "no"
+    if isinstance(said, str):
+        return said
+    return "yes" if said else "no"
 
 
 def _percent(share: float) -> str:

@@ -1,4 +1,4 @@
-"""Cases from a file of labelled pairs."""
+"""Reads an audit's cases from a file of labelled pairs."""
 
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ _WORDS = dict.fromkeys(("1", "1.0", "true", "yes"), True) | dict.fromkeys(("0", 
 
 
 def read_labels(path: Path) -> list[Case]:
-    """The pairs that have a label. The same pair on several lines is one case with several labels."""
+    """Return the pairs that have a label. The same pair on several lines is one case with several labels."""
     labelled: dict[Case, list[bool]] = {}
     for place, written in read_records(path, ("answer", "gold")):
         fields = {column_name(name): value for name, value in written.items()}
@@ -25,7 +25,8 @@ def read_labels(path: Path) -> list[Case]:
             raise InputError(
                 f"{place}: a labelled pair needs `answer`, `gold` and `label`. Add what it lacks."
             )
-        if labels := _labels(place, next(fields[name] for name in _LABELS if name in fields)):
+        labels = _labels(place, next(fields[name] for name in _LABELS if name in fields))
+        if labels:
             labelled.setdefault(_case(place, fields), []).extend(labels)
     if not labelled:
         raise InputError(f"{path} holds no labelled pair. Fill in `label` with yes or no.")
@@ -51,6 +52,8 @@ def _case(place: str, fields: dict[str, Any]) -> Case:
             raise InputError(f"{place}: `{names[0]}` holds a list or an object. Give it as text.")
         return unguarded(remove_lone_surrogates(str(value)))
 
-    task, column = text("task", "instance_id").strip(), text("column").strip() or None
-    language, criterion = text("language").strip().lower(), text("criterion") or CRITERION
+    task = text("task", "instance_id").strip()
+    column = text("column").strip() or None
+    language = text("language").strip().lower()
+    criterion = text("criterion") or CRITERION
     return Case(task, language, "cells", column, criterion, text("answer"), text("gold"), ())

@@ -1,4 +1,4 @@
-"""Cases from a log, and the log's headline under another judge."""
+"""Reads an audit's cases from a log, and computes the log's headline under another judge."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from inspect_widesearch.analysis.audit.asking import Audit, Case
 from inspect_widesearch.analysis.statistics import interval
 from inspect_widesearch.catalog import benchmark_of
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.grading import Grade, answer_form
+from inspect_widesearch.grading import RULES, Grade, answer_form
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.judge import Decision, DecisionLog, PromptedJudge
 from inspect_widesearch.judge.instructions import Judgement
@@ -50,7 +50,8 @@ class RecordedRun:
         self.header: EvalLog = log.header
         self.trials: list[_Graded] = []
         for trial in sorted(log.trials, key=lambda trial: (str(trial.id), trial.epoch)):
-            if trial.status == "scored" and trial.score and (record := trial.outcome.record):
+            record = trial.outcome.record
+            if trial.status == "scored" and trial.score and record:
                 self.trials.append(_Graded(trial.problem, trial.score.answer or "", record))
                 self._benchmark = benchmark_of(trial.metadata, log.header.eval)
         self._seen: dict[Case, list[tuple[_Graded, Decision]]] = {}
@@ -63,8 +64,13 @@ class RecordedRun:
     def signature(self) -> Signature:
         return self.trials[0].record.signature
 
+    @property
+    def has_current_rules(self) -> bool:
+        """Whether the log was graded by the version of its rules that is installed."""
+        return RULES[self.signature.rules].version == self.signature.rules_version
+
     def cases(self) -> list[Case]:
-        """Raises InputError if the log holds nothing to audit."""
+        """Return the log's distinct questions. Raises InputError if it holds nothing to audit."""
         log = self.header.location
         regrade = f"Grade it again with `widesearch score {log}`, and audit the new log."
         if not self.trials:
@@ -73,17 +79,23 @@ class RecordedRun:
             raise InputError(f"{log} was graded by rules alone, so there is no judge to audit.")
         if any(trial.record.questions is None for trial in self.trials):
             raise InputError(f"{log} is from a release that did not record the judge's questions. {regrade}")
-        if unlike := signature_differences([trial.record.signature for trial in self.trials]):
+        unlike = signature_differences([trial.record.signature for trial in self.trials])
+        if unlike:
             raise InputError(f"The trials of {log} were not graded alike ({unlike}). {regrade}")
         if not self._seen:
             raise InputError(f"Rules decided every cell of {log}, so its judge was asked nothing to audit.")
         return list(self._seen)
 
     async def shifts(self, audit: Audit) -> list[Shift]:
-        """Grade every trial again. A row that only this judge aligns brings new questions to ask."""
-        rules, judge = self.signature.rules, PromptedJudge(audit.decider, lambda _: audit.prompts)
+        """Grade every trial again with the audited judge, and return how the headline moves.
+
+        This may ask new questions, about the cells of a row that only the audited judge aligns.
+        """
+        rules = self.signature.rules
+        judge = PromptedJudge(audit.decider, lambda _: audit.prompts)
         headline = self._benchmark.headline_under(rules)
         semantic = f"judged_{headline}" in self.trials[0].grade().metrics
+        # For each task, this holds every trial's metrics before and after.
         tasks: dict[str, list[tuple[dict[str, float], dict[str, float]]]] = {}
 
         async def regrade(trial: _Graded) -> None:
@@ -95,26 +107,32 @@ class RecordedRun:
             tasks.setdefault(trial.problem.id, []).append((trial.grade().metrics, again.metrics))
 
         await audit.each(self.trials, regrade)
+        if not tasks:
+            return []
+        metrics = [headline, f"judged_{headline}"] if semantic else [headline]
+        trials = sum(map(len, tasks.values()))
         shifts = []
-        for metric in [headline, f"judged_{headline}"][: 1 + semantic] if tasks else ():
-            before, after = (
-                [fmean(pair[side][metric] for pair in tasks[task]) for task in sorted(tasks)]
-                for side in (0, 1)
-            )
-            ends = interval([new - old for old, new in zip(before, after, strict=True)])
-            counts = len(tasks), sum(map(len, tasks.values()))
-            shifts.append(Shift(metric, fmean(before), fmean(after), *ends, *counts))
+        for metric in metrics:
+            before = [fmean(old[metric] for old, _ in tasks[task]) for task in sorted(tasks)]
+            after = [fmean(new[metric] for _, new in tasks[task]) for task in sorted(tasks)]
+            low, high = interval([new - old for old, new in zip(before, after, strict=True)])
+            shifts.append(Shift(metric, fmean(before), fmean(after), low, high, len(tasks), trials))
         return shifts
 
     def trials_with(self, case: Case) -> int:
+        """Return the number of trials in which the case's question was decided."""
         return len({trial for trial, _ in self._seen[case]})
 
     def errata_for(self, case: Case, said: Judgement, reason: str) -> Iterator[Erratum]:
-        """The entries that would put `said` in place of the log's verdict, with cells as written."""
-        for trial, decision in self._seen[case] if case.kind in ("cells", "second_pass", "keys") else ():
-            grade, about = trial.grade(), {"task": trial.problem.id, "reason": reason}
+        """Yield the errata that would put `said` in place of the log's verdict, quoting cells as written."""
+        if case.kind not in ("cells", "second_pass", "keys"):
+            return
+        for trial, decision in self._seen[case]:
+            grade = trial.grade()
+            about = {"task": trial.problem.id, "reason": reason}
             for r, c in decision.cells:
-                row, column = grade.matched[r], trial.problem.columns[c]
+                row = grade.matched[r]
+                column = trial.problem.columns[c]
                 if decision.verdict and value_fault("reject", row[c].answer, row[c].gold, column):
                     continue
                 yield Erratum(
@@ -135,5 +153,6 @@ class RecordedRun:
                         )
 
 
-def _case(problem: Problem, d: Decision) -> Case:
-    return Case(problem.id, problem.language, d.kind, d.column, d.context, d.answer, d.gold, (d.verdict,))
+def _case(problem: Problem, decision: Decision) -> Case:
+    question = (decision.kind, decision.column, decision.context, decision.answer, decision.gold)
+    return Case(problem.id, problem.language, *question, known=(decision.verdict,))
