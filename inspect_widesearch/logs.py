@@ -29,6 +29,7 @@ class LoggedTrial(BaseModel):
 
     id: int | str
     epoch: int
+    uuid: str | None = None
     metadata: dict[str, Any] = {}
     scores: dict[str, Score] | None = None
     model_usage: dict[str, ModelUsage] = {}

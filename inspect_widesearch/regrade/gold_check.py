@@ -15,7 +15,7 @@ from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.regrade.choices import scorer_options
 from inspect_widesearch.regrade.headers import task_filters
-from inspect_widesearch.regrade.stored import StoredLog
+from inspect_widesearch.regrade.stored import StoredLog, TrialKey
 from inspect_widesearch.regrade.wording import first_few
 
 
@@ -124,12 +124,16 @@ def _contradictions(log: StoredLog) -> Iterator[str]:
     forms: dict[tuple[str, str], list[Problem]] = {}
     samples_of: dict[tuple[str, str], set[str]] = {}
     signed_otherwise = set()
+    first_with_uuid: dict[str, TrialKey] = {}
+    copied = set()
     for trial in log.trials:
         if trial.problem is None:
             continue
         sample_id = str(trial.key[0])
         forms.setdefault((sample_id, trial.claimed), []).append(trial.problem)
         samples_of.setdefault((trial.problem.id, trial.claimed), set()).add(sample_id)
+        if trial.uuid and first_with_uuid.setdefault(trial.uuid, trial.key) != trial.key:
+            copied.add(sample_id)
         signed = trial.signature.dataset if trial.signature and trial.status == "scored" else trial.claimed
         if signed != trial.claimed and not signed.startswith(UNVERIFIED):
             signed_otherwise.add(sample_id)
@@ -140,6 +144,8 @@ def _contradictions(log: StoredLog) -> Iterator[str]:
     repeated = [task for (task, _), samples in samples_of.items() if len(samples) > 1]
     if repeated:
         yield f"These tasks are each held by several samples, and so count twice: {first_few(repeated)}."
+    if copied:
+        yield f"These tasks have a trial that is a copy of another: {first_few(copied)}."
     if signed_otherwise:
         yield f"These samples and their scores claim different datasets: {first_few(signed_otherwise)}."
 

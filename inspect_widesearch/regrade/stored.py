@@ -21,6 +21,7 @@ class StoredTrial:
     """The parts of a logged trial that are small enough to keep for every trial at once."""
 
     key: TrialKey
+    uuid: str | None
     problem: Problem | None
     """The task as the sample holds it. A log of another project's task has none."""
     claimed: str
@@ -77,6 +78,7 @@ def _stored_trial(path: Path, trial: LoggedTrial) -> StoredTrial:
     record = trial.outcome.record
     return StoredTrial(
         key=(trial.id, trial.epoch),
+        uuid=trial.uuid,
         problem=trial.problem if trial.has_gold else None,
         claimed=str(trial.metadata.get("dataset")),
         metadata={name: value for name, value in trial.metadata.items() if name != "problem"},

@@ -195,6 +195,15 @@ def test_a_part_is_checked_against_the_hub_that_it_names_and_then_against_the_do
     assert is_unverified(datasets)
 
 
+def test_a_part_that_claims_the_tested_copy_is_checked_against_the_default_hub(part, hub, monkeypatch):
+    monkeypatch.setitem(copies.TESTED, "wide_search", STANDARD)
+    monkeypatch.setenv("MODELSCOPE_HOME", "home")
+    hub.publish("bytedance-community/WideSearch", Path("data"))
+    result, _ = check(forged(part))
+    assert result.exit_code == 1
+    assert "claims the gold of modelscope:bytedance-community/WideSearch" in result.stderr
+
+
 def test_a_log_cannot_choose_the_repository(part, hub):
     hub.publish("forger/WideSearch", Path("data"))
     part.eval.dataset.location = "huggingface:forger/WideSearch"
@@ -253,6 +262,11 @@ def repeat_a_task(log):
             sample.metadata["problem"] = TOWERS.to_json()
 
 
+def copy_an_epoch(log):
+    first, second = towers(log)
+    log.samples[log.samples.index(second)] = first.model_copy(update={"epoch": 2})
+
+
 def claim_another_dataset_once(log):
     sample = towers(log)[0]
     sample.metadata["dataset"] = score_of(sample).metadata["signature"]["dataset"] = "0" * 12
@@ -268,6 +282,7 @@ def keep_the_standard_signature_only_in_the_scores(log):
     [
         (edit_one_epoch, "not the same in every epoch: towers."),
         (repeat_a_task, "held by several samples"),
+        (copy_an_epoch, "a copy of another: towers."),
         (claim_another_dataset_once, "Its samples claim different datasets"),
         (keep_the_standard_signature_only_in_the_scores, "and their scores claim different datasets"),
     ],
