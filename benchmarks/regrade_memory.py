@@ -65,14 +65,14 @@ def repeat(source: str, destination: Path, epochs: int) -> None:
                 continue
             sample = json.loads(old.read(name))
             for epoch in range(1, epochs + 1):
-                new.writestr(
-                    f"samples/{sample['id']}_epoch_{epoch}.json", json.dumps(sample | {"epoch": epoch})
-                )
+                trial = sample | {"epoch": epoch, "uuid": f"{sample['id']}-{epoch}"}
+                new.writestr(f"samples/{sample['id']}_epoch_{epoch}.json", json.dumps(trial))
 
 
 def main(folder: Path, trials: int) -> bool:
     repeat(run_trials(folder), log := folder / "full.eval", trials // TASKS)
     command = [Path(sys.executable).with_name("widesearch"), "score", log, "--log-dir", folder / "new"]
+    command += ["--data", shared.DATASET]
     with model_server.model_server(judge=model_server.judging(models.parity_reply)) as server:
         env = os.environ | server.env | {"WIDESEARCH_CACHE_DIR": str(folder)}
         subprocess.run([*command, "--grader", f"openai/{model_server.GRADER}"], env=env, check=True)
