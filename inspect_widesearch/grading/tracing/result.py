@@ -1,54 +1,80 @@
-"""Where the values of a grade stood in what the agent was shown, as data."""
+"""A trace says where the values of a grade stood in what the agent was shown. This module holds its data."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-Where = Literal["with_row", "elsewhere", "nowhere", "unknown"]
-"""`unknown` stands for `nowhere` where some of what the agent read is hidden from us."""
+TRACER_VERSION = 2
+"""Raise this number whenever the same grade and pages may get another trace."""
+
+Where = Literal["with_row", "nearby", "elsewhere", "nowhere", "unknown"]
+"""`nearby` means that the same digits stand near the row, and nothing settles that they are this value.
+
+`unknown` takes the place of `nowhere` if some of what the agent read is hidden from us.
+"""
+
+_TABLES = ("cells", "gold", "missing", "extra")
 
 
 class Sighting(NamedTuple):
+    """The best evidence that one value was shown."""
+
     where: Where
     address: str = ""
+    """The URL of the page."""
     passage: str = ""
-    """A page's own words, cut short around the value."""
+    """The page's own characters, cut short around the value."""
 
 
 @dataclass(frozen=True)
 class Trace:
-    """It has the shape of its `Grade`.
+    """A sighting for each cell of a `Grade`, in tables of the same shape.
 
-    A key's cell is `with_row` where the whole key was shown, and `elsewhere` where only that part of it was.
+    A key's cell is `with_row` if the whole key was shown, and `elsewhere` if only that part of it was.
     """
 
     cells: list[list[Sighting]]
-    """Of the answer's values in `Grade.matched`."""
+    """The sightings of the answer's values in `Grade.matched`."""
     gold: list[list[Sighting]]
-    """Of the gold's values in `Grade.matched`."""
+    """The sightings of the gold's values in `Grade.matched`."""
     missing: list[list[Sighting]]
     extra: list[list[Sighting]]
     complete: bool = True
-    """False if the agent also read what is hidden from us."""
+    """This is False if the agent also read text that is hidden from us."""
+    first_shown: list[int | None] = field(default_factory=list)
+    """For each gold cell that has a value, the index of the first page that showed it with its row, or None.
+
+    The cells of the matched rows come first, row by row, and then those of the missing rows. A trace of
+    version 1 has an empty list.
+    """
+    version: int = TRACER_VERSION
+    """The version of the tracer that made this trace. A stored trace of the present version can be reused."""
 
     def to_json(self) -> str:
-        """Each sighting is written once, since a table's row is the passage of all its cells."""
+        """Return the trace as JSON. A sighting is written once, since all the cells of a row may share it."""
         numbers: dict[Sighting, int] = {}
-        parts = {
-            name: [[numbers.setdefault(sighting, len(numbers)) for sighting in row] for row in rows]
-            for name, rows in vars(self).items()
-            if name != "complete"
+        tables = {
+            name: [[numbers.setdefault(seen, len(numbers)) for seen in row] for row in getattr(self, name)]
+            for name in _TABLES
         }
-        return json.dumps(
-            {"sightings": list(numbers), "complete": self.complete, **parts},
-            ensure_ascii=False,
-            separators=(",", ":"),
-        )
+        stored = {
+            "version": self.version,
+            "sightings": list(numbers),
+            "complete": self.complete,
+            **tables,
+            # Pages are counted from 1 here, so that the many cells that were never shown take one character.
+            "first_shown": [0 if page is None else page + 1 for page in self.first_shown],
+        }
+        return json.dumps(stored, ensure_ascii=False, separators=(",", ":"))
 
     @classmethod
     def from_json(cls, text: str) -> "Trace":
-        parts = json.loads(text)
-        sightings = [Sighting(*sighting) for sighting in parts.pop("sightings")]
-        complete = parts.pop("complete")
-        found = {name: [[sightings[n] for n in row] for row in rows] for name, rows in parts.items()}
-        return cls(**found, complete=complete)
+        stored = json.loads(text)
+        sightings = [Sighting(*sighting) for sighting in stored["sightings"]]
+        tables = {name: [[sightings[number] for number in row] for row in stored[name]] for name in _TABLES}
+        return cls(
+            **tables,
+            complete=stored["complete"],
+            first_shown=[page - 1 if page else None for page in stored.get("first_shown", [])],
+            version=stored.get("version", 1),
+        )
