@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from inspect_widesearch._util.text import remove_lone_surrogates
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import corrected, ko
 from inspect_widesearch.grading.asking import Steps
@@ -180,7 +181,7 @@ def _steps(
     try:
         check_size(len(answer), MAX_CHARACTERS, "characters")
         # Half of a surrogate pair could be neither sent to a judge nor stored in a log.
-        grade = yield from rule_set.compare(problem, answer.encode(errors="replace").decode(), errata)
+        grade = yield from rule_set.compare(problem, remove_lone_surrogates(answer), errata)
     except UnreadableError as error:
         return replace(
             errata.apply(rule_set.unanswered(problem)),

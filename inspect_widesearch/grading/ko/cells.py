@@ -2,6 +2,7 @@
 
 import re
 
+from inspect_widesearch._util.text import remove_thousands_separators
 from inspect_widesearch.grading.columns import TYPE_OF_METRIC, tolerance
 from inspect_widesearch.grading.normalization.addresses import read_addresses
 from inspect_widesearch.grading.normalization.dates import Date, read_both, read_dates
@@ -9,7 +10,7 @@ from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.normalization.names import likeness, read_name
 from inspect_widesearch.grading.normalization.notation import in_one_notation
 from inspect_widesearch.grading.normalization.quantities import gold_quantity
-from inspect_widesearch.grading.normalization.text import fold, without_asides, without_separators
+from inspect_widesearch.grading.normalization.text import fold, without_asides
 from inspect_widesearch.grading.pipeline.gold import GoldColumn, Ruling
 from inspect_widesearch.grading.pipeline.values import compare_exact_dates, compare_numbers, ruled, typed_form
 from inspect_widesearch.grading.problem import Problem
@@ -45,7 +46,7 @@ def column_types(problem: Problem) -> list[CellType]:
 
 
 def _are_years(cells: list[str]) -> bool:
-    present = [without_separators(cell) for cell in cells if not is_uncounted(cell)]
+    present = [remove_thousands_separators(cell) for cell in cells if not is_uncounted(cell)]
     return bool(present) and all(map(_YEAR.fullmatch, present))
 
 
@@ -91,7 +92,7 @@ def compare_cell(answer: str | None, gold: str, field: GoldColumn, header: str) 
 
 def date_text(text: str) -> str:
     """`24.07.22` has its year first, as Korean writes it, which a final dot tells the reader of dates."""
-    return f"{text}." if _SHORT_DATE.fullmatch(text) else without_separators(text)
+    return f"{text}." if _SHORT_DATE.fullmatch(text) else remove_thousands_separators(text)
 
 
 def _compare_dates(answer: tuple[Date, ...], gold: tuple[Date, ...]) -> Ruling:

@@ -5,6 +5,7 @@
 
 import re
 
+from inspect_widesearch._util.text import HANGUL
 from inspect_widesearch.grading.normalization.dates import MONTH_NAME, TIME_OF_DAY, Date, month_number
 from inspect_widesearch.grading.normalization.numbers import ALTERNATIVE, is_year, locate_numbers
 from inspect_widesearch.grading.normalization.text import plain_marks, without_asides
@@ -25,7 +26,7 @@ _AFTER_NUMBER = re.compile(
 _DATE_BOUND = re.compile(
     r"[<>≤≥≠±]|\+/-|\b(?:before|after|until|by|not|prior to|(?:earlier|later) than) (?:the )?"
     rf"(?:\d|{MONTH_NAME})|\bor (?:earlier|later|before|after)\b"
-    r"|[之以][前后]|[\d日号][前后](?!后)|[早晚]于|이[전후]|[\d일] ?[전후](?![가-힣])"
+    rf"|[之以][前后]|[\d日号][前后](?!后)|[早晚]于|이[전후]|[\d일] ?[전후](?![{HANGUL}])"
 )
 _LINK = rf"(?:[-~/&、至到]|\b(?:to|through|and)\b|부터|{ALTERNATIVE})"
 _LINK_BEFORE = re.compile(rf"{_LINK} ?$")

@@ -4,6 +4,8 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
+from inspect_widesearch._util.text import HANGUL
+
 _EXPONENTS = {
     word: exponent
     for exponent, words in {
@@ -35,7 +37,7 @@ _CURRENCY = r"(?:[A-Z]{0,3}[$£€¥₩]|[A-Z]{3} |人民币)"
 _IN_HEADER = re.compile(
     rf"(?<![A-Za-z])(?P<word>{_WORD}(?: {_WORD})?)"
     rf"|(?:[(\[:,]|^[^(]*/|单位|단위) ?{_CURRENCY}? ?(?P<cjk>{_CJK}+)"
-    r"(?:(?![가-힣](?<![원명개건톤달대권]))|(?<=[천만])(?=[회병장매석]\)|그루|리터))"
+    rf"(?:(?![{HANGUL}](?<![원명개건톤달대권]))|(?<=[천만])(?=[회병장매석]\)|그루|리터))"
     rf"|(?P<unit>[十百千]?[万亿]+)(?:[美港欧日韩]?元|人次?|吨)$"
     rf"|(?:\(|\(in |\$) ?{_CURRENCY}?(?P<letter>[KkMB])(?: [A-Z]{{3}}| ?[$£€])?(?:\)|$)"
     r"|(?P<sign>%|百分比)|(?<![\d.])10\^(?P<power>-?\d\d?)"

@@ -5,14 +5,15 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from inspect_widesearch.grading.normalization.text import plain_marks, without_separators
+from inspect_widesearch._util.text import HANGUL, remove_thousands_separators
+from inspect_widesearch.grading.normalization.text import plain_marks
 
 # A dash is a sign before a number (-5) or after a grade (A-). Elsewhere it is punctuation.
 _SIGN_OR_POINT = r"(?<!\w)-(?=\.?\d)|(?<=[a-z\d])-(?![\w-]| \w)|(?<![^\W\d])\.(?=\d)|(?<=[a-z])#"
 _MARK = re.compile(rf"({_SIGN_OR_POINT})|[\W_]")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)*")
 # The suffix 도 (province) needs a stem of two syllables, or 독도 and 인도 would lose half their name.
-_SUFFIX = re.compile(r"(?<=.)(?:특별자치[시도]|특별시|광역시)|(?<=[가-힣]{2})도(?!\S)")
+_SUFFIX = re.compile(rf"(?<=.)(?:특별자치[시도]|특별시|광역시)|(?<=[{HANGUL}]{{2}})도(?!\S)")
 
 
 class Name(NamedTuple):
@@ -26,7 +27,7 @@ class Name(NamedTuple):
 
 @lru_cache(maxsize=65_536)
 def read_name(text: str) -> Name:
-    spaced = _MARK.sub(_kept_mark, without_separators(plain_marks(text.casefold())))
+    spaced = _MARK.sub(_kept_mark, remove_thousands_separators(plain_marks(text.casefold())))
     words = _SUFFIX.sub("", spaced).split()
     return Name(spaced.replace(" ", ""), "".join(words), frozenset(words), tuple(_NUMBER.findall(spaced)))
 

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from inspect_widesearch._util.text import remove_thousands_separators
 from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.normalization.numbers import ALTERNATIVE, read_numbers
 
@@ -14,7 +15,6 @@ _LOOK_ALIKES = {
 }
 _LOOK_ALIKE = re.compile(f"[{''.join(_LOOK_ALIKES)}]")
 _ABSENT = re.compile(rf"|(?:n[/.]?a|nan|none|null|无|無)[.。]?|[-{_DASHES} ]+|/", re.IGNORECASE)
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _ONE_NUMBER = re.compile(
     r"(?P<before>[^\d.]*+)(?P<whole>0|[1-9]\d*+|(?=\.\d))(?:\.(?P<fraction>\d*+))?(?P<after>\D*+)"
 )
@@ -49,7 +49,7 @@ def fold(text: str) -> str:
 
 
 def without_separators(text: str) -> str:
-    return _THOUSANDS.sub("", text)
+    return remove_thousands_separators(text)
 
 
 def without_asides(text: str) -> str:
@@ -65,7 +65,7 @@ def letters(text: str) -> str:
 @lru_cache(maxsize=65_536)
 def exact_form(text: str) -> str:
     """`fold`, and one way to write each number or address. A leading zero marks a code, which is kept."""
-    text = without_separators(fold(text))
+    text = remove_thousands_separators(fold(text))
     if scheme := _SCHEME.match(text):
         return text[scheme.end() :].rstrip("/")
     if _SPELLED_AMOUNT.fullmatch(text) and len(amounts := read_numbers(text)) == 1:

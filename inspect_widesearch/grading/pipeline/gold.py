@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from inspect_widesearch._util.text import remove_thousands_separators
 from inspect_widesearch.grading.normalization.addresses import is_address
 from inspect_widesearch.grading.normalization.citations import without_named_source
 from inspect_widesearch.grading.normalization.lists import rivals
@@ -18,7 +19,6 @@ from inspect_widesearch.grading.normalization.text import (
     fold,
     letters,
     without_asides,
-    without_separators,
 )
 from inspect_widesearch.grading.normalization.units import Units, noted_measure
 from inspect_widesearch.grading.problem import Column, Problem
@@ -180,4 +180,4 @@ def _gold_column(problem: Problem, index: int, kind: CellType) -> GoldColumn:
 
 
 def _spelling(text: str) -> str:
-    return without_separators(fold(text))
+    return remove_thousands_separators(fold(text))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from inspect_widesearch._util.text import remove_lone_surrogates
 from inspect_widesearch.grading.limits import MAX_COLUMNS, check_size
 from inspect_widesearch.grading.tables.written import WrittenTable
 
@@ -92,7 +93,7 @@ def _text(value: Any) -> str:
     parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
     text = ", ".join(str(part) for part in parts if isinstance(part, str | bool))
     # An escape can spell half of a surrogate pair, which no log could store.
-    return text.strip().encode(errors="replace").decode()
+    return remove_lone_surrogates(text).strip()
 
 
 def csv_tables(reply: str) -> Iterator[WrittenTable]:

@@ -4,14 +4,13 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from inspect_widesearch._util.text import CJK, fold_accents, remove_thousands_separators
+
 _LINK_TARGET = re.compile(r"\]\((?:[^()\s]++|\([^()\s]*+\))*+\)")
 _FOOTNOTE = re.compile(r"\[\^?\d{1,3}\]")
 _RAISED_FOOTNOTE = re.compile(r"[¹²³⁰⁴-⁹](?<=\d.)[¹²³⁰⁴-⁹]*+")
-_ACCENT = re.compile(r"[\u0300-\u036f]")
-_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
-_CJK = "\u3040-\u30ff\u3400-\u9fff가-힣"
 # Chinese marks no words and Korean joins its particles to them, so there each character is a word.
-_WORD = re.compile(rf"[a-z]++(?![^\W\d_{_CJK}])|\d++(?:\.\d++)?|[{_CJK}]|[^\W\d_{_CJK}]++")
+_WORD = re.compile(rf"[a-z]++(?![^\W\d_{CJK}])|\d++(?:\.\d++)?|[{CJK}]|[^\W\d_{CJK}]++")
 
 
 def visible(text: str) -> str:
@@ -25,10 +24,7 @@ def visible(text: str) -> str:
 
 def split(text: str) -> list[str]:
     """The words of text that has been through `visible`."""
-    text = text.casefold()
-    if not text.isascii() and _ACCENT.search(apart := unicodedata.normalize("NFD", text)):
-        text = unicodedata.normalize("NFC", _ACCENT.sub("", apart))
-    return _WORD.findall(_THOUSANDS.sub("", text))
+    return _WORD.findall(remove_thousands_separators(fold_accents(text.casefold())))
 
 
 @lru_cache(maxsize=16_384)
