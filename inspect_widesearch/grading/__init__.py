@@ -1,4 +1,8 @@
-"""(problem, answer, judge) → `Grade`. Pure: no Inspect, network, disk or clock."""
+"""Grades the table in a reply against a problem's gold.
+
+This package does not use Inspect, the network, the disk or the clock. Only the judge that a caller passes
+may.
+"""
 
 from inspect_widesearch.grading.errata import CellErratum, answer_form
 from inspect_widesearch.grading.gold_summary import GoldSummary

@@ -1,15 +1,15 @@
-"""WideSearch's metrics and tolerances, without the reference scorer's faults."""
+"""Defines the `corrected` rules for cells: WideSearch's tolerances, without its scorer's faults."""
 
 import re
 
 from inspect_widesearch.grading.columns import metric_types, tolerance
-from inspect_widesearch.grading.normalization.addresses import read_addresses
 from inspect_widesearch.grading.normalization.dates import Date, read_both, read_dates
 from inspect_widesearch.grading.normalization.lists import may_be_absent
 from inspect_widesearch.grading.normalization.notation import in_one_notation
 from inspect_widesearch.grading.normalization.quantities import gold_quantity
 from inspect_widesearch.grading.normalization.ranks import untied
 from inspect_widesearch.grading.normalization.text import exact_form, fold, is_absent, letters, plain_marks
+from inspect_widesearch.grading.normalization.urls import read_urls
 from inspect_widesearch.grading.pipeline.gold import CellRules, GoldColumn, Ruling
 from inspect_widesearch.grading.pipeline.values import compare_exact_dates, compare_numbers, ruled, typed_form
 
@@ -32,32 +32,40 @@ def _compare(answer: str | None, gold: str, field: GoldColumn, header: str) -> R
     if is_absent(answer) and fold(answer) != fold(gold):
         return Ruling("blank", "no value given")
 
-    answer, gold = _untied(answer, field), _untied(gold, field)
-    metric, steps = field.column.metric, field.column.preprocess
+    answer = _untied(answer, field)
+    gold = _untied(gold, field)
+    metric = field.column.metric
+    steps = field.column.preprocess
     if field.type in ("number", "date") and may_be_absent(answer) and not may_be_absent(gold):
         return Ruling("wrong", "lists other values")
-    exact = metric == "exact_match"
-    if (metric == "number_near" or (exact and "extract_number" in steps)) and gold_quantity(gold):
-        return compare_numbers(answer, gold, 0 if exact else tolerance(field.column), field, header)
-    if (
-        exact_form(answer) == exact_form(gold)
-        or len(set(map(exact_form, in_one_notation(answer, gold)))) == 1
-    ):
+    must_equal = metric == "exact_match"
+    as_numbers = metric == "number_near" or (must_equal and "extract_number" in steps)
+    as_dates = metric == "date_near" or (must_equal and "norm_date" in steps)
+    if as_numbers and gold_quantity(gold):
+        return compare_numbers(answer, gold, 0 if must_equal else tolerance(field.column), field, header)
+    if _is_same_text(answer, gold):
         return Ruling("right", "equal")
-    if (metric == "date_near" or (exact and "norm_date" in steps)) and len(read_dates(gold)) == 1:
+    if as_dates and len(read_dates(gold)) == 1:
         if field.exact:
             return compare_exact_dates(answer, gold)
         ours, theirs = read_both(answer, gold)
-        return _compare_dates(ours, theirs[0], 0 if exact else 31)
-    if metric == "url_match" and (hosts := _hosts(gold)):
-        return ruled(_hosts(answer) == hosts, "same host", "different host")
+        return _compare_dates(ours, theirs[0], 0 if must_equal else 31)
+    if metric == "url_match" and _hosts(gold):
+        return ruled(_hosts(answer) == _hosts(gold), "same host", "different host")
     if metric == "in_match":
         return ruled(_is_part(answer, gold), "part of the gold", "not part of the gold")
-    return Ruling("wrong", "not equal") if exact else _FOR_THE_JUDGE
+    return Ruling("wrong", "not equal") if must_equal else _FOR_THE_JUDGE
+
+
+def _is_same_text(answer: str, gold: str) -> bool:
+    if exact_form(answer) == exact_form(gold):
+        return True
+    ours, theirs = in_one_notation(answer, gold)
+    return exact_form(ours) == exact_form(theirs)
 
 
 def _is_part(answer: str, gold: str) -> bool:
-    """In whole words, or else the answer `e` would be part of almost any gold."""
+    """Return whether the answer is whole words of the gold. A mere `e` would be in almost any gold."""
     if fold(answer) not in fold(gold) or not letters(answer):
         return False
     spaced = " ?".join(map(re.escape, fold(answer)))
@@ -65,12 +73,13 @@ def _is_part(answer: str, gold: str) -> bool:
 
 
 def _untied(text: str, field: GoldColumn) -> str:
-    # In a column of numbers, 47T may be 47 trillion, and is read as either.
-    return untied(text, field.ranks and not (field.type == "number" and text.endswith("T")))
+    # In a column of numbers, 47T may be 47 trillion. It is left for the reading of numbers, which takes both.
+    may_be_trillions = field.type == "number" and text.endswith("T")
+    return untied(text, field.ranks and not may_be_trillions)
 
 
 def _compare_dates(answer: tuple[Date, ...], gold: Date, days: int) -> Ruling:
-    """As with a range of numbers, every date that the answer offers must be near."""
+    """Compare dates with a tolerance in days. Every date that the answer offers must be near the gold's."""
     if not answer:
         return Ruling("wrong", "no date")
     if gold.month is None:
@@ -82,7 +91,7 @@ def _compare_dates(answer: tuple[Date, ...], gold: Date, days: int) -> Ruling:
 
 
 def _hosts(text: str) -> set[str]:
-    return {address.host for address in read_addresses(text)}
+    return {url.host for url in read_urls(text)}
 
 
 _SECOND_CRITERION = (

@@ -1,4 +1,4 @@
-"""Counts of right rows and cells, as metrics."""
+"""Turns counts of right rows and cells into precision, recall and F1."""
 
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.grading.result import CellType, Grade
@@ -20,7 +20,8 @@ def share(part: int, whole: int) -> float:
 
 
 def precision_recall_f1(name: str, right: int, answered: int, expected: int) -> dict[str, float]:
-    precision, recall = share(right, answered), share(right, expected)
+    precision = share(right, answered)
+    recall = share(right, expected)
     f1 = 2 * precision * recall / (precision + recall) if precision + recall else 0.0
     return {f"{name}_precision": precision, f"{name}_recall": recall, f"{name}_f1": f1}
 
@@ -40,7 +41,10 @@ def membership_metrics(grade: Grade) -> dict[str, float]:
 
 
 def unanswered(problem: Problem, types: list[CellType], gold: list[list[str]]) -> Grade:
-    """The grade of no table at all, without its metrics or notes. Every row of `gold` is missing."""
+    """Return the grade of a reply without a table, in which every row of `gold` is missing.
+
+    The caller fills in the metrics and the notes.
+    """
     return Grade(
         metrics={},
         notes=[],

@@ -1,4 +1,4 @@
-"""DeepWideSearch's scorer: a check of the entity, and then the reference's steps."""
+"""Repeats DeepWideSearch's scorer, which checks the hidden entity and then takes the steps of `official`."""
 
 from typing import Protocol, runtime_checkable
 

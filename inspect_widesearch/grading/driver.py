@@ -12,14 +12,20 @@ from inspect_widesearch.grading.judge import TOPIC, Judge
 from inspect_widesearch.grading.result import Grade
 
 _MAX_THREADS = 8
-"""For each event loop. Enough that a few slow answers hold up no other, and few enough to leave the loop its
-turn at the GIL. They do not count against anyio's default limit, which Inspect's own file access uses."""
+"""Each event loop grades in at most this many threads.
+
+That is enough that a few slow answers hold up no other, and few enough to leave the loop its turn at the GIL.
+They do not count against anyio's default limit, which Inspect's own file access uses.
+"""
 
 _LIMITER: RunVar[CapacityLimiter] = RunVar("grading_threads")
 
 
 async def drive(steps: Steps[Grade], judge: Judge | None, rules: str, small: bool) -> Grade:
-    """A `small` job is done on the loop itself, since handing it to a thread would cost as much again."""
+    """Run the steps to their end, answering their questions through the judge, and return the grade.
+
+    A `small` job is done on the event loop itself, since handing it to a thread would double its cost.
+    """
     if _LIMITER.get(None) is None:
         _LIMITER.set(CapacityLimiter(_MAX_THREADS))
     replies = None

@@ -1,4 +1,4 @@
-"""A user's corrections: answers that are right or wrong for a gold cell, whatever rule or judge may say."""
+"""Applies errata to single cells: answers that a user declares right or wrong, over rule and judge."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.normalization.text import fold
 from inspect_widesearch.grading.problem import Column, Problem
-from inspect_widesearch.grading.result import CorrectedCell, Grade
+from inspect_widesearch.grading.result import CorrectedCell, Grade, Verdict
 
 _Cells = Sequence[str | None]
 
@@ -19,24 +19,32 @@ class CellErratum(NamedTuple):
     column: int
     reason: str
     answer: str | None = None
-    """Compared without case, spaces or markup. None only marks the cell, as one whose gold was replaced."""
+    """The answer is compared without case, spaces or markup.
+
+    None gives no verdict, and only marks the cell as one whose gold was replaced.
+    """
     right: bool = True
 
 
 def answer_form(answer: str, column: Column) -> str:
-    """A correction holds for every answer that has the same form as its own."""
+    """Return the form in which an erratum compares answers. One about `Arle` also covers `**arle**`."""
     return fold(clean(answer, column.metric == "url_match"))
 
 
 class CellErrata:
-    """Those of a key cell act while rows are joined, and the others once the cells have their verdicts."""
+    """One problem's errata for single cells.
+
+    Errata for key cells act while rows are joined. The others act once the cells have their verdicts.
+    """
 
     def __init__(self, problem: Problem, entries: Sequence[CellErratum]) -> None:
-        self._problem, self._entries, self._keys = problem, entries, problem.key_indexes
+        self._problem = problem
+        self._entries = entries
+        self._keys = problem.key_indexes
         self._of_keys = [e for e in entries if e.column in self._keys and e.answer is not None]
 
     def accepted_keys(self, answer: _Cells) -> dict[int, int]:
-        """For each key cell of the row that is accepted for a gold row's, the index of that gold row."""
+        """Map each key column in which an erratum accepts this row's cell to the index of the gold row."""
         accepted = [e for e in self._of_keys if e.right and self._is_about(e, answer[e.column])]
         return {
             entry.column: entry.row
@@ -45,27 +53,27 @@ class CellErrata:
         }
 
     def bars(self, answer: _Cells, gold: _Cells) -> bool:
-        """Whether a key cell of the answer's row is rejected for this gold row."""
+        """Return whether an erratum rejects a key cell of the answer's row for this gold row."""
         return any(
             not entry.right and self._is_in(entry, gold) and self._is_about(entry, answer[entry.column])
             for entry in self._of_keys
         )
 
     def apply(self, grade: Grade) -> Grade:
-        """The grade with verdicts overruled and corrected cells marked. Its metrics are not touched."""
+        """Return the grade with the errata's verdicts and marks. Its metrics are not touched."""
         if not self._entries:
             return grade
-        matched, asked, marks = [list(row) for row in grade.matched], dict(grade.asked), []
+        matched = [list(row) for row in grade.matched]
+        asked = dict(grade.asked)
+        marks = []
         for r, entry in self._found([[cell.gold for cell in row] for row in matched]):
             cell = matched[r][entry.column]
             if entry.answer is not None:
                 if not self._is_about(entry, cell.answer):
                     continue
-                matched[r][entry.column] = cell._replace(
-                    verdict="right" if entry.right else "blank" if cell.verdict == "blank" else "wrong",
-                    by="errata",
-                    why=entry.reason,
-                )
+                if_rejected: Verdict = "blank" if cell.verdict == "blank" else "wrong"
+                verdict: Verdict = "right" if entry.right else if_rejected
+                matched[r][entry.column] = cell._replace(verdict=verdict, by="errata", why=entry.reason)
                 asked.pop((r, entry.column), None)
             marks.append(CorrectedCell("matched", r, entry.column, entry.reason))
         for r, entry in self._found(grade.missing):
@@ -81,14 +89,20 @@ class CellErrata:
         return entry in self._of_keys and not entry.right and self._is_about(entry, answer[entry.column])
 
     def _is_in(self, entry: CellErratum, gold: _Cells) -> bool:
+        """Return whether the erratum is about this gold row."""
         row = self._problem.gold[entry.row]
         return all(gold[c] == row[c] for c in (*self._keys, entry.column))
 
     def _is_about(self, entry: CellErratum, answer: str | None) -> bool:
+        """Return whether the erratum is about this answer."""
         return self._form(answer, entry.column) == self._form(entry.answer, entry.column)
 
     def _may_be(self, text: str | None, row: int, k: int) -> bool:
-        """False if another part of the key names another row: accepting a winner of 2000 is not for 2004."""
+        """Return whether an answer's cell in the key column `k` could belong to the gold row `row`.
+
+        It could not if it is another gold row's value. With the key (year, winner), an erratum that accepts a
+        spelling for the winner of 2000 does not apply to an answer's row for 2004.
+        """
         forms = [self._form(cells[k], k) for cells in self._problem.gold]
         return self._form(text, k) == forms[row] or self._form(text, k) not in forms
 

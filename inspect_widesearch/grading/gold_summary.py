@@ -1,4 +1,4 @@
-"""What the rules make of a gold table, for those who check or write one."""
+"""Summarises how the rules read a gold table, for people who check or write one."""
 
 from dataclasses import dataclass
 
@@ -10,20 +10,23 @@ from inspect_widesearch.grading.result import CellType
 
 @dataclass(frozen=True)
 class GoldSummary:
-    """Rows are indexes into `Problem.gold`, and a cell is (row, column)."""
+    """What the rules found in a gold table. A row is an index into `Problem.gold`, and a cell is (row,
+    column).
+    """
 
     types: list[CellType]
     absent: list[tuple[int, int]]
-    """Cells that stand for no value."""
+    """These cells stand for no value, as `N/A` does."""
     unreadable: list[tuple[int, int]]
-    """Other cells of a number, date or address column that are not one number or range, date or address."""
+    """These cells are in a column of numbers, dates or URLs, but cannot be read as one such value."""
     same_key: list[list[int]]
-    """Groups of rows that share a key."""
+    """Each list is a group of rows that share a key."""
 
 
 def summarise_gold(rules: CellRules, problem: Problem) -> GoldSummary:
     gold = read_gold(problem, rules)
-    absent, unreadable = [], []
+    absent = []
+    unreadable = []
     for r, cells in enumerate(problem.gold):
         for c, field in enumerate(gold.fields):
             text = gold.text(cells, c)

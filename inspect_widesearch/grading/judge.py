@@ -1,4 +1,4 @@
-"""What grading asks of a judge."""
+"""Defines what grading asks of a judge."""
 
 from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
@@ -33,14 +33,14 @@ class JudgeTopic(NamedTuple):
 
     kind: Literal["entity", "columns", "keys", "cells", "second_pass", "errors"]
     column: str | None = None
-    """The gold's label. None for `entity` and `columns`."""
+    """This is the gold's label of the column in question. It is None for `entity` and `columns`."""
     rules: str = ""
-    """The name that was passed to `grade`."""
+    """This is the name of the rule set that was passed to `grade`."""
 
 
 TOPIC: ContextVar[JudgeTopic | None] = ContextVar("topic", default=None)
 
 
 def current_topic() -> JudgeTopic | None:
-    """Inside a judge's method that `grade` has called, what the call is for. Otherwise None."""
+    """Return what the present call to a judge is for, or None outside a call that `grade` made."""
     return TOPIC.get()

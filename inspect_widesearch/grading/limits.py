@@ -1,4 +1,4 @@
-"""How large an answer may be. Each limit is far above any real answer."""
+"""Limits on the size of an answer, each far above the size of any real one."""
 
 from collections.abc import Sequence
 
@@ -16,17 +16,18 @@ _MAX_NAME_LENGTH = 200
 
 
 class UnreadableError(Exception):
-    """The answer scores zero without being compared. The arguments are the notes that say why."""
+    """Raised for an answer that scores zero without being compared. The arguments are notes that say why."""
 
     def __init__(self, *notes: str, cause: ZeroCause = "unreadable", header: Sequence[str] = ()) -> None:
         super().__init__(*notes)
         self.cause = cause
         self.header = [name[:_MAX_NAME_LENGTH] for name in header]
         self.earned: dict[str, float] = {}
-        """The metrics that are not zero even so."""
+        """These metrics keep a value although the table was not read, as `entity_accuracy` does."""
 
 
 def check_size(count: int, limit: int, what: str) -> None:
+    """Raise UnreadableError if the answer has more than `limit` of `what`, such as `rows`."""
     if count > limit:
         raise UnreadableError(
             f"The answer is too large to grade: {count:,} {what}, over the limit of {limit:,}.",
@@ -39,10 +40,10 @@ def max_rows(problem: Problem) -> int:
 
 
 def max_joined_rows(problem: Problem) -> int:
-    """Bounds the work under `official`, where `a`, `a*`, `a**` and so on all join one gold row."""
+    """Return how many rows may join under `official`, where `a`, `a*` and `a**` all join one gold row."""
     return 500 + 3 * len(problem.gold)
 
 
 def excerpt(text: str, length: int = 120) -> str:
-    """Text from the answer, quoted and short enough for a note."""
+    """Return text from the answer, quoted and short enough for a note."""
     return repr(text if len(text) <= length else text[:length] + "…")

@@ -1,4 +1,4 @@
-"""What a task is: a question, its columns, its key and its gold."""
+"""Defines a problem, which is one task's question, columns, key and gold."""
 
 import json
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 
 
 def column_name(label: str) -> str:
-    """A header in the form in which column names are compared."""
+    """Return a header in the form in which column names are compared: `Top Speed` becomes `topspeed`."""
     return label.strip().lower().replace(" ", "")
 
 
@@ -15,15 +15,15 @@ class Column:
     """One column of the table, and how its cells are compared."""
 
     name: str
-    """As `column_name` writes it."""
+    """The name is the label as `column_name` writes it."""
     label: str
-    """As the gold's header writes it."""
+    """The label is the column's header, as the gold writes it."""
     metric: str
     preprocess: tuple[str, ...] = ()
     criterion: float | str | None = None
-    """A relative tolerance, or guidance for the judge."""
+    """The criterion is a relative tolerance for numbers, or else guidance for the judge."""
     format: str | None = None
-    """Ko-WideSearch's cell format, such as `name`, `float:2` or `enum:A|B`."""
+    """The format is Ko-WideSearch's type of cell, such as `name`, `float:2` or `enum:A|B`."""
 
 
 @dataclass(frozen=True)
@@ -35,17 +35,19 @@ class Problem:
     language: str
     columns: tuple[Column, ...]
     key: tuple[str, ...]
-    """The names of the columns that identify a row."""
+    """The key holds the names of the columns that identify a row."""
     gold: tuple[tuple[str, ...], ...]
-    """Rows of raw text, one cell for each of `columns`."""
+    """The gold is the right table. Each row has one cell of raw text for each of `columns`."""
     labels: Mapping[str, str] = field(default_factory=dict, hash=False)
-    """Everything by which tasks are filtered and results are grouped, such as `tier`. `language` is added."""
+    """Labels, such as `tier`, are what tasks are filtered and results are grouped by. `language` is always
+    added.
+    """
     hidden: Mapping[str, str] = field(default_factory=dict, hash=False)
-    """Facts beside the gold that one benchmark's rules check, and that the agent must not see."""
+    """These are facts besides the gold that one benchmark's rules check, and that the agent must not see."""
     canary: str | None = None
-    """Set when the problem came from a sealed file, whose text must not be published."""
+    """The canary is set if the problem came from a sealed file, whose text must not be published."""
     needs_judge: bool = True
-    """False if the gold was generated, so that rules can decide every cell and key. See `has_exact_gold`."""
+    """This is False for generated gold, whose cells and keys rules can all decide. See `has_exact_gold`."""
 
     def __post_init__(self) -> None:
         labels = {"language": "", **self.labels} | {"language": self.language}
@@ -53,7 +55,7 @@ class Problem:
 
     @property
     def has_exact_gold(self) -> bool:
-        """Whether every gold cell is known to be right, to the day and in the scale and unit of its header.
+        """Whether every gold cell is known to be right, to the day and in its header's scale and unit.
 
         That holds of generated gold, which is the only kind that needs no judge. Gold that people collected
         may say `3.25` for 3.25 trillion, and its sources may disagree on a date.
@@ -66,7 +68,7 @@ class Problem:
         return tuple(names.index(name) for name in self.key)
 
     def to_json(self) -> str:
-        """The form that a log stores, so that it can be graded again without the dataset."""
+        """Return the form that a log stores, so that the log can be graded again without the dataset."""
         return json.dumps({**vars(self), "columns": [asdict(c) for c in self.columns]}, ensure_ascii=False)
 
     @classmethod
@@ -80,5 +82,6 @@ class Problem:
         if "labels" not in fields:  # Logs of task versions 1 and 2 give these a field each.
             labels = {name: fields.pop(name) for name in ("tier", "category", "sourcing")}
             fields["labels"] = labels | fields.pop("more_labels", {})
-            fields["hidden"] = {"entity": entity} if (entity := fields.pop("entity", None)) else {}
+            entity = fields.pop("entity", None)
+            fields["hidden"] = {"entity": entity} if entity else {}
         return cls(**fields)

@@ -1,4 +1,4 @@
-"""The outcome of grading, as data: a diff of the answer against the gold."""
+"""Defines `Grade`, the outcome of grading: a diff of the answer against the gold, as plain data."""
 
 import json
 from dataclasses import dataclass, field
@@ -7,37 +7,41 @@ from typing import Literal, NamedTuple
 CellType = Literal["number", "date", "url", "name", "enum", "text"]
 
 Verdict = Literal["right", "wrong", "blank", "absent"]
-"""`blank` is a wrong cell that gives no value: empty or, except under `ko`, a marker such as `N/A`.
-`absent` is a gold cell that no count includes."""
+"""A `blank` cell is wrong and gives no value: it is empty or, except under `ko`, a marker such as `N/A`.
+
+An `absent` cell is one for which the gold has no value under `ko`. No count includes it.
+"""
 
 ErrorClass = Literal["different_entity", "wrong_region", "wrong_value", "category_mismatch"]
 
 ZeroCause = Literal[
     "no_table", "unreadable", "columns_differ", "too_large", "wrong_entity", "no_rows", "no_key_matched"
 ]
-"""Why no row was matched. Only with `no_rows` and `no_key_matched` was a table read and compared."""
+"""A cause says why no row was matched. Only with `no_rows` and `no_key_matched` was a table compared."""
 
 
 class Cell(NamedTuple):
     """One cell of a matched row."""
 
     answer: str
-    """As written. In a key cell, the answer's own key, even if it was joined to a gold key that differs."""
+    """This is the answer's cell as it was written, even if it is a key that was joined to a different gold
+    key.
+    """
     gold: str
     verdict: Verdict
     by: Literal["rule", "judge", "errata"]
     why: str
-    """A few words, such as `within 5%`, or a correction's reason."""
+    """The reason for the verdict is a few words, such as `within 5%`, or else an erratum's reason."""
     second_pass: ErrorClass | Literal["rescued", "unclassified"] | None = None
-    """What the second pass made of the cell, if it judged it again. `verdict` stays the strict one."""
+    """This is what the second pass decided, if it judged the cell again. `verdict` stays the strict one."""
 
 
 class CorrectedCell(NamedTuple):
-    """A cell whose gold a user replaced, or whose verdict a user gave."""
+    """A cell whose gold an erratum replaced, or whose verdict an erratum gave."""
 
     part: Literal["matched", "missing"]
     row: int
-    """An index into that list of the grade."""
+    """The row is an index into `Grade.matched` or `Grade.missing`, whichever `part` names."""
     column: int
     reason: str
 
@@ -53,27 +57,30 @@ class Grade:
     columns: list[str]
     types: list[CellType]
     key: list[int]
-    """Indexes into `columns`."""
+    """The key columns are given as indexes into `columns`."""
     matched: list[list[Cell]]
     missing: list[list[str]]
-    """Gold rows that no answer row matched."""
+    """These are the gold rows that no answer row matched."""
     extra: list[list[str]]
-    """Answer rows that matched no gold row."""
+    """These are the answer rows that matched no gold row."""
     answer_rows: int
-    """The denominator of row precision."""
+    """This many rows of the answer count. Row precision divides by it."""
     gold_rows: int
-    """The denominator of row recall: the size of the set."""
+    """This many rows of the gold count. Row recall divides by it."""
 
     cause: ZeroCause | None = None
-    """Set if no row was matched, except in a grade from a version 1 log. `notes[0]` says it in words."""
+    """The cause says why no row was matched, and `notes[0]` says it in words. Version 1 logs have none."""
     header: list[str] = field(default_factory=list)
-    """Of a table that was found but not compared, the column names as the answer wrote them."""
+    """If a table was found but not compared, these are its column names as the answer wrote them."""
     marks: list[CorrectedCell] = field(default_factory=list)
+    """These are the cells on which errata acted."""
     asked: dict[tuple[int, int], tuple[str, str]] = field(default_factory=dict, compare=False, repr=False)
-    """By (row of `matched`, column), the (answer, gold) that the judge saw of that cell. It is not stored."""
+    """This maps (row of `matched`, column) to the (answer, gold) that the judge was shown. It is not stored.
+    """
 
     def joined(self) -> list[list[int]]:
-        """For each gold row that was found, its answer rows as indexes into `matched`, the best first.
+        """Return, for each gold row that was found, its answer rows as indexes into `matched`, the best
+        first.
 
         Only under `official` and `deep` can a gold row have several.
         """

@@ -1,4 +1,4 @@
-"""The rule sets by name, and the one way in to them."""
+"""Lists the rule sets by name, and defines `grade`, through which all of them are run."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -21,10 +21,12 @@ from inspect_widesearch.grading.pipeline.gold import CellRules
 from inspect_widesearch.grading.pipeline.second_pass import judged_metrics, second_pass
 from inspect_widesearch.grading.pipeline.steps import compare, nothing_matched
 from inspect_widesearch.grading.problem import Problem
-from inspect_widesearch.grading.result import Grade
+from inspect_widesearch.grading.result import Grade, ZeroCause
 
-_SMALL, _CELL_LENGTH = 20_000, 10
-"""An answer and a gold of fewer characters together take a few milliseconds, at this many for a gold cell."""
+_SMALL = 20_000
+"""An answer and a gold with fewer characters than this together are graded in a few milliseconds."""
+_CELL_LENGTH = 10
+"""The gold's size is estimated at this many characters for each cell."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,10 +34,10 @@ class RuleSet:
     """One way to grade a table."""
 
     version: int
-    """Changes when scores stop comparing with earlier ones."""
+    """The version is raised when scores stop comparing with earlier ones."""
     metrics: tuple[str, ...]
     judged_metrics: tuple[str, ...] = ()
-    """What the second pass adds to `metrics`. Empty if these rules have none."""
+    """The second pass adds these to `metrics`. They are empty if the rules have no second pass."""
     headline: str
     needs_judge: bool
     is_reference: bool = False
@@ -43,23 +45,28 @@ class RuleSet:
     judge_optional: bool = False
     """Whether these rules do without a judge on a problem that needs none."""
     require: Callable[[Problem, Judge | None], None] = lambda problem, judge: None
-    """Raises InputError if these rules ask more of the problem, or of a judge if one is given."""
+    """This raises InputError if the problem, or the judge if there is one, lacks something that the rules
+    need.
+    """
     cells: CellRules = corrected.CELL_RULES
-    """How `summarise_gold` and the second pass read cells.
+    """`summarise_gold` and the second pass read cells by these rules.
 
     `official` and `deep` use those of `corrected`. Their own reading could not tell `widesearch check` that a
     gold cell is no date, since dateparser finds one even in `NA`.
     """
     compare: Callable[[Problem, str, CellErrata], Steps[Grade]]
-    """Gives a grade without metrics, or raises `UnreadableError`."""
+    """This compares a reply with the gold. It returns a grade without metrics, or raises `UnreadableError`.
+    """
     count: Callable[[Grade], dict[str, float]]
+    """This works out a grade's metrics."""
     unanswered: Callable[[Problem], Grade]
+    """This returns the grade, without metrics, of a reply whose table could not be read."""
 
     def needs_judge_for(self, problem: Problem) -> bool:
         return self.needs_judge and (problem.needs_judge or not self.judge_optional)
 
     def summarise_gold(self, problem: Problem) -> GoldSummary:
-        """How the gold's columns, cells and keys are read."""
+        """Return how these rules read the gold's columns, cells and keys."""
         return summarise_gold(self.cells, problem)
 
 
@@ -111,7 +118,7 @@ RULES: dict[str, RuleSet] = {
 
 
 def rule_set_named(rules: str, semantic: bool = False) -> RuleSet:
-    """Raises InputError if there is none, or if `semantic` asks for a second pass that it lacks."""
+    """Return the rule set. Raise InputError if there is none, or if it has no second pass to give."""
     if rules not in RULES:
         raise InputError(f"There is no rule set named {rules!r}. Choose one of: {', '.join(RULES)}.")
     if semantic and not RULES[rules].judged_metrics:
@@ -137,11 +144,12 @@ async def grade(
     Args:
         problem: The task, as `load_problems` gives it.
         answer: The whole reply.
-        judge: Needed but for synthetic tasks, and under `ko`, where giving one adds the second pass.
+        judge: Decides what no rule can. `corrected` needs none for a synthetic task. `ko` never needs
+            one, and makes its second pass if it is given one.
         rules: `corrected`, `ko`, or to compare with a paper `official` or `deep`. Those two keep their
-            reference's faults, which an answer can exploit, so they are no fit reward.
-        semantic: Under `corrected` or `ko`, judge again the soft cells that a rule marked wrong, and add
-            the `judged_` metrics beside the strict ones.
+            reference's faults, which an answer can exploit, so do not use them as a reward.
+        semantic: Under `corrected` or `ko`, judge again the names and text that a rule marked wrong,
+            and add the `judged_` metrics beside the strict ones.
         errata: Answers to accept or reject for single gold cells.
     """
     rule_set = rule_set_named(rules, semantic)
@@ -151,11 +159,12 @@ async def grade(
             f'{type(answer).__name__}. Take the problem from load_problems, and pass "" for no reply.'
         )
     _check_arguments(problem, judge, rules, semantic)
-    again = semantic or (judge is not None and not rule_set.needs_judge)
-    classifies = again and isinstance(judge, ErrorClassifier)
-    steps = _steps(rule_set, problem, answer, CellErrata(problem, errata), again, classifies)
-    by_rule = not rule_set.needs_judge_for(problem) and not again
-    small = by_rule and len(answer) + _CELL_LENGTH * len(problem.gold) * len(problem.columns) < _SMALL
+    judges_again = semantic or (judge is not None and not rule_set.needs_judge)
+    classifies = judges_again and isinstance(judge, ErrorClassifier)
+    steps = _steps(rule_set, problem, answer, CellErrata(problem, errata), judges_again, classifies)
+    by_rule = not rule_set.needs_judge_for(problem) and not judges_again
+    size = len(answer) + _CELL_LENGTH * len(problem.gold) * len(problem.columns)
+    small = by_rule and size < _SMALL
     return await drive(steps, judge, rules, small)
 
 
@@ -175,9 +184,9 @@ def _check_arguments(problem: Problem, judge: Judge | None, rules: str, semantic
 
 
 def _steps(
-    rule_set: RuleSet, problem: Problem, answer: str, errata: CellErrata, again: bool, classifies: bool
+    rule_set: RuleSet, problem: Problem, answer: str, errata: CellErrata, judges_again: bool, classifies: bool
 ) -> Steps[Grade]:
-    names = rule_set.metrics + (rule_set.judged_metrics if again else ())
+    names = rule_set.metrics + (rule_set.judged_metrics if judges_again else ())
     try:
         check_size(len(answer), MAX_CHARACTERS, "characters")
         # Half of a surrogate pair could be neither sent to a judge nor stored in a log.
@@ -192,7 +201,7 @@ def _steps(
         )
     grade = errata.apply(grade)
     metrics = rule_set.count(grade)
-    if again:
+    if judges_again:
         grade = yield from second_pass(rule_set.cells, problem, grade, classifies)
         metrics |= judged_metrics(grade, rule_set.count)
     if over := [name for name, value in metrics.items() if value > 1]:
@@ -200,5 +209,11 @@ def _steps(
     return replace(
         grade,
         metrics={name: metrics[name] for name in names},
-        cause=None if grade.matched else "no_key_matched" if grade.extra else "no_rows",
+        cause=_zero_cause(grade),
     )
+
+
+def _zero_cause(grade: Grade) -> ZeroCause | None:
+    if grade.matched:
+        return None
+    return "no_key_matched" if grade.extra else "no_rows"

@@ -1,4 +1,4 @@
-"""Each fault of the reference scorer beside its correction. Every pair is (official, corrected)."""
+"""Each fault of the reference scorer beside its fix. Every pair is (official, corrected)."""
 
 import pytest
 
@@ -193,6 +193,6 @@ def test_a_date_is_not_completed_from_today():
     assert cell("date_near", "1990", "1990-02-03") == (0, 1)
 
 
-def test_an_address_needs_neither_www_nor_a_scheme():
+def test_a_url_needs_neither_www_nor_a_scheme():
     assert cell("url_match", "https://www.example.org/", "https://example.org") == (0, 1)
     assert cell("url_match", "https://www.example.org/", "www.example.org") == (0, 1)

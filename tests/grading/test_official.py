@@ -1,4 +1,4 @@
-"""The reference's quirks that no correction shows, and the notes that explain them."""
+"""The reference's quirks that test_corrected.py does not show, and the notes that explain them."""
 
 import csv
 import random

@@ -342,11 +342,11 @@ def test_a_date_needs_no_clock_and_no_more_than_31_days(gold, answer, right):
         ("see the site", False),
     ],
 )
-def test_an_address_is_compared_by_its_host(answer, right):
+def test_a_url_is_compared_by_its_host(answer, right):
     assert is_right("url_match", "https://www.example.org/en", answer) == right
 
 
-def test_a_link_is_its_address_only_where_the_gold_is_one():
+def test_a_link_is_its_url_only_where_the_gold_is_one():
     link = "[Example.com](https://example.org/a_b_c)"
     assert [is_right("llm_judge", gold, link) for gold in ("https://example.org/a_b_c", "Example.com")] == [
         1,

@@ -1,4 +1,4 @@
-"""Ko-WideSearch's deterministic scorer."""
+"""Defines the `ko` rules, which follow Ko-WideSearch's deterministic scorer."""
 
 from inspect_widesearch.grading.ko.cells import column_types, compare_cell, form, is_uncounted
 from inspect_widesearch.grading.ko.keys import alike_keys

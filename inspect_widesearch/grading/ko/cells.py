@@ -1,16 +1,16 @@
-"""Ko-WideSearch's comparator: each column has a type, and each type its own test."""
+"""Compares cells as Ko-WideSearch does: each column has a type, and each type has its own test."""
 
 import re
 
 from inspect_widesearch._util.text import remove_thousands_separators
 from inspect_widesearch.grading.columns import TYPE_OF_METRIC, tolerance
-from inspect_widesearch.grading.normalization.addresses import read_addresses
 from inspect_widesearch.grading.normalization.dates import Date, read_both, read_dates
 from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.normalization.names import likeness, read_name
 from inspect_widesearch.grading.normalization.notation import in_one_notation
 from inspect_widesearch.grading.normalization.quantities import gold_quantity
 from inspect_widesearch.grading.normalization.text import fold, without_asides
+from inspect_widesearch.grading.normalization.urls import read_urls
 from inspect_widesearch.grading.pipeline.gold import GoldColumn, Ruling
 from inspect_widesearch.grading.pipeline.values import compare_exact_dates, compare_numbers, ruled, typed_form
 from inspect_widesearch.grading.problem import Problem
@@ -40,7 +40,7 @@ def column_types(problem: Problem) -> list[CellType]:
         kind = _BY_FORMAT.get(stated) or TYPE_OF_METRIC.get(column.metric)
         may_be_years = kind == "number" and stated != "float" and not problem.has_exact_gold
         if may_be_years and _are_years([clean(row[index]) for row in problem.gold]):
-            kind = "date"  # Within 5% of 2005 is a century either way.
+            kind = "date"  # As a number, 2005 would match anything within a century.
         types.append(kind or ("name" if column.name in problem.key else "text"))
     return types
 
@@ -51,6 +51,7 @@ def _are_years(cells: list[str]) -> bool:
 
 
 def is_uncounted(text: str) -> bool:
+    """Return whether a gold cell has no value, and so is left out of every count."""
     return text in ("/", "")
 
 
@@ -79,8 +80,8 @@ def compare_cell(answer: str | None, gold: str, field: GoldColumn, header: str) 
         if field.exact:
             return compare_exact_dates(date_text(answer), date_text(gold))
         return _compare_dates(*read_both(date_text(answer), date_text(gold)))
-    if field.type == "url" and (addresses := read_addresses(gold)):
-        return ruled(set(read_addresses(answer)) == set(addresses), "same address", "different address")
+    if field.type == "url" and read_urls(gold):
+        return ruled(set(read_urls(answer)) == set(read_urls(gold)), "same URL", "different URL")
     ours, theirs = map(read_name, in_one_notation(answer, gold))
     if not theirs.whole:  # Punctuation is all there is to compare.
         return ruled(fold(answer) == fold(gold), "equal", "not equal")
@@ -91,7 +92,11 @@ def compare_cell(answer: str | None, gold: str, field: GoldColumn, header: str) 
 
 
 def date_text(text: str) -> str:
-    """`24.07.22` has its year first, as Korean writes it, which a final dot tells the reader of dates."""
+    """Prepare a cell for `read_dates`.
+
+    Korean puts the year first in `24.07.22`. `read_dates` reads it so only if it ends in a dot, which is
+    added.
+    """
     return f"{text}." if _SHORT_DATE.fullmatch(text) else remove_thousands_separators(text)
 
 
@@ -110,5 +115,5 @@ def _compare_dates(answer: tuple[Date, ...], gold: tuple[Date, ...]) -> Ruling:
 
 
 def truth(text: str) -> str | None:
-    """`true` or `false`, if the text is one of the usual ways to say yes or no."""
+    """Return `true` or `false` if the text is a usual way to say yes or no, and otherwise None."""
     return _TRUTHS.get(fold(text).rstrip("."))

@@ -1,6 +1,6 @@
-"""Finds the gold keys that an answer's key is like, without comparing it with each of them.
+"""Finds the gold keys that are like an answer's key, without comparing it with each of them.
 
-An index gives the few gold cells that could pass a column's test, and only those are put to it.
+An inverted index gives the few gold cells that could pass a column's test, and only those are tested.
 """
 
 from collections import Counter, defaultdict
@@ -9,11 +9,11 @@ from functools import cache
 from math import prod
 
 from inspect_widesearch.grading.ko.cells import compare_cell, date_text, form, truth
-from inspect_widesearch.grading.normalization.addresses import read_addresses
 from inspect_widesearch.grading.normalization.dates import read_dates
 from inspect_widesearch.grading.normalization.names import likeness, read_name
 from inspect_widesearch.grading.normalization.quantities import Quantity, answer_quantity, gold_quantity
 from inspect_widesearch.grading.normalization.text import fold, without_asides
+from inspect_widesearch.grading.normalization.urls import read_urls
 from inspect_widesearch.grading.pipeline.gold import GoldColumn
 
 _Index = Callable[[str], set[int]]
@@ -22,7 +22,7 @@ _Index = Callable[[str], set[int]]
 def alike_keys(
     fields: Sequence[GoldColumn], gold: Sequence[Sequence[str]]
 ) -> Callable[[Sequence[str]], dict[int, float]]:
-    """A function from an answer's key to how alike it is to each key of `gold` that it may be paired with."""
+    """Return a function that maps an answer's key to {index into `gold`: likeness} for the keys like it."""
     indexes = [cache(_index([key[part] for key in gold], field)) for part, field in enumerate(fields)]
 
     def alike(key: Sequence[str]) -> dict[int, float]:
@@ -34,7 +34,7 @@ def alike_keys(
 
 
 def key_likeness(answer: str, gold: str, field: GoldColumn) -> float:
-    """How alike two key cells are: 0 unless the column's test passes, and most if they are equal."""
+    """Return how alike two key cells are, from 0 if they fail the column's test to 3 if they are equal."""
     if answer == gold:
         return 3
     if field.type == "name":
@@ -45,7 +45,10 @@ def key_likeness(answer: str, gold: str, field: GoldColumn) -> float:
 
 
 def _index(gold: list[str], field: GoldColumn) -> _Index:
-    """An inverted index, with tokens chosen so that two cells that are alike share at least one."""
+    """Return a function from an answer's cell to the indexes of the gold cells that may be like it.
+
+    Cells are filed under tokens, which are chosen so that two cells that are alike share at least one.
+    """
     filed: dict[Hashable, list[int]] = defaultdict(list)
     tokens = _NameTokens(gold) if field.type == "name" else _ValueTokens(field)
     for g, text in enumerate(gold):
@@ -62,7 +65,10 @@ def _plain_tokens(text: str) -> tuple[str, ...]:
 
 
 class _NameTokens:
-    """Names are alike if one holds the other, or they share most words. Their numbers must be the same."""
+    """The index's tokens for names.
+
+    Two names are alike if one contains the other or they share most words, and their numbers are the same.
+    """
 
     def __init__(self, gold: list[str]) -> None:
         names = [read_name(text) for text in gold]
@@ -85,16 +91,25 @@ class _NameTokens:
         yield from (("within", name.numbers, triple) for triple in triples)
 
     def _rarer_half(self, words: frozenset[str]) -> list[str]:
-        """A prefix filter: two names that share over half of their words share one of their rarer halves."""
+        """Return the rarer half of a name's words.
+
+        Two names that share over half of their words must share a word of their rarer halves, so the other
+        words need no index. This is known as a prefix filter.
+        """
         return sorted(words, key=lambda word: (self._words[word], word))[: (len(words) + 1) // 2]
 
     def _rarest(self, triples: set[str]) -> list[str]:
-        """A name that holds another holds all its triples of letters, so any one of them will find it."""
+        """Return the rarest run of three letters. A name that contains this one has all its runs, so one will
+        do.
+        """
         return [min(triples, key=self._triples.__getitem__)] if triples else []
 
 
 class _ValueTokens:
-    """Numbers are alike if only a magnitude differs, and dates if one is the other at a coarser precision."""
+    """The index's tokens for numbers, dates and URLs.
+
+    Numbers may be alike if only a magnitude differs, and dates if one is the other at a coarser precision.
+    """
 
     def __init__(self, field: GoldColumn) -> None:
         self._type = field.type
@@ -110,8 +125,13 @@ class _ValueTokens:
         )
 
     def _others(self, text: str, itself: str, periods: str) -> Iterator[Hashable]:
+        """Yield the tokens of a URL or a date.
+
+        A date is tagged `itself`, and its year, month and day are each tagged `periods`. The two sides swap
+        these tags, so the gold `2020-03` meets both the answer `2020` and the answer `2020-03-01`.
+        """
         if self._type == "url":
-            yield from read_addresses(text)
+            yield from read_urls(text)
         elif self._type == "date" and (dates := read_dates(date_text(text))):
             parts = tuple(filter(None, dates[0]))
             yield itself, parts
@@ -123,5 +143,5 @@ def _triples(stem: str) -> set[str]:
 
 
 def _digits(quantity: Quantity | None) -> list[Hashable]:
-    """The first amount's significant digits, which 1.5만 and 15,000 have in common."""
+    """Return the first amount's significant digits, which 1.5만 and 15,000 have in common."""
     return [quantity[0].value.normalize().as_tuple().digits] if quantity else []

@@ -1,4 +1,4 @@
-"""Ko-WideSearch's metrics, which measure finding the set apart from filling its cells."""
+"""Works out Ko-WideSearch's metrics, which measure finding the rows apart from filling their cells."""
 
 from inspect_widesearch.grading.counts import MEMBERSHIP_METRICS, membership_metrics, precision_recall_f1
 from inspect_widesearch.grading.result import Grade

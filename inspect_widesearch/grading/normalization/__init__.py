@@ -1,1 +1,1 @@
-"""Reads one cell as text, a number, a date or an address. Shared by `corrected` and `ko`."""
+"""Reads one cell as text, a number, a date or a URL, for `corrected` and `ko`."""

@@ -1,4 +1,4 @@
-"""Reads the dates in cleaned text, each at the precision at which it is written. There is no "today"."""
+"""Reads the dates in cleaned text, each at the precision at which it is written, without a clock."""
 
 import re
 from datetime import date, datetime
@@ -20,7 +20,7 @@ _TO_DAY = r"(?: ?- ?\d\d?(?!\d)(?:st|nd|rd|th)?)?"
 _MARK = r" ?[-/.] ?"
 _GAP = r"[-/., ]{0,3}"
 
-# In order of precedence: what one pattern has read, the later ones do not see.
+# The patterns are tried in this order. What one of them has read, the later ones do not see.
 _PATTERNS = [
     re.compile(pattern)
     for pattern in (
@@ -42,7 +42,7 @@ _PATTERNS = [
         r"^(?P<year>\d{3})$",
     )
 ]
-# `'24.7.22.` and `Jul '24`, and without the apostrophe only the Korean `24년 7월` and `24.7.22.`
+# A year of two digits needs an apostrophe, as in `Jul '24`, except in the forms `24년 7월` and `24.7.22.`
 _SHORT_YEAR = re.compile(
     r"(?<![\d'])['′\u0301] ?\d\d(?![\d'a-z])(?![-/.] ?(?:\d\d?[-/.] ?)?\d{4})(?! [a-z]{3})"
     r"|(?<![\d.])\d\d(?= ?[年년] ?\d\d? ?[月월])"
@@ -54,7 +54,7 @@ _STILL_GOING = re.compile(r"incumbent|\bpresent\b|in office|ongoing|在任|现�
 _HAN_DATE = re.compile(r"[〇零一二三四五六七八九十]{1,4}(?=[年月日号])")
 _HAN_DIGITS = str.maketrans("〇零一二三四五六七八九", "00123456789")
 _LANGUAGES = ["en", "de", "es", "fr", "it", "nl", "pt", "ru"]
-# A month's name in another language, or a two-digit year.
+# dateparser is asked only about a month's name in another language, and about a year of two digits.
 _FOR_DATEPARSER = re.compile(
     r"(?:\d\d?\.? )?(?:de )?[a-zà-ӿ]{3,12}\.?,? (?:de )?\d{4}(?: г\.?)?"
     r"|\d\d?[-/. ](?:\d\d?|[a-z]{3,9})[-/. ]\d\d|[a-z]{3,9}\.? \d\d?, \d\d"
@@ -72,14 +72,14 @@ class Date(NamedTuple):
 
 @lru_cache(maxsize=65_536)
 def read_dates(text: str, near: int = 1990) -> tuple[Date, ...]:
-    """The dates in the text, in order. Those in parentheses count only if there is no other.
+    """Return the dates in the text, in order. Those in parentheses count only if there is no other.
 
     A year that lacks its century, as `'24` does, takes the one that brings it closest to the year `near`.
     """
     if len(text) > _MAX_LENGTH:
         return ()
     text = _HAN_DATE.sub(_han_number, plain_marks(text.lower()))
-    text = _SHORT_YEAR.sub(lambda year: f" {near - 50 + (int(year[0][-2:]) - near + 50) % 100}", text).strip()
+    text = _SHORT_YEAR.sub(lambda year: f" {_full_year(int(year[0][-2:]), near)}", text).strip()
     if _BEFORE_COMMON_ERA.search(text):
         return ()
     main = without_asides(text)
@@ -94,7 +94,10 @@ def read_dates(text: str, near: int = 1990) -> tuple[Date, ...]:
 
 
 def read_both(answer: str, gold: str) -> tuple[tuple[Date, ...], tuple[Date, ...]]:
-    """The dates of two cells. A year without its century takes the other's: `'19.3.1.` may be in 1919."""
+    """Return the dates of two cells.
+
+    A year without its century takes it from the other cell, so `'19.3.1.` is in 1919 beside `1919-03-01`.
+    """
     ours = read_dates(answer, *[date.year for date in read_dates(gold)[:1]])
     return ours, read_dates(gold, *[date.year for date in ours[:1]]) or read_dates(gold)
 
@@ -102,6 +105,11 @@ def read_both(answer: str, gold: str) -> tuple[tuple[Date, ...], tuple[Date, ...
 def month_number(name: str) -> int:
     """Return 3 for `march` or `mar.`, or likewise for any other text that `MONTH_NAME` matches."""
     return _MONTHS.index(name[:3]) + 1
+
+
+def _full_year(last_two_digits: int, near: int) -> int:
+    earliest = near - 50
+    return earliest + (last_two_digits - earliest) % 100
 
 
 def _find(text: str) -> tuple[Date, ...]:
@@ -115,7 +123,7 @@ def _find(text: str) -> tuple[Date, ...]:
 
 
 def _date(parts: dict[str, str | None]) -> Date | None:
-    """None for a day that the calendar does not have."""
+    """Return the date with these parts, or None if the calendar has no such day."""
     name = parts.get("name")
     month = month_number(name) if name else int(parts.get("month") or 0)
     found = Date(int(parts["year"] or 0), month or None, int(parts.get("day") or 0) or None)
@@ -132,7 +140,7 @@ def _han_number(found: re.Match[str]) -> str:
 
 
 def _ask_dateparser(text: str) -> tuple[Date, ...]:
-    import dateparser  # Slow to import, and seldom needed.
+    import dateparser  # It is slow to import, and seldom needed.
 
     found = dateparser.parse(
         text,
@@ -141,7 +149,7 @@ def _ask_dateparser(text: str) -> tuple[Date, ...]:
             "PARSERS": ["absolute-time"],
             "REQUIRE_PARTS": ["year", "month"],
             "PREFER_DAY_OF_MONTH": "first",
-            "RELATIVE_BASE": datetime(2000, 1, 1),  # Never shows in a result; it keeps the clock out.
+            "RELATIVE_BASE": datetime(2000, 1, 1),  # This keeps the clock out. No result shows it.
         },
     )
     has_day = len(re.findall(r"\d+", text)) > 1

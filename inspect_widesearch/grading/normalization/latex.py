@@ -45,15 +45,19 @@ def without_latex(text: str) -> str:
 
 
 def _shown(math: re.Match[str]) -> str:
+    """Return the text that a span of math would show, or the span itself if it does not seem to be math."""
     body = math["operator"] or math["body"] or math["bracketed"]
     if not _SURELY_LATEX.search(body):
         # `Fame \(2009\)` only escapes its parentheses for Markdown, and `$ 5 or $ 6` and `5$/6$` are prices.
-        tight = math["body"] == body.strip() and not math.string[: math.start()][-1:].isdigit()
-        number = math.start() == 0 and _NUMBER.fullmatch(body.strip()) and not math[0].startswith("\\[")
-        if not (tight or number):
+        follows_digit = math.string[: math.start()][-1:].isdigit()
+        in_tight_dollars = math["body"] == body.strip() and not follows_digit
+        is_first_number = (
+            math.start() == 0 and _NUMBER.fullmatch(body.strip()) and not math[0].startswith("\\[")
+        )
+        if not (in_tight_dollars or is_first_number):
             return math[0]
     body = _without_commands(_SPACE.sub(" ", body.replace("\\!", "")))
-    # Raised as they would be shown, `km$^2$` is a unit and `747$^1$` has a footnote.
+    # Exponents become raised figures, so that later `km$^2$` is read as a unit and `747$^1$` as a footnote.
     after_ten = math.string.endswith("10", 0, math.start()) and body.startswith("^")
     if not after_ten:
         body = _SCRIPT.sub(lambda script: (script[1] or script[2]).translate(_RAISE), body)

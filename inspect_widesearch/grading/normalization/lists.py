@@ -12,7 +12,7 @@ from inspect_widesearch.grading.normalization.numbers import ALTERNATIVE
 from inspect_widesearch.grading.normalization.text import is_absent, letters, without_asides
 
 MAX_RIVALS = 3
-"""More than these are not other names of one thing, so the judge is not asked."""
+"""A cell with more other values than this is not giving other names of one entity, so no judge is asked."""
 
 _LIST = re.compile(rf"[;|、•]|{ALTERNATIVE}")
 _LIST_OR_SLASH = re.compile(rf"{_LIST.pattern}|(?<![:/])/(?!/)")
@@ -22,22 +22,28 @@ _JOINED = re.compile(
 )
 _LIST_OR_SPACED = re.compile(rf"{_LIST.pattern}| / ")
 _MAX_PARTS = 3
-"""Of one value, as in `Cambridge, Massachusetts, USA`. More are a list."""
+"""One value may have this many parts, as `Cambridge, Massachusetts, USA` has. More parts make a list."""
 _REMARK = re.compile(r"[a-z]\S*+(?: \S++){2,}")
 
 
 def rivals(answer: str, gold: str, column: Collection[str], label: str, is_key: bool) -> list[str]:
-    """The values that the answer lists beside the gold's, if it is such a list.
+    """Return the values that the answer lists beside the gold's, or nothing if it is no such list.
 
-    The cells are as written. `column` holds the `letters` of each gold cell of the column headed `label`.
+    The cells are as they were written. `column` holds the `letters` of each gold cell under the header
+    `label`.
     """
-    # Under `Owner / Operator`, and where the gold is `AC/DC` or an address, a slash is part of the value.
+    # Under `Owner / Operator`, and where the gold is `AC/DC` or a URL, a slash is part of the value.
     marks = _LIST if "/" in label or "/" in gold else _LIST_OR_SLASH
-    listed, joined, theirs = _items(answer, marks), _items(answer, _JOINED), _items(gold, marks)
-    whole, words = letters("".join(theirs)), _words(clean(gold))
+    listed = _items(answer, marks)
+    joined = _items(answer, _JOINED)
+    theirs = _items(gold, marks)
+    whole = letters("".join(theirs))
+    words = _words(clean(gold))
 
     def others(items: list[str]) -> list[str]:
-        """An item that only repeats words of the gold is none: `England`, of `Wales (and England)`."""
+        """Drop the items that are the gold, or only repeat its words, as `England` does for
+        `Wales (and England)`.
+        """
         return [item for item in items if letters(item) != whole and not _words(item) <= words]
 
     def holds_gold(items: list[str]) -> bool:
@@ -57,17 +63,18 @@ def rivals(answer: str, gold: str, column: Collection[str], label: str, is_key: 
 
 
 def may_list(answer: str, gold: str) -> bool:
-    """Whether the gold has one part, and the answer has several or adds to it: `Birch (Alder)`.
+    """Return whether the gold has one part, while the answer has several or adds to it: `Birch (Alder)`.
 
-    Only a judge can tell if those are guesses.
+    Only a judge can tell whether those are guesses.
     """
-    ours, theirs = letters(clean(answer)), letters(clean(gold))
+    ours = letters(clean(answer))
+    theirs = letters(clean(gold))
     adds = theirs in ours and ours != theirs
     return len(_items(gold, _JOINED)) == 1 and (len(_items(answer, _JOINED)) > 1 or adds)
 
 
 def may_be_absent(answer: str) -> bool:
-    """Whether a cleaned cell offers both a value and none, as `150 or N/A` does."""
+    """Return whether a cleaned cell offers both a value and none, as `150 or N/A` does."""
     return any(is_absent(item.strip()) for item in _LIST_OR_SPACED.split(answer) if item.strip())
 
 
@@ -81,5 +88,9 @@ def _words(text: str) -> set[str]:
 
 
 def _is_remark(item: str, first: str, column: Collection[str]) -> bool:
-    """Three words or more that begin in lower case, in a cell that does not."""
+    """Return whether an item is a remark on the first item rather than a value of its own.
+
+    A remark has three words or more and begins in lower case, while the first item does not:
+    `Arrested; held in custody`. A value of another gold row is never a remark.
+    """
     return bool(_REMARK.fullmatch(item)) and not first[0].islower() and letters(item) not in column

@@ -1,4 +1,4 @@
-"""Words and signs that scale a number, in a cell or in its column's header."""
+"""Reads the words and signs that scale a number in a cell or a header, such as `million` and `%`."""
 
 import re
 from decimal import Decimal
@@ -53,7 +53,7 @@ def factor(word: str) -> Decimal:
 
 @lru_cache(maxsize=4_096)
 def header_scale(header: str) -> Decimal | None:
-    """The magnitude that a cleaned header gives its column's bare numbers, as in `Revenue (USD bn)`."""
+    """Return the magnitude that a cleaned header such as `Revenue (USD bn)` gives its bare numbers."""
     found = _IN_HEADER.search(_NOT_THE_SCALE.sub("", header[:200]))
     if not found:
         return None

@@ -8,9 +8,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from inspect_widesearch.grading.normalization.addresses import holds_address
 from inspect_widesearch.grading.normalization.citations import without_citation_marks
 from inspect_widesearch.grading.normalization.latex import without_latex
+from inspect_widesearch.grading.normalization.urls import holds_url
 
 _INVISIBLE = [0xAD, 0x34F, 0x61C, 0x180E, 0x3164, 0xFEFF, *range(0x200B, 0x2010), *range(0x202A, 0x202F)]
 _INVISIBLE += [*range(0x2060, 0x2070), *range(0xFE00, 0xFE10), *range(0x9), *map(ord, "™®")]
@@ -40,13 +40,13 @@ _TARGET = r"\(((?:[^()]|\([^()]*+\))*+)\)"
 _LINK = re.compile(
     rf"!?\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\](?=\(\s?(?:<?https?:|www\.|[/#]|[\w-]++\.[a-z])){_TARGET}"
 )
-# ChatGPT's copy button writes `([Atlas][1])`, and lists the addresses below the reply.
+# ChatGPT's copy button writes `([Atlas][1])`, and lists the URLs below the reply.
 _LISTED_LINK = r"\[([^\[\]]{2,}+)\]\[\d{1,3}\]"
 _LINKED_CELL = re.compile(rf"^(?!\[[\d^]){_LISTED_LINK}$")
 _SOURCE = rf"(?:{_LINK.pattern}|{_LISTED_LINK}|https?://(?:[^\s()]|\([^\s()]*+\))++)"
 _SOURCE_LABEL = r"(?:(?:sources?|see|via|ref|(?:数据|资料)?来源|参考|出处|출처|참고)[:. ]*+)?"
 _CITATION = re.compile(rf"(?<!\])\( ?{_SOURCE_LABEL}(?:{_SOURCE}[,;、 ]*+)++\)", re.I)
-# A footnote that is also a link: `[[1]](address)`, or `[1](address)` at the end of a cell.
+# A footnote may also be a link: `[[1]](URL)`, or `[1](URL)` at the end of a cell.
 _NUMBERED_LINK = re.compile(
     rf"\[(?:\[\^?\d{{1,3}}\]|\^\d{{1,3}})\]{_TARGET}|(?<![$£€¥₩~≈约약#第-])\[\d\d?\]{_TARGET}(?= ?(?:\[|$))"
 )
@@ -63,7 +63,7 @@ _POWER_OF_TEN = re.compile(
 )
 _CARET_UNIT = re.compile(r"(?<![A-Za-z])([kcmd]?m|ft|mi|in)(?:\^([23])(?![\d^])|<sup>([23])</sup>)")
 _SQUARED_UNIT = re.compile(r"(?<![A-Za-z])([kcmd]?m|ft|mi|in)([²³])")
-# Bracketed marks, daggers, and raised figures that begin no word (¹⁴C).
+# A footnote is a mark in brackets, a dagger or a raised figure. The figure of ¹⁴C begins a word, and stays.
 _FOOTNOTE = re.compile(
     r"\[\[\d[\d, ]{0,30}(?:\], ?\[\d{1,3}){0,19}\]\]"
     r"|\^?\[(?:\^[\w-]{1,20}|#?\d{1,3}(?: ?[,;、–-] ?\d{1,3}){0,19}|[a-z]"
@@ -76,7 +76,10 @@ _FOOTNOTE = re.compile(
 
 @lru_cache(maxsize=65_536)
 def clean(cell: str, addresses: bool = False) -> str:
-    """The cell without markup, in NFKC and with single spaces. With `addresses`, a link is its address."""
+    """Return the cell without markup, in NFKC and with single spaces.
+
+    A link becomes its text, or its URL if `addresses` is set.
+    """
     text = " ".join(cell.translate(_NARROW).split())
     if _MAY_HOLD_MARKUP.search(text):
         text = _CARET_UNIT.sub(r"\1\2\3", _POWER_OF_TEN.sub(_power, without_latex(text)))
@@ -88,12 +91,12 @@ def clean(cell: str, addresses: bool = False) -> str:
 
 
 def lines_of(cell: str) -> list[str]:
-    """The cleaned lines of a cell, which `<br>` or a line break may part."""
+    """Return the cleaned lines of a cell, which are separated by `<br>` or by line breaks."""
     return [clean(line) for line in _BREAK.sub("\n", cell).split("\n")]
 
 
 def _power(found: re.Match[str]) -> str:
-    """One spelling for every power of ten, made before its exponent can be taken for a footnote."""
+    """Write a power of ten as `10^6`. This is done before a raised exponent can be taken for a footnote."""
     exponent = found[found.lastindex or 0].translate(_LOWERED).replace(" ", "")
     return f"{'×' if found['times'] else ''}10^{int(exponent)}"
 
@@ -107,23 +110,22 @@ def _without_styles(text: str) -> str:
 
 
 def _as_link(anchor: re.Match[str]) -> str:
-    target, text = anchor[1], anchor[2]
+    target, text = anchor.groups()
     return f"[{text}]({target})" if _LINK.fullmatch(f"[{text}]({target})") else text
 
 
-def _without_links(text: str, addresses: bool) -> str:
+def _without_links(text: str, as_urls: bool) -> str:
     def value(text: str) -> str:
-        return _LINK.sub(lambda link: f" {_address(link[2])} " if addresses else link[1], text).strip()
+        return _LINK.sub(lambda link: f" {_link_url(link[2])} " if as_urls else link[1], text).strip()
 
     text = _LINKED_CELL.sub(r"\1", text)
     uncited = value(_NUMBERED_LINK.sub("", _CITATION.sub("", text)))
     # What looks like a citation is the value itself where nothing else in the cell could be.
-    if holds_address(uncited) if addresses else uncited:
-        return uncited
-    return value(text)
+    has_value = holds_url(uncited) if as_urls else bool(uncited)
+    return uncited if has_value else value(text)
 
 
-def _address(target: str) -> str:
+def _link_url(target: str) -> str:
     return target.strip().partition(" ")[0].strip("<>")
 
 

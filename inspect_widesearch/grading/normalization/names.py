@@ -1,4 +1,4 @@
-"""How `ko` compares names, places, enum values and free text."""
+"""Compares names, places, enum values and free text as `ko` does."""
 
 import re
 import unicodedata
@@ -18,9 +18,9 @@ _SUFFIX = re.compile(rf"(?<=.)(?:특별자치[시도]|특별시|광역시)|(?<=[
 
 class Name(NamedTuple):
     whole: str
-    """Without case, spaces or punctuation."""
+    """This is the name without case, spaces or punctuation."""
     stem: str
-    """Also without administrative suffixes."""
+    """This is `whole` without administrative suffixes, so that `서울특별시` becomes `서울`."""
     words: frozenset[str]
     numbers: tuple[str, ...]
 
@@ -38,12 +38,12 @@ def _kept_mark(found: re.Match[str]) -> str:
 
 
 def likeness(answer: Name, gold: Name) -> tuple[float, str]:
-    """How alike two names are, from 0 (different) to 3 (equal), and why."""
+    """Return how alike two names are, from 0 (different) to 3 (equal), and the reason."""
     if answer.numbers != gold.numbers:
         return 0, "digits differ"
     if gold.stem and (answer.whole == gold.whole or answer.stem == gold.stem):
         return 3, "same name"
-    short, long = (answer.stem, gold.stem) if len(answer.stem) < len(gold.stem) else (gold.stem, answer.stem)
+    short, long = sorted((gold.stem, answer.stem), key=len)
     if len(short) >= 3 and 2 * len(short) >= len(long) and short in long:
         return 1 + len(short) / len(long), "one contains the other"
     shared = len(answer.words & gold.words)

@@ -1,4 +1,4 @@
-"""Writes a cleaned text's numbers in plain digits, where it has a decimal comma, a power or a triangle."""
+"""Rewrites decimal commas, powers of ten and triangles for a minus as plain numbers."""
 
 import re
 from decimal import Decimal
@@ -6,8 +6,8 @@ from decimal import Decimal
 _START = r"(?<![\d.,'’])(?<!\d:)"
 _END = r"(?![.,'’]?\d)"
 _GROUPED = r"[1-9]\d{0,2}(?:(?:\.\d{3})++|(?: \d{3})++|(?:['’]\d{3})++)"
-# A comma before three digits parts thousands, unless other marks do or a zero leads. Before a year, it
-# may be that of a date or a list: `Nov 7,2014`.
+# A comma before three digits is a thousands separator, except where other marks separate the thousands
+# (`1.234,567`) or after a zero (`0,125`). A comma before a year may belong to a date or a list: `Nov 7,2014`.
 _DECIMAL_COMMA = re.compile(
     rf"{_START}(?:(?P<grouped>{_GROUPED}|0),(?P<any>\d++)|(?P<whole>\d++),(?P<few>\d\d?|(?!19|20)\d{{4}}|\d{{5,}}+)){_END}"
 )
@@ -30,7 +30,7 @@ _ONE_NUMBER = re.compile(r"\D*+\d[\d,]*+(?:\.\d++)?\D*+")
 
 
 def plain_numbers(text: str) -> str:
-    """`1.234,5` becomes `1234.5`, `1.2×10^6` becomes `1200000`, and `△747` becomes `-747`."""
+    """Return the text with `1.234,5` written as `1234.5`, `1.2×10^6` as `1200000`, and `△747` as `-747`."""
     text = _DECIMAL_COMMA.sub(_with_point, _TRIANGLE.sub("-", text))
     text = _OTHER_THOUSANDS.sub(lambda number: re.sub(r"\D", "", number[0]), text)
     text = _E_NOTATION.sub(lambda number: _scaled(number[1], number[2].replace("−", "-")), text)
@@ -38,8 +38,12 @@ def plain_numbers(text: str) -> str:
 
 
 def in_one_notation(answer: str, gold: str) -> tuple[str, str]:
-    """For cells that are compared as text. Only if both are then one number: `lines 1,2` may be a list."""
-    ours, theirs = plain_numbers(answer), plain_numbers(gold)
+    """Return two cells that are compared as text with their numbers in plain digits.
+
+    They are rewritten only if each then holds one number, since `lines 1,2` may be a list.
+    """
+    ours = plain_numbers(answer)
+    theirs = plain_numbers(gold)
     return (ours, theirs) if _ONE_NUMBER.fullmatch(ours) and _ONE_NUMBER.fullmatch(theirs) else (answer, gold)
 
 
@@ -49,7 +53,8 @@ def _with_point(number: re.Match[str]) -> str:
 
 
 def _written_out(power: re.Match[str]) -> str:
-    mantissa, low = power["mantissa"] or power["central"] or "1", power["low"]
+    mantissa = power["mantissa"] or power["central"] or "1"
+    low = power["low"]
     # In `1.2–1.5×10^6` the power is that of both ends, and in `900–1.5×10^3` it is not.
     if low and Decimal(low.replace(",", "")) < Decimal(mantissa.replace(",", "")):
         low = _scaled(low, power["exponent"])

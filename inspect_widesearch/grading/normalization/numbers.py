@@ -32,29 +32,30 @@ ALTERNATIVE = (
     r"|(?i:maybe|perhaps|possibly|alternatively|(?:could|might) (?:also )?be))"
     r"(?= )|或者?|或许|也可能是|또는|혹은|아니면"
 )
-"""A word that brings in another guess."""
+"""This pattern matches a word that brings in another guess, such as `or` and `maybe`."""
 _EITHER = re.compile(rf"[^\d()]{{0,12}}?(?:{ALTERNATIVE}|\band\b)[^\d()]{{0,16}}")
 _LISTED = re.compile(r"(?P<unit>[^\d;,|、&]{0,30}?) ?(?P<mark>[;,/|、&]) ?(?P<lead>[^\d;,/|、&]{0,16})")
 _BEFORE_NEGATIVE = re.compile(rf"(?:{ALTERNATIVE}|[/|、&]) ?{_DASH}(?! )")
-"""`3 or -3` is no range."""
+"""This matches the ` or -` of `3 or -3`, whose dash is a minus sign and makes no range."""
 _UNIT = re.compile(r"[^\d;,|、&]*+")
 
 
 class Amount(NamedTuple):
     value: Decimal
-    """With its sign and magnitude applied."""
+    """The value has its sign and its magnitude applied: `-2K` is -2000."""
     scale: Decimal | None
-    """Its magnitude, if one is written."""
+    """This is the magnitude that was written, such as 1000 for `2K`, or None if there is none."""
     link: str = ""
-    """`through` or `either`, if a range, or a choice or a list, joins it to the amount before."""
+    """The link to the previous amount is `through` in a range, `either` in a choice or a list, or else empty.
+    """
 
 
 class LocatedAmount(NamedTuple):
     amount: Amount
     before: str
-    """The text between the previous amount and this one."""
+    """This is the text between the previous amount and this one."""
     after: str
-    """All the text that follows the amount and its magnitude."""
+    """This is all the text that follows the amount and its magnitude."""
 
 
 def read_numbers(text: str) -> list[Amount]:
@@ -91,17 +92,24 @@ def locate_numbers(text: str) -> list[LocatedAmount]:
 
 
 def _is_listed(before: Decimal, gap: str, value: Decimal, after: str) -> bool:
-    """Whether `value` is one more of the same kind as the amount before it, as in `120 km; 150 km`."""
+    """Return whether `value` is another value of the same kind as the one before it, as in `120 km; 150 km`.
+
+    `gap` is the text between the two, and `after` is the text that follows `value`.
+    """
     found = _LISTED.fullmatch(gap)
-    own = _UNIT.findall(after)[0].strip(" ./$£€¥₩")
+    own_unit = _UNIT.findall(after)[0].strip(" ./$£€¥₩")
     if not found:  # A line break has become a space by now: `12 km 15 km`.
-        return " " in gap and gap.strip(" $£€¥₩") == own and not is_year(value)
-    if own and own != found["unit"].strip(" .$£€¥₩"):  # `120 m / 394 ft`, `120, 2019 census`
+        return " " in gap and gap.strip(" $£€¥₩") == own_unit and not is_year(value)
+    # Another unit marks a conversion or a remark: `120 m / 394 ft`, `120, 2019 census`.
+    if own_unit and own_unit != found["unit"].strip(" .$£€¥₩"):
         return False
     if gap == "/":  # `8.5/10` and the season `2019/20` are one value.
-        return not (before <= value and value in (5, 10, 100)) and not is_year(before)
-    # In `120, as of 2019` the year dates the value.
-    return bool(own) or not is_year(value) or is_year(before) or (found["mark"] != "," and not found["lead"])
+        is_rating = before <= value and value in (5, 10, 100)
+        return not is_rating and not is_year(before)
+    if own_unit or not is_year(value) or is_year(before):
+        return True
+    # In `120, as of 2019` the year dates the value. In `120; 2019` it is a second value.
+    return found["mark"] != "," and not found["lead"]
 
 
 def is_year(value: Decimal) -> bool:
@@ -109,30 +117,36 @@ def is_year(value: Decimal) -> bool:
 
 
 def _read_amount(text: str, found: re.Match[str]) -> tuple[Decimal, Decimal | None, int]:
-    """The amount that starts at `found`, its magnitude, and where it ends."""
+    """Return the amount that starts at `found`, its magnitude, and the index at which it ends."""
     parts: list[tuple[Decimal, Decimal]] = []
     while True:
-        value, scale = _digits(found), Decimal(1)
+        value = _digits(found)
+        scale = Decimal(1)
         factors, end = _factors(text, found.end())
         for step in factors:
             # A large magnitude also scales the smaller parts before it: 2천 5백만 is 2,500만.
             while parts and parts[-1][1] < step:
                 value += parts.pop()[0]
-            value, scale = value * step, scale * step
+            value *= step
+            scale *= step
         parts.append((value, scale))
-        following = _DIGITS.match(text, end + text.startswith(" ", end))
+        following = _DIGITS.match(text, end + 1 if text.startswith(" ", end) else end)
         if not following or not _is_lower_part(text, following, scale, spelled=text[end - 1].isascii()):
-            total, largest = sum((part for part, _ in parts), Decimal(0)), parts[0][1]
+            total = sum((part for part, _ in parts), Decimal(0))
+            _, largest = parts[0]
             return total, None if largest == 1 else largest, end
         found = following
 
 
 def _is_lower_part(text: str, found: re.Match[str], scale: Decimal, spelled: bool) -> bool:
-    """Whether `found` continues an amount that so far ends in the magnitude `scale`."""
+    """Return whether `found` continues an amount that so far ends in the magnitude `scale`.
+
+    `2천만` continues `1억`. `spelled` says that the magnitude was an English word or letter.
+    """
     factors, end = _factors(text, found.end())
     if scale <= 1 or text.startswith(("年", "년"), end):
         return False
-    if not factors or factors[0] > scale:  # As in 5만 4321 and 1万2000亿. English has neither form.
+    if not factors or factors[0] > scale:  # English has no forms like 5만 4321 and 1万2000亿.
         return not spelled and _digits(found) < scale
     return 1 < factors[0] < scale and _digits(found) * factors[0] < scale
 
@@ -142,7 +156,10 @@ def _digits(found: re.Match[str]) -> Decimal:
 
 
 def _factors(text: str, position: int) -> tuple[list[Decimal], int]:
-    """The ascending magnitudes at `position`, which multiply (千万, 万亿), and where they end."""
+    """Return the magnitudes at `position`, and the index at which they end.
+
+    Several count only if they ascend, as in 千万 and 万亿. Then they multiply.
+    """
     factors: list[Decimal] = []
     while found := MAGNITUDE.match(text, position):
         step = factor(found[1])

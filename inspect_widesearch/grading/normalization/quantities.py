@@ -1,4 +1,4 @@
-"""What a cell claims as a quantity, one number or a range, and whether two such claims agree."""
+"""Reads the quantity that a cell claims, and decides whether two quantities agree."""
 
 import re
 from decimal import Decimal
@@ -9,14 +9,14 @@ from inspect_widesearch.grading.normalization.text import without_asides
 from inspect_widesearch.grading.normalization.units import NO_UNIT, Units, noted_measure, unit_beside
 
 Quantity = tuple[Amount, ...]
-"""One amount, or the ends of a range, or the options of a choice."""
+"""A quantity is one amount, or the two ends of a range, or the options of a choice."""
 
 _LABEL = re.compile(r"[^\W\d][^:,;]{0,60}:(?!\d\d(?!\d))|\d{4}[年년][^\d:]{0,10}:")
 
 
 @lru_cache(maxsize=65_536)
 def gold_quantity(text: str) -> Quantity | None:
-    """The gold's one number or range. None if it has no number, or several that are no range."""
+    """Return the gold's one number or range, or None if it has no number or several that are no range."""
     amounts = read_numbers(text)
     if len(amounts) == 1:
         return (amounts[0],)
@@ -25,7 +25,7 @@ def gold_quantity(text: str) -> Quantity | None:
 
 @lru_cache(maxsize=65_536)
 def answer_quantity(text: str) -> Quantity | None:
-    """The number, range or choice with which an answer begins. A label or an aside is passed over."""
+    """Return the number, range or choice with which an answer begins, passing over a label or an aside."""
     amounts = read_numbers(claim_in(text))
     if not amounts:
         return None
@@ -65,7 +65,7 @@ def _range(low: Amount, high: Amount) -> Quantity | None:
     if high.link != "through":
         return None
     if low.scale is None and high.scale and low.value * high.scale < high.value:
-        low = Amount(low.value * high.scale, high.scale)  # As in `1–2 million`.
+        low = Amount(low.value * high.scale, high.scale)  # In `1–2 million` both ends are millions.
     return (low, high) if low.value < high.value else None
 
 

@@ -1,4 +1,4 @@
-"""Ranks, which may be marked as shared: `47=`, `T-47`, `47 (tie)`, `并列第47名`."""
+"""Reads ranks, which may be marked as shared: `47=`, `T-47`, `47 (tie)`, `并列第47名`."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ _RANK_LABEL = re.compile(
 
 
 def holds_ranks(label: str, gold: Iterable[str]) -> bool:
-    """Whether a column may be one of ranks: its label says so, or each gold cell is a place or `101-150`."""
+    """Return whether a column may hold ranks: its label says so, or each gold cell looks like one."""
     return bool(_RANK_LABEL.search(label)) or all(
         is_absent(cell)
         or _BAND.fullmatch(fold(cell))
@@ -34,7 +34,10 @@ def holds_ranks(label: str, gold: Iterable[str]) -> bool:
 
 @lru_cache(maxsize=65_536)
 def untied(text: str, ranks: bool) -> str:
-    """The bare place, if the text is a tied rank. Among `ranks` also for `3rd`, and for `T-34`, a tank."""
+    """Return the bare place of a tied rank, such as `47` for `47=`. Any other text is returned as it is.
+
+    If the column holds `ranks`, `3rd` and `T-34` are places too. Elsewhere `T-34` may be a tank.
+    """
     found = _RANK.fullmatch(fold(text)) if len(text) < 60 and not text.isdigit() else None
     return found["place"] if found and (ranks or _tie_mark(text) not in (None, "t")) else text
 

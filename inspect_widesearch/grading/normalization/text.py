@@ -1,4 +1,4 @@
-"""The forms in which cleaned text is compared."""
+"""Writes cleaned text in the forms in which it is compared, from `fold` to the looser `letters`."""
 
 import re
 from functools import lru_cache
@@ -28,23 +28,24 @@ _PUNCTUATION = re.compile(r"[^\w+#%$]|_")
 
 
 def is_absent(text: str) -> bool:
+    """Return whether cleaned text is empty or is a marker for no value, such as `N/A`, `-` or `无`."""
     # `Na` is sodium, or a name.
     return text != "Na" and _ABSENT.fullmatch(text) is not None
 
 
 def gives_no_value(cell: str) -> bool:
-    """Whether a cell, as it was written, claims nothing: it is an absent marker, or admits not knowing."""
+    """Return whether a cell, as it was written, claims nothing, as `N/A` and `unknown` do."""
     text = clean(cell).strip(f" -/{_DASHES}")
     return is_absent(text) or text.casefold() == "unknown"
 
 
 def plain_marks(text: str) -> str:
-    """One character for each family of dashes, quotation marks and dots."""
+    """Return the text with one character for each family of dashes, quotation marks and dots."""
     return _LOOK_ALIKE.sub(lambda mark: _LOOK_ALIKES[mark[0]], text)
 
 
 def fold(text: str) -> str:
-    """Without case, spaces or the choice between look-alike marks."""
+    """Return the text in lower case, without spaces, and with one character for marks that look alike."""
     return plain_marks(text.casefold().replace(" ", ""))
 
 
@@ -53,28 +54,32 @@ def without_separators(text: str) -> str:
 
 
 def without_asides(text: str) -> str:
-    """Without what stands in parentheses, unless that is another guess: `120 (or 150)`."""
+    """Return the text without what stands in parentheses. Another guess stays, as in `120 (or 150)`."""
     return _ASIDE.sub(" ", _OTHER_GUESS.sub(r" \1", text)).strip() if "(" in text else text.strip()
 
 
 def letters(text: str) -> str:
-    """`fold`, and without punctuation."""
+    """Return the text as `fold` does, and without punctuation too."""
     return _PUNCTUATION.sub("", fold(text))
 
 
 @lru_cache(maxsize=65_536)
 def exact_form(text: str) -> str:
-    """`fold`, and one way to write each number or address. A leading zero marks a code, which is kept."""
+    """Return the text as `fold` does, and with one spelling for a number or a URL.
+
+    `1,600.0` and `1600` have one form. A leading zero marks a code, so `007` and `7` do not.
+    """
     text = remove_thousands_separators(fold(text))
     if scheme := _SCHEME.match(text):
         return text[scheme.end() :].rstrip("/")
-    if _SPELLED_AMOUNT.fullmatch(text) and len(amounts := read_numbers(text)) == 1:
+    amounts = read_numbers(text) if _SPELLED_AMOUNT.fullmatch(text) else []
+    if len(amounts) == 1:
         return f"{amounts[0].value.normalize():f}"
     found = _ONE_NUMBER.fullmatch(text)
     if not found:
         return text
-    before, written = found["before"], found["fraction"] or ""
-    fraction = written.rstrip("0")
+    before = found["before"]
+    fraction = (found["fraction"] or "").rstrip("0")
     if before[-1:].isalpha() and (fraction or not found["whole"]):
         return text  # After a word, 3.10 is a version and not 3.1.
     before = "" if before == "+" else before

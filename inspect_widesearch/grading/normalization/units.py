@@ -18,7 +18,7 @@ class Unit(NamedTuple):
 
 
 Units = frozenset[Unit]
-"""All that one spelling can mean: `pounds` is a mass or a currency. The set is empty if no unit is named."""
+"""The set holds all that one spelling can mean: `pounds` is a mass or a currency. It is empty for no unit."""
 
 NO_UNIT: Units = frozenset()
 

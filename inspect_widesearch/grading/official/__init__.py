@@ -1,1 +1,4 @@
-"""The reference scorer's rules, faults included. Frozen: a change here changes what published scores mean."""
+"""Repeats the reference scorer's rules, faults included.
+
+The package is frozen, because a change here would stop our scores from comparing with published ones.
+"""

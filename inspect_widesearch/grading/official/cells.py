@@ -1,4 +1,4 @@
-"""The reference's preprocessing steps and cell metrics."""
+"""Repeats the reference scorer's preprocessing steps and cell metrics."""
 
 import re
 from collections.abc import Callable
@@ -21,7 +21,7 @@ def preprocess(texts: list[str], column: Column) -> list[str]:
 
 
 def compare(answer: str, gold: str, column: Column) -> tuple[bool, str]:
-    """Whether a preprocessed cell is right under its column's metric, and why."""
+    """Return whether a preprocessed cell is right under its column's metric, and the reason."""
     return _METRICS[column.metric](answer, gold, column)
 
 

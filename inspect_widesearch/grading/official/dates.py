@@ -1,4 +1,4 @@
-"""dateparser's reading of a cell, on a fixed day."""
+"""Reads a cell's date as dateparser does, with a fixed day for today."""
 
 import re
 from contextlib import suppress
@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 TODAY = datetime(2025, 8, 11)
-"""The day from which dateparser completes a partial date."""
+"""dateparser completes a partial date from this day."""
 
 _MAX_LENGTH = 100
 _MONTHS = "January February March April May June July August September October November December"
@@ -33,7 +33,7 @@ def parse_date(text: str) -> datetime | None:
 
 
 def plain_date(text: str) -> datetime | None:
-    """The commonest forms, read exactly as dateparser reads them at a small part of its cost."""
+    """Read the commonest forms exactly as dateparser does, but far faster. Return None for any other form."""
     if text == "nan":
         # Kept for parity: a missing cell's text is a word in one of dateparser's languages. Finding that
         # out loads them all, which takes seconds.
@@ -49,7 +49,7 @@ def plain_date(text: str) -> datetime | None:
 
 
 def ask_dateparser(text: str) -> datetime | None:
-    # Slow to import, and most tables never need them.
+    # These are slow to import, and most tables never need them.
     import dateparser
 
     from inspect_widesearch.grading.official.languages import possible_languages

@@ -30,7 +30,7 @@ _SAME_LETTER = str.maketrans("ıیک", "iيك")
 
 
 def possible_languages(text: str) -> list[str]:
-    """The languages that might read the text, with its time zone or without."""
+    """Return the languages in which dateparser might read the text, with its time zone or without."""
     text = sanitize_date(text)
     possible = 0
     for reading in {text, pop_tz_offset_from_string(text, as_offset=False)[0]}:
@@ -43,6 +43,7 @@ def possible_languages(text: str) -> list[str]:
 
 @lru_cache(maxsize=4_096)
 def _languages_of(word: str) -> int:
+    """Return the set of languages whose runs of letters can spell the word."""
     if not word.isalpha() or _ROMAN_YEAR.fullmatch(word):
         return _EVERY_LANGUAGE
     # spelling[n] is the languages that can spell the first n letters.
@@ -55,7 +56,7 @@ def _languages_of(word: str) -> int:
 
 @cache
 def _runs() -> dict[str, int]:
-    """For each run of letters in a word or a pattern of dateparser's, the languages that have it."""
+    """Map each run of letters in dateparser's words and patterns to the set of languages that have it."""
     runs = defaultdict(int, dict.fromkeys(_KNOWN_TO_ALL.split(), _EVERY_LANGUAGE))
     for bit, language in enumerate(language_order):
         info = import_module(f"dateparser.data.date_translation_data.{language}").info
@@ -76,7 +77,7 @@ def _vocabulary(info: dict[str, Any]) -> str:
 
 
 def _folded(text: str) -> str:
-    """Without case or accents."""
+    """Return the text without case or accents."""
     text = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
     accents = {ord(mark): None for mark in set(text) if unicodedata.category(mark) == "Mn"}
     return text.translate(accents).translate(_SAME_LETTER)

@@ -19,12 +19,14 @@ class Series(NamedTuple):
 
     name: str
     kind: str
-    """NumPy's letter for its type: `i` is int64 and `f` is float64."""
+    """The kind is NumPy's letter for the column's type: `i` is int64 and `f` is float64."""
     values: list[Any]
     written: list[str]
 
     def text(self, other: "Series") -> list[str]:
-        """The cells as pandas 2 writes them, once set against the `other` side's column."""
+        """Return the cells as pandas 2 writes them. Integers become floats if the `other` side's column has
+        floats.
+        """
         if (self.kind, other.kind) == ("i", "f"):
             return [str(float(value)) for value in self.values]
         return list(map(str, self.values))
@@ -33,9 +35,9 @@ class Series(NamedTuple):
 class ParsedTable(NamedTuple):
     columns: list[Series]
     header: list[str]
-    """As it was written."""
+    """This is the header as it was written."""
     source: str
-    """A note that says which part of the reply was read."""
+    """This is a note that says which part of the reply was read."""
     notes: list[str]
 
 
@@ -49,7 +51,7 @@ def gold_series(problem: Problem) -> list[Series]:
 
 
 def parse_table(reply: str, problem: Problem, last: bool) -> ParsedTable:
-    """The reply's first table, or its `last`."""
+    """Read the reply's first table, or its last if `last` is set."""
     block, where, rest = _find_block(reply, last)
     source = f"Read {where}, which begins {excerpt(block.strip(), 80)}."
     notes = (
@@ -82,8 +84,8 @@ def parse_table(reply: str, problem: Problem, last: bool) -> ParsedTable:
 
 
 def _find_block(reply: str, last: bool) -> tuple[str, str, str]:
-    """The text that is read, a description of it, and the text after it (with `last`, before it)."""
-    # Kept for parity: its place decides, be it a draft, a template or a pipe in prose.
+    """Return the text to read, a description of it, and the text after it (with `last`, before it)."""
+    # Kept for parity: only its place picks the block, even if it is a draft, a template or a pipe in prose.
     if found := list(_FENCED.finditer(reply)):
         where = f"the {'last' if last else 'first'} ```markdown block"
     elif reply.count("|") >= 4:
@@ -104,12 +106,12 @@ def _table_lines(block: str) -> list[str]:
 
 
 def _is_row(line: str) -> bool:
-    """Kept for parity: a row of dashes is dropped like the rule line."""
+    """Return whether the line is a row. Kept for parity: a row of dashes is dropped like the rule line."""
     return "|" in line and bool(line.strip().strip("|-: "))
 
 
 def _read_csv(text: str, separator: str) -> list[Series]:
-    import pandas  # Slow to import, and no other rule set needs it.
+    import pandas  # It is slow to import, and no other rule set needs it.
 
     frame = pandas.read_csv(io.StringIO(text), sep=separator, low_memory=False)
     columns = zip(frame.columns, frame.dtypes, frame.to_numpy(dtype=object).T.tolist(), strict=True)
@@ -117,7 +119,7 @@ def _read_csv(text: str, separator: str) -> list[Series]:
 
 
 def _as_written(columns: list[Series], lines: list[str]) -> list[Series]:
-    """Adds the text that a person should be shown: `N/A` and `16`, where pandas has `nan` and `16.0`."""
+    """Add to each column the text to show a person: `N/A` and `16`, where pandas has `nan` and `16.0`."""
     try:
         rows = list(csv.reader(lines, delimiter="|"))[1:]
     except csv.Error:

@@ -1,4 +1,4 @@
-"""The reference's steps, in its order: columns, text, repeats, keys, join, cells."""
+"""Takes the reference scorer's steps in its order: columns, text, repeats, keys, join, cells."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -30,7 +30,11 @@ class _Row(NamedTuple):
 def compare_tables(
     problem: Problem, reply: str, errata: CellErrata, *, last_table: bool = False, casts: bool = True
 ) -> asking.Steps[Grade]:
-    """A grade that lacks only its metrics. The two options are where DeepWideSearch's scorer differs."""
+    """Compare the reply's table with the gold, and return a grade that lacks only its metrics.
+
+    DeepWideSearch's scorer differs in the two options. It reads the last table, and it does not cast a column
+    of integers to floats when the other side has floats.
+    """
     table = parse_table(reply, problem, last_table)
     ours = yield from _required_columns(table, problem)
     theirs, keys = gold_series(problem), problem.key_indexes
@@ -128,7 +132,10 @@ def _with_accepted_key(row: _Row, gold: list[_Row], errata: CellErrata) -> _Row:
 def _align_keys(
     problem: Problem, answer: list[_Row], gold: list[_Row]
 ) -> asking.Steps[dict[int, dict[str, str]]]:
-    """For each key column, what replaces a value. Kept for parity: a replacement is never checked."""
+    """Return, for each key column, the judge's replacements for the answer's values.
+
+    Kept for parity: a replacement is never checked against the gold.
+    """
     asked = [k for k in problem.key_indexes if problem.columns[k].metric in ("exact_match", "llm_judge")]
     found = yield from asking.align(
         [
@@ -146,7 +153,7 @@ def _align_keys(
 def _join(
     problem: Problem, answer: list[_Row], gold: list[_Row], aligned: dict[int, dict[str, str]]
 ) -> list[tuple[int, int]]:
-    """Indexes of the (answer, gold) rows with equal keys, many to many."""
+    """Return the indexes of the (answer, gold) rows with equal keys, many to many."""
     ours, theirs = [], []
     for k, moves in aligned.items():
         ours.append(preprocess([moves.get(row.text[k], row.text[k]) for row in answer], problem.columns[k]))
@@ -162,7 +169,7 @@ def _join(
 def _compare(
     problem: Problem, rows: list[tuple[_Row, _Row]], aligned: dict[int, dict[str, str]]
 ) -> asking.Steps[tuple[list[list[Cell]], dict[tuple[int, int], asking.Pair]]]:
-    """The joined rows' cells, and by (row, column) what the judge saw."""
+    """Return the joined rows' cells, and the pair that the judge saw for each (row, column) it decided."""
     pairs = [_pairs(rows, c, column) for c, column in enumerate(problem.columns)]
     outcomes: dict[int, dict[asking.Pair, asking.CellOutcome]] = {}
     criteria = {}
@@ -194,9 +201,9 @@ def _compare(
 
 
 def _pairs(rows: list[tuple[_Row, _Row]], c: int, column: Column) -> list[asking.Pair]:
-    """The column's (answer, gold) cells, preprocessed where that can matter."""
+    """Return the column's (answer, gold) cells, preprocessed wherever that can change the verdict."""
     raw = [(answer.text[c], gold.text[c]) for answer, gold in rows]
-    # Identical cells match as they stand, except where `nan` is no number or an address may not parse.
+    # Identical cells match as they stand, except where `nan` is no number or a URL may not parse.
     always = column.metric in ("number_near", "url_match")
     texts = list(dict.fromkeys(text for pair in raw if always or pair[0] != pair[1] for text in pair))
     forms = dict(zip(texts, preprocess(texts, column), strict=True))

@@ -1,4 +1,4 @@
-"""The gold as one set of cell rules sees it: its columns, its distinct rows and which keys are the same."""
+"""Reads a gold table under one set of cell rules: its columns, its distinct rows and its keys."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -8,7 +8,6 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from inspect_widesearch._util.text import remove_thousands_separators
-from inspect_widesearch.grading.normalization.addresses import is_address
 from inspect_widesearch.grading.normalization.citations import without_named_source
 from inspect_widesearch.grading.normalization.lists import rivals
 from inspect_widesearch.grading.normalization.magnitudes import header_scale
@@ -21,6 +20,7 @@ from inspect_widesearch.grading.normalization.text import (
     without_asides,
 )
 from inspect_widesearch.grading.normalization.units import Units, noted_measure
+from inspect_widesearch.grading.normalization.urls import is_url
 from inspect_widesearch.grading.problem import Column, Problem
 from inspect_widesearch.grading.result import CellType, Verdict
 
@@ -33,39 +33,45 @@ class GoldColumn(NamedTuple):
     column: Column
     type: CellType
     is_key: bool
-    addresses: bool
-    """Whether every gold cell of the column is an address."""
+    holds_urls: bool
+    """Whether the column is one of URLs, by its type or because every gold cell is one."""
     scale: Decimal | None
-    """The magnitude in the gold's header."""
+    """This is the magnitude in the gold's header, such as 1,000,000 for `Sales (millions)`."""
     units: Units
-    """The unit in the gold's header, as in `Height (m)`."""
+    """This is the unit in the gold's header, as in `Height (m)`."""
     ranks: bool
     """Whether `T-3` in this column is a shared third place."""
     exact: bool
     """Whether the problem's gold is exact. See `Problem.has_exact_gold`."""
 
     def texts(self, answer: str, gold: str) -> tuple[str, str]:
-        """Both cells without markup. A link is its address if the gold is an address."""
-        theirs = clean(gold, self.addresses)
-        addresses = self.addresses or is_address(theirs)
+        """Return both cells without markup. A link becomes its URL if the gold is a URL, and otherwise its
+        text.
+        """
+        theirs = clean(gold, self.holds_urls)
+        as_urls = self.holds_urls or is_url(theirs)
         if answer == gold:
             return theirs, theirs
-        if answer.endswith((")", "）")) and not addresses:
+        if answer.endswith((")", "）")) and not as_urls:
             uncited = without_named_source(answer)
             answer = uncited if exact_form(clean(uncited)) == exact_form(theirs) else answer
-        return clean(answer, addresses), theirs
+        return clean(answer, as_urls), theirs
 
 
 class Ruling(NamedTuple):
+    """What a rule decided about one cell."""
+
     verdict: Verdict | None
-    """None where the judge must decide."""
+    """The verdict is None if the judge must decide."""
     why: str
 
 
 AlikeKeys = Callable[
     [Sequence[GoldColumn], Sequence[Sequence[str]]], Callable[[Sequence[str]], dict[int, float]]
 ]
-"""Given the key columns and some gold keys, a function from a key to its likeness to each that it is like."""
+"""Such a function takes the key columns and some gold keys, and returns another function. That one maps an
+answer's key to {index of a gold key: likeness} for the gold keys that are like it.
+"""
 
 
 @dataclass(frozen=True)
@@ -75,20 +81,23 @@ class CellRules:
     types: Callable[[Problem], list[CellType]]
     is_absent: Callable[[str], bool]
     form: Callable[[str, GoldColumn], str]
-    """Two values with one form are the same value, written differently."""
+    """This returns a cell's canonical form. Two cells with one form are the same value, written differently.
+    """
     compare: Callable[[str | None, str, GoldColumn, str], Ruling]
-    """Takes the answer (None if its column is missing), the gold, the field and the answer's header."""
+    """This takes the answer (None if its column is missing), the gold, the column and the answer's header."""
     second_criterion: str
-    """What the second pass tells the judge. `{label}` is the column's."""
+    """The second pass gives the judge this criterion, with the column's label in place of `{label}`."""
     alike: AlikeKeys | None = None
-    """Pairs the keys that are not equal. Without it, the judge aligns them, and the column names too."""
+    """This pairs the keys that are not equal. Without it, the judge aligns them, and the column names too."""
 
 
 class KeyedRow(NamedTuple):
     cells: Sequence[str | None]
-    """As written, one for each field. None in a column that the table lacks."""
+    """The cells are as they were written, one for each gold column. A column that the table lacks has None.
+    """
     key: Key
     header: Sequence[str] = ()
+    """For a row of the answer, this is the header that the answer wrote over each cell."""
 
     @property
     def written(self) -> list[str]:
@@ -96,6 +105,8 @@ class KeyedRow(NamedTuple):
 
 
 class Gold:
+    """A problem's gold table, read once under one set of cell rules."""
+
     def __init__(self, problem: Problem, rules: CellRules) -> None:
         self.rules = rules
         self.key_indexes = problem.key_indexes
@@ -105,10 +116,10 @@ class Gold:
         self.by_key = group(self.rows)
 
     def text(self, cells: Sequence[str | None], index: int) -> str:
-        return clean(cells[index] or "", self.fields[index].addresses)
+        return clean(cells[index] or "", self.fields[index].holds_urls)
 
     def rivals(self, answer: str, gold: str, index: int) -> list[str]:
-        """The other values that a cell of this column lists beside the gold's."""
+        """Return the other values that an answer's cell lists beside the gold's, in the column `index`."""
         field = self.fields[index]
         return rivals(answer, gold, self._values[index], field.column.label, field.is_key)
 
@@ -123,12 +134,17 @@ class Gold:
         return tuple(self.key_part(self.text(cells, k), k) for k in self.key_indexes)
 
     def key_part(self, text: str, index: int) -> str:
-        """A key cell's identity: its form, unless the gold tells apart values of that form (1.1 and 1.10)."""
+        """Return the text by which a key cell is matched.
+
+        That is the cell's canonical form. If the gold has several spellings of that form, such as the
+        versions `1.1` and `1.10`, the spelling is added so that they stay apart.
+        """
         form = self.rules.form(text, self.fields[index])
-        return f"{form}\0{_spelling(text)}" if len(self._spellings[index].get(form, ())) > 1 else form
+        gold_spellings = self._spellings[index].get(form, ())
+        return f"{form}\0{_spelling(text)}" if len(gold_spellings) > 1 else form
 
     def distinct(self, rows: list[KeyedRow]) -> list[KeyedRow]:
-        """The rows, without those that repeat an earlier one in every cell."""
+        """Return the rows without those that repeat an earlier one in every cell."""
         repeats = set()
         for indexes in group(rows).values():
             if len(indexes) > 1:
@@ -153,7 +169,7 @@ def read_gold(problem: Problem, rules: CellRules) -> Gold:
 
 
 def group(rows: Sequence[KeyedRow]) -> dict[Key, list[int]]:
-    """The indexes of the rows with each key."""
+    """Return the indexes of the rows that have each key."""
     groups: dict[Key, list[int]] = {}
     for index, row in enumerate(rows):
         groups.setdefault(row.key, []).append(index)
@@ -171,7 +187,7 @@ def _gold_column(problem: Problem, index: int, kind: CellType) -> GoldColumn:
         column,
         kind,
         is_key=index in problem.key_indexes,
-        addresses=kind == "url" or all(map(is_address, cells)),
+        holds_urls=kind == "url" or all(map(is_url, cells)),
         scale=header_scale(label),
         units=units,
         ranks=not holds_measurements and holds_ranks(column.label, cells),

@@ -13,7 +13,7 @@ from inspect_widesearch.grading.tables.written import WrittenTable
 
 Header = tuple[str, ...]
 Places = dict[int, int]
-"""For each required column that a table has, the index of its cell."""
+"""This maps the index of each required column that a table has to the index of its cell in the table."""
 
 _MAX_HEADERS_ASKED = 8
 _SPARE_NAMES = 15
@@ -22,8 +22,10 @@ _SPARE_NAMES = 15
 def place_columns(
     tables: Sequence[WrittenTable], problem: Problem, judged: bool
 ) -> asking.Steps[dict[Header, Places]]:
-    """Rules place what they can. The judge is asked only about a table that its answer could make the one
-    that is graded, which is the one with the most required columns.
+    """Return, for each distinct header, where it has the required columns.
+
+    Rules place what they can. The table with the most required columns is graded, so the judge is asked only
+    about a header that is wide enough to become that table.
     """
     places = {header: _by_rule(header, problem) for header in dict.fromkeys(tuple(t.header) for t in tables)}
     filled = dict.fromkeys(tuple(table.header) for table in tables if table.evident and table.rows)
@@ -34,7 +36,7 @@ def place_columns(
             header for header in filled if len(header) >= best and len(places[header]) < len(problem.columns)
         ]
         yield from _by_judge({header: places[header] for header in asked[-_MAX_HEADERS_ASKED:]}, problem)
-    # Last of all: `name` is what Ko-WideSearch's answer format calls the first key.
+    # This comes last, as a fallback: `name` is what Ko-WideSearch's answer format calls the first key.
     for header, found in places.items():
         if "name" in header and header.index("name") not in found.values():
             found.setdefault(problem.key_indexes[0], header.index("name"))
@@ -51,11 +53,15 @@ def _by_rule(header: Header, problem: Problem) -> Places:
         wanted = {c: theirs(label) for c, label in enumerate(labels) if c not in places}
         for c, name in wanted.items():
             cells = [i for i, form in free.items() if form == name]
-            if name and len({_folded(header[i]) for i in cells}) == 1 == list(wanted.values()).count(name):
+            # A name that fits two different header cells, or two required columns, places nothing.
+            one_header_fits = len({_folded(header[i]) for i in cells}) == 1
+            one_column_fits = list(wanted.values()).count(name) == 1
+            if name and one_header_fits and one_column_fits:
                 places[c] = cells[0]
 
-    # From strict to loose. With `_stem`, one side may add parentheses that the other lacks. At the last step,
-    # both may have a unit, as `Height (metres)` and `Height (m)` do. The cells are checked against the units.
+    # The forms go from strict to loose. With `_stem`, one side may add parentheses that the other lacks.
+    # With `_unitless`, both may have a unit, as `Height (metres)` and `Height (m)` do. Whether the units
+    # agree is decided with the cells.
     for forms in (
         (_folded, _folded),
         (_letters, _letters),
@@ -69,7 +75,9 @@ def _by_rule(header: Header, problem: Problem) -> Places:
 
 
 def _by_judge(headers: dict[Header, Places], problem: Problem) -> asking.Steps[None]:
-    """Adds to each header's places."""
+    """Ask the judge about the columns that no rule placed, and add those that it finds to each header's
+    places.
+    """
     unplaced = [
         (
             {clean(cell): i for i, cell in reversed(list(enumerate(header))) if i not in places.values()},
@@ -77,7 +85,7 @@ def _by_judge(headers: dict[Header, Places], problem: Problem) -> asking.Steps[N
         )
         for header, places in headers.items()
     ]
-    # Sorted, so that the order of the columns cannot decide which of two claims wins.
+    # The names are sorted, so that the order of the columns cannot decide which of two claims wins.
     replies = yield from asking.align(
         [
             (JudgeTopic("columns"), shortlist(sorted(filter(None, free)), wanted, _SPARE_NAMES), wanted)
@@ -87,7 +95,8 @@ def _by_judge(headers: dict[Header, Places], problem: Problem) -> asking.Steps[N
     for places, (free, wanted), found in zip(headers.values(), unplaced, replies, strict=True):
         by_form = {fold(label): c for label, c in wanted.items()}
         for name, counterpart in found.items():
-            if (c := by_form.get(_folded(counterpart))) is not None:
+            c = by_form.get(_folded(counterpart))
+            if c is not None:
                 places.setdefault(c, free[name])
 
 
@@ -104,4 +113,5 @@ def _unitless(label: str) -> str:
 
 
 def _stem(label: str) -> str:
+    """Return a label's letters without anything that stands in parentheses."""
     return _letters(without_asides(clean(label)))

@@ -1,4 +1,4 @@
-"""Puts the cells that no rule decides to the judge. Of a list of values, each must be right on its own."""
+"""Puts the cells that no rule decides to the judge. In a list of values, each must be right on its own."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from inspect_widesearch.grading.pipeline.gold import Gold, GoldColumn
 from inspect_widesearch.grading.result import Cell
 
 Place = tuple[int, int]
-"""A row of the grade, and a column."""
+"""A place is (index into `Grade.matched`, column)."""
 
 _SAME_VALUE = "The answer is right if it gives the same value as the gold, however it is written."
 _NO_GUESSES = (
@@ -23,7 +23,7 @@ _NO_GUESSES = (
 def judge_cells(
     gold: Gold, cells: Mapping[Place, Cell]
 ) -> asking.Steps[dict[Place, tuple[Cell, asking.Pair]]]:
-    """Each cell with its verdict, and the pair that decided it."""
+    """Return each cell with its verdict, and with the (answer, gold) pair that decided it."""
     questions: dict[Place, tuple[str, list[asking.Pair]]] = {}
     outcomes: dict[Place, tuple[Cell, asking.Pair]] = {}
     batches: dict[tuple[int, str], list[asking.Pair]] = defaultdict(list)
@@ -44,7 +44,7 @@ def judge_cells(
         for (c, criterion), pairs in batches.items()
     )
     for place, (criterion, pairs) in questions.items():
-        # The first pair that is not accepted decides, or else the whole cell's.
+        # The first pair that the judge refused decides. If it refused none, the whole cell's pair does.
         pair = next((p for p in pairs if p[0] != p[1] and not verdicts.get((criterion, p))), pairs[0])
         right, by, why = asking.decision(pair, verdicts.get((criterion, pair)))
         why = why if pair == pairs[0] else "lists other values"

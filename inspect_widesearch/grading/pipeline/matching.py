@@ -12,22 +12,32 @@ from inspect_widesearch.grading.pipeline.gold import AlikeKeys, Gold, Key, Keyed
 
 @lru_cache(maxsize=65_536)
 def _ruling(table: Gold, c: int, answer: str | None, gold: str, header: str) -> Ruling:
-    """Memoised, since the epochs of one problem mostly give the same cells."""
+    """Compare one cell by rule. The result is cached, since the epochs of a problem mostly give the same
+    cells.
+    """
     ours, theirs = table.fields[c].texts(answer or "", gold)
     return table.rules.compare(None if answer is None else ours, theirs, table.fields[c], header)
 
 
 class Matching:
-    """Starts with the rows whose keys are equal."""
+    """The pairs of answer rows and gold rows. A new one has paired the rows whose keys are equal.
+
+    Throughout, `a` is the index of an answer row, `g` that of a gold row, and `c` or `k` that of a column.
+    """
 
     def __init__(self, answer: list[KeyedRow], gold: Gold, errata: CellErrata) -> None:
-        self.answer, self.gold, self._corrections = answer, gold, errata
+        self.answer = answer
+        self.gold = gold
+        self._errata = errata
         self.pairs: dict[int, int] = {}
-        """From the index of a gold row to the index of its answer row."""
+        """This maps the index of a gold row to the index of its answer row."""
         self.asked: dict[tuple[int, int], asking.Pair] = {}
-        """By (gold row, key column), the answer's and the gold's value if the judge aligned them."""
+        """This maps (gold row, key column) to the answer's and the gold's value, if the judge aligned them.
+        """
         self._open: dict[Key, list[int]] = {}
-        """The answer rows whose key the gold lacks. Only these may be paired with a key that differs."""
+        """These are the answer rows whose key the gold lacks. Only they may be paired with a key that
+        differs.
+        """
         for key, rows in group(answer).items():
             if key in gold.by_key:
                 self._claim(key, rows)
@@ -65,7 +75,8 @@ class Matching:
 
     def pair_alike(self, alike_keys: AlikeKeys) -> None:
         """Pair the open rows by rule, the most alike first."""
-        gold, free = self.gold, self._free(range(len(self.gold.rows)))
+        gold = self.gold
+        free = self._free(range(len(gold.rows)))
         if not free or not self._open:
             return
 
@@ -82,11 +93,15 @@ class Matching:
     def _ask(
         self, rows: list[KeyedRow], free: list[int]
     ) -> asking.Steps[tuple[list[dict[str, str]], dict[tuple[int, str], asking.Pair]]]:
-        """For each part of the key, where its values move; and by (column, value), what the judge saw."""
+        """Have the judge align the rows' keys with those of the `free` gold rows, and return two results.
+
+        The first has, for each key column, a mapping from the answer's values to the gold's. The second maps
+        (column, answer's value) to the pair of texts that the judge saw.
+        """
         gold = self.gold
 
         def cells(side: Iterable[KeyedRow], part: int, k: int) -> dict[str, str]:
-            """By each value of the key's part, its cell as it was written."""
+            """Map each value in this part of the key to its cell as it was written."""
             given = (row for row in side if not gold.rules.is_absent(gold.text(row.cells, k)))
             return {row.key[part]: row.cells[k] or "" for row in given}
 
@@ -107,28 +122,40 @@ class Matching:
         return moves, seen
 
     def _free(self, rows: Iterable[int]) -> list[int]:
+        """Return those of the gold rows that have no answer row yet."""
         return [g for g in rows if g not in self.pairs]
 
     def _claim(self, key: Key, claimants: list[int]) -> list[int]:
-        """Give the free gold rows of a key to its first claimants, best fit first. Returns those given."""
+        """Pair the free gold rows of a key with its first claimants, best fit first, and return those gold
+        rows.
+        """
         free = self._free(self.gold.by_key[key])
         options = [(a, g) for a in claimants[: len(free)] for g in free]
-        return self._take(
-            sorted(options, key=lambda pair: self._rank(*pair)) if len(options) > 1 else options
-        )
+        if len(options) > 1:
+            options.sort(key=lambda pair: self._rank(*pair))
+        return self._take(options)
 
     def _rank(self, a: int, g: int) -> tuple[int, int, list[str], int, int]:
-        """Sorts the better fit first. Ties go by content, so that the order of the rows cannot matter."""
-        ours, theirs = self.answer[a].written, self.gold.rows[g].written
+        """Return a sort key that puts the better fit first. Ties go by content, so the rows' order cannot
+        matter.
+        """
+        ours = self.answer[a].written
+        theirs = self.gold.rows[g].written
         others = [c for c, field in enumerate(self.gold.fields) if not field.is_key]
         missed = sum(self.ruling(a, g, c).verdict not in ("right", "absent") for c in others)
-        return missed, sum(clean(ours[c]) != clean(theirs[c]) for c in others), ours, a, g
+        reworded = sum(clean(ours[c]) != clean(theirs[c]) for c in others)
+        return missed, reworded, ours, a, g
 
     def _take(self, options: Iterable[tuple[int, int]]) -> list[int]:
+        """Make each (answer row, gold row) a pair in turn, if both are free and no erratum bars it.
+
+        Return the gold rows that were paired.
+        """
         taken: dict[int, int] = {}
         for a, g in options:
             if a in taken or g in self.pairs:
                 continue
-            if not self._corrections.bars(self.answer[a].cells, self.gold.rows[g].cells):
-                taken[a], self.pairs[g] = g, a
+            if not self._errata.bars(self.answer[a].cells, self.gold.rows[g].cells):
+                taken[a] = g
+                self.pairs[g] = a
         return list(taken.values())

@@ -1,4 +1,4 @@
-"""Makes one table of a reply's drafts, parts and final table."""
+"""Makes one table of the drafts, parts and final table that a reply may hold."""
 
 from inspect_widesearch.grading.asking import Steps
 from inspect_widesearch.grading.limits import UnreadableError, excerpt, max_rows
@@ -13,7 +13,11 @@ from inspect_widesearch.grading.tables.written import WrittenTable
 def read_answer(
     reply: str, problem: Problem, gold: Gold, judged: bool
 ) -> Steps[tuple[list[KeyedRow], list[str]]]:
-    """The answer's rows, and notes on how they were read."""
+    """Return the answer's rows, and notes on how they were read.
+
+    Only the tables with every key column and the most required columns count. A later one replaces those
+    before it if it repeats over half of their keys, and is otherwise appended to them.
+    """
     tables = find_tables(reply, problem.columns[problem.key_indexes[0]].label, max_rows(problem))
     by_header = yield from place_columns(tables, problem, judged)
     placed = [(table, by_header[tuple(table.header)]) for table in tables]
@@ -29,9 +33,12 @@ def read_answer(
     parts: list[tuple[WrittenTable, Places]] = []
     for table, places in chosen:
         later = _rows(table, places, gold)
-        earlier_keys, later_keys = {row.key for row in rows}, {row.key for row in later}
+        earlier_keys = {row.key for row in rows}
+        later_keys = {row.key for row in later}
         if 2 * len(earlier_keys & later_keys) > len(earlier_keys):
-            rows, parts = [], []
+            rows = []
+            parts = []
+        # A later row replaces an earlier one with its key, unless the gold too has that key several times.
         rows = [
             row for row in rows if row.key not in later_keys or len(gold.by_key.get(row.key, ())) > 1
         ] + later
@@ -49,13 +56,21 @@ def _rows(table: WrittenTable, places: Places, gold: Gold) -> list[KeyedRow]:
     header = ["" if i is None else table.header[i] for i in indexes]
     rows = []
     for written in table.rows:
-        cells = [None if i is None else written[i] if i < len(written) else "" for i in indexes]
+        cells = [_cell_at(written, index) for index in indexes]
         if any(cell and clean(cell) for cell in cells):
             rows.append(KeyedRow(cells, gold.key(cells), header))
     return rows
 
 
+def _cell_at(row: list[str], index: int | None) -> str | None:
+    """Return None for a column that the table lacks, and an empty cell past the end of a short row."""
+    if index is None:
+        return None
+    return row[index] if index < len(row) else ""
+
+
 def _why_none(placed: list[tuple[WrittenTable, Places]], problem: Problem) -> UnreadableError:
+    """Return the error that says why no table of the reply can be graded."""
     evident = [(table, places) for table, places in placed if table.evident]
     if not evident:
         return UnreadableError("No table: the reply holds none outside its reasoning.", cause="no_table")
@@ -70,12 +85,15 @@ def _table_notes(parts: list[tuple[WrittenTable, Places]], found: int, problem: 
     notes = []
     if found > 1:
         notes.append(f"The reply holds {found} tables, of which {len(parts)} made up the answer.")
-    if lacking := [
-        column.label for c, column in enumerate(problem.columns) if any(c not in p for _, p in parts)
-    ]:
+    lacking = [
+        column.label
+        for c, column in enumerate(problem.columns)
+        if any(c not in places for _, places in parts)
+    ]
+    if lacking:
         notes.append(f"Missing columns, whose cells are wrong: {', '.join(lacking)}.")
     extra = dict.fromkeys(
-        cell for table, p in parts for i, cell in enumerate(table.header) if i not in p.values()
+        cell for table, places in parts for i, cell in enumerate(table.header) if i not in places.values()
     )
     if extra:
         notes.append(f"Extra columns, ignored: {excerpt(', '.join(extra), 300)}.")

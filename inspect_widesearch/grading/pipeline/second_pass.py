@@ -1,4 +1,4 @@
-"""A judge's second look at the soft cells that the rules marked wrong."""
+"""Has the judge take a second look at the names, enum values and free text that a rule marked wrong."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +13,7 @@ from inspect_widesearch.grading.result import Cell, ErrorClass, Grade
 
 
 def second_pass(rules: CellRules, problem: Problem, grade: Grade, classifies: bool) -> asking.Steps[Grade]:
-    """The grade with `second_pass` set on each cell that was judged again."""
+    """Return the grade with `second_pass` set on each cell that was judged again."""
     fields = read_gold(problem, rules).fields
     wrong = {
         c: {
@@ -35,7 +35,8 @@ def second_pass(rules: CellRules, problem: Problem, grade: Grade, classifies: bo
     }
     classes = yield from _classify(still_wrong if classifies else {}, grade.columns)
 
-    matched, asked = [list(row) for row in grade.matched], dict(grade.asked)
+    matched = [list(row) for row in grade.matched]
+    asked = dict(grade.asked)
     for c, pairs in wrong.items():
         for r, pair in pairs.items():
             rescued = verdicts.get((criteria[c], pair))
@@ -48,7 +49,7 @@ def second_pass(rules: CellRules, problem: Problem, grade: Grade, classifies: bo
 
 
 def judged_metrics(grade: Grade, count: Callable[[Grade], dict[str, float]]) -> dict[str, float]:
-    """Each metric of `count` as it is with the rescued cells right, and the share that was rescued."""
+    """Return each metric of `count` as it would be with the rescued cells right, and the share rescued."""
     credited = replace(grade, matched=[list(map(_credited, row)) for row in grade.matched])
     outcomes = [cell.second_pass for row in grade.matched for cell in row if cell.second_pass]
     return {f"judged_{name}": value for name, value in count(credited).items()} | {
@@ -67,8 +68,9 @@ def _classify(
     calls = [
         asking.JudgeCall(JudgeTopic("errors", labels[c]), "classify", (asked[c], labels[c])) for c in asked
     ]
+    replies = yield from asking.ask(calls)
     return {
         (c, pair): error
-        for c, reply in zip(asked, (yield calls) if calls else [], strict=True)
+        for c, reply in zip(asked, replies, strict=True)
         for pair, error in zip(asked[c], reply, strict=True)
     }

@@ -9,9 +9,10 @@ _SPARE_CHARACTERS = 300
 
 
 def shortlist(values: Collection[str], reference: Collection[str], spare: int) -> list[str]:
-    """The values worth aligning, in their order.
+    """Return the values that are worth sending to the judge, in their order.
 
-    They are at most `spare` and three for each entry of the reference: those spelled most like it.
+    Values far longer than any in the reference are dropped. Of the rest, `spare` are kept, plus three for
+    each entry of the reference. If there are more, those that are spelled most like the reference are kept.
     """
     longest = _SPARE_CHARACTERS + 2 * max(map(len, reference), default=0)
     kept = [value for value in values if len(value) <= longest]

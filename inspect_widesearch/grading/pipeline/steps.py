@@ -1,4 +1,4 @@
-"""Runs a set of cell rules over a reply."""
+"""Grades a reply under one set of cell rules."""
 
 from dataclasses import replace
 
@@ -20,7 +20,7 @@ def nothing_matched(rules: CellRules, problem: Problem) -> Grade:
 
 
 def compare(rules: CellRules, problem: Problem, reply: str, errata: CellErrata) -> asking.Steps[Grade]:
-    """A grade that lacks only its metrics."""
+    """Compare the reply's table with the gold, and return a grade that lacks only its metrics."""
     gold = read_gold(problem, rules)
     judged = problem.needs_judge and rules.alike is None
     answer, notes = yield from read_answer(reply, problem, gold, judged)
@@ -38,7 +38,8 @@ def compare(rules: CellRules, problem: Problem, reply: str, errata: CellErrata) 
     extra = [row for a, row in enumerate(answer) if a not in used]
     if repeats := sum(row.key in gold.by_key for row in extra):
         notes.append(f"Rows that are wrong because they repeat a key with other cells: {repeats}.")
-    if (counted := len(matched) + len(missing)) < len(problem.gold):
+    counted = len(matched) + len(missing)
+    if counted < len(problem.gold):
         notes.append(f"Of the gold's {len(problem.gold)} rows {counted} count: the others repeat a key.")
     if not matched:
         notes.insert(0, "No row of the answer has a key of the gold." if answer else "The table has no rows.")
@@ -55,7 +56,9 @@ def compare(rules: CellRules, problem: Problem, reply: str, errata: CellErrata) 
 
 
 def _with_accepted_key(row: KeyedRow, problem: Problem, gold: Gold, errata: CellErrata) -> KeyedRow:
-    if not (accepted := errata.accepted_keys(row.cells)):
+    """Return the row with the gold's key in place of key cells that an erratum accepts."""
+    accepted = errata.accepted_keys(row.cells)
+    if not accepted:
         return row
     cells = [problem.gold[accepted[c]][c] if c in accepted else cell for c, cell in enumerate(row.cells)]
     return row._replace(key=gold.key(cells))
@@ -64,14 +67,18 @@ def _with_accepted_key(row: KeyedRow, problem: Problem, gold: Gold, errata: Cell
 def _cells(
     matching: Matching, judged: bool
 ) -> asking.Steps[tuple[list[list[Cell]], dict[tuple[int, int], asking.Pair]]]:
-    """The matched rows, and by (row, column) what the judge saw."""
+    """Return the cells of the matched rows, and the pair that the judge saw for each (row, column) it
+    decided.
+    """
     fields = matching.gold.fields
     rows: list[list[Cell]] = []
     asked: dict[tuple[int, int], asking.Pair] = {}
     undecided: list[tuple[int, int]] = []
     for r, (g, a) in enumerate(sorted(matching.pairs.items())):
-        ours, theirs = matching.answer[a], matching.gold.rows[g]
-        moved = {k for k, x, y in zip(matching.gold.key_indexes, ours.key, theirs.key, strict=True) if x != y}
+        ours = matching.answer[a]
+        theirs = matching.gold.rows[g]
+        key_parts = zip(matching.gold.key_indexes, ours.key, theirs.key, strict=True)
+        unequal_keys = {k for k, our_part, their_part in key_parts if our_part != their_part}
         row: list[Cell] = []
         for c, (field, answer, gold) in enumerate(zip(fields, ours.written, theirs.written, strict=True)):
             if not field.is_key:
@@ -83,7 +90,8 @@ def _cells(
                 asked[r, c] = matching.asked[g, c]
                 row.append(Cell(answer, gold, "right", "judge", "aligned key"))
             else:
-                row.append(Cell(answer, gold, "right", "rule", "similar key" if c in moved else "same key"))
+                why = "similar key" if c in unequal_keys else "same key"
+                row.append(Cell(answer, gold, "right", "rule", why))
         rows.append(row)
 
     outcomes = yield from judge_cells(matching.gold, {(r, c): rows[r][c] for r, c in undecided})

@@ -1,7 +1,6 @@
 """Compares numbers and dates in the ways that `corrected` and `ko` share."""
 
 from inspect_widesearch.grading.columns import nearness
-from inspect_widesearch.grading.normalization.addresses import read_addresses
 from inspect_widesearch.grading.normalization.bounds import is_date_bound, is_number_bound
 from inspect_widesearch.grading.normalization.dates import read_both, read_dates
 from inspect_widesearch.grading.normalization.magnitudes import header_scale
@@ -20,6 +19,7 @@ from inspect_widesearch.grading.normalization.units import (
     may_hide_magnitude,
     noted_measure,
 )
+from inspect_widesearch.grading.normalization.urls import read_urls
 from inspect_widesearch.grading.pipeline.gold import GoldColumn, Ruling
 
 _OTHER_UNIT = Ruling("wrong", "different unit")
@@ -36,18 +36,23 @@ def typed_form(text: str, field: GoldColumn) -> str | None:
     The result is None if the column has another type, or if the cell holds no such value. Where the gold is
     exact, `2022 ft` and `over 2022` do not hold the value 2022.
     """
-    if field.type == "number" and (quantity := gold_quantity(text)):
+    if field.type == "number":
+        quantity = gold_quantity(text)
+        if not quantity:
+            return None
         if field.exact and (_is_foreign(units_in(text), field) or is_number_bound(text)):
             return None
         bare_scale = noted_measure(text).scale or field.scale or 1
         values = (amount.value if amount.scale else amount.value * bare_scale for amount in quantity)
         return "~".join(f"{value.normalize():f}" for value in values)
-    if field.type == "date" and len(dates := read_dates(text)) == 1:
-        if field.exact and is_date_bound(text, dates[0]):
+    if field.type == "date":
+        dates = read_dates(text)
+        if len(dates) != 1 or (field.exact and is_date_bound(text, dates[0])):
             return None
         return "-".join(str(part) for part in dates[0] if part)
-    if field.type == "url" and (addresses := read_addresses(text)):
-        return " ".join(sorted(host + path for host, path in addresses))
+    if field.type == "url":
+        urls = sorted(host + path for host, path in read_urls(text))
+        return " ".join(urls) if urls else None
     return None
 
 

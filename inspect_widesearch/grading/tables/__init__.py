@@ -1,1 +1,1 @@
-"""Finds the tables in a reply. Shared by `corrected` and `ko`."""
+"""Finds the tables in a reply, for `corrected` and `ko`."""

@@ -27,18 +27,22 @@ _HTML_CELL = re.compile(r"<t[hd]\b", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"[-–—.…⋯⋮:\s]*+|\{[^{}]*+\}")
 
 
-# Cached because the agent's loop and then the scorer each ask this of the same long reply.
+# The result is cached because the agent's loop and then the scorer each ask this of the same long reply.
 @lru_cache(maxsize=32)
 def has_table(text: str) -> bool:
-    """Whether a reply holds, outside its reasoning, a table with a header and at least one row."""
+    """Return whether a reply holds, outside its reasoning, a table with a header and at least one row."""
     try:
         return any(table.evident and table.rows for table in find_tables(text[:MAX_CHARACTERS]))
     except UnreadableError:
-        return True  # Too large to grade, but a table.
+        return True  # It is too large to grade, but it is a table.
 
 
 def looks_like_answer(text: str, problem: Problem) -> bool:
-    """Whether a table in the text names most of the columns, or has a ruled header that is wide enough."""
+    """Return whether the text holds a table that could be the answer to this problem.
+
+    Such a table names over half of the required columns. If the text has a rule line or HTML cells, it is
+    enough that the table has as many columns as are required.
+    """
     text = text[:MAX_CHARACTERS]
     try:
         headers = [table.header for table in find_tables(text) if table.rows]
@@ -54,17 +58,21 @@ def looks_like_answer(text: str, problem: Problem) -> bool:
 
 
 def find_tables(reply: str, item_name: str = "name", max_rows: int = MAX_ROWS) -> list[WrittenTable]:
-    """The tables in the order in which they were written, without their blank or placeholder rows."""
+    """Return the reply's tables in the order in which they were written, without blank or placeholder rows.
+
+    `item_name` is the header for the `name` field of Ko-WideSearch's JSON items.
+    """
     text = _without_reasoning(reply.replace("\r\n", "\n").replace("\r", "\n"))
     text = text.replace("[cite_start]", "")  # Gemini puts it even before a row's first pipe, and inside JSON.
-    tables, count = [], 0
+    tables = []
+    count = 0
     for table in chain(
         markdown_tables(text, max_rows),
         html_tables(text, max_rows),
         json_tables(text, item_name, max_rows),
         csv_tables(text),
     ):
-        count += len(table.rows) or 1
+        count += max(1, len(table.rows))
         check_size(count, max_rows, "rows")
         check_size(len(table.header), MAX_COLUMNS, "columns")
         tables.append(
@@ -75,7 +83,8 @@ def find_tables(reply: str, item_name: str = "name", max_rows: int = MAX_ROWS) -
 
 def _without_reasoning(reply: str) -> str:
     kept: list[str] = []
-    position, opened = 0, None
+    position = 0
+    opened = None  # This is where the reasoning block that is still open began.
     for tag in _REASONING_TAG.finditer(reply):
         if not (tag["closes"] or tag["ends"]):
             opened = tag.start() if opened is None else opened
@@ -86,7 +95,8 @@ def _without_reasoning(reply: str) -> str:
             kept.append("")  # Some chat templates supply the opening tag, so the reply lacks it.
         else:
             continue
-        position, opened = tag.end(), None
+        position = tag.end()
+        opened = None
     # A block that is never closed was cut off. In the middle of a line, the tag is only being mentioned.
     cut_off = opened is not None and not reply[position:opened].rpartition("\n")[2].strip()
     return "\n".join([*kept, reply[position : opened if cut_off else None]])

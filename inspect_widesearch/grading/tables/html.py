@@ -30,7 +30,7 @@ class _HtmlTable:
     start: int
     rows: list[list[_HtmlCell]] = field(default_factory=lambda: [[]])
     cell: re.Match[str] | None = None
-    """The opening tag of the cell that is being read. HTML lets `</td>` and `</tr>` be left out."""
+    """This is the opening tag of the cell that is being read. HTML lets `</td>` and `</tr>` be left out."""
     in_footer: bool = False
 
 
@@ -86,12 +86,16 @@ def _written(table: _HtmlTable) -> Iterator[WrittenTable]:
 
 
 def _is_short_row(cell: _HtmlCell, wide: bool) -> bool:
-    """Whether a cell that stands alone is data. In a `wide` table, a lone heading or footer is not."""
+    """Return whether a cell that is alone in its row is data.
+
+    `wide` says that other rows have several cells. In such a table, a lone heading or footer is not data.
+    """
     return cell.height > 1 or (cell.width == 1 and not (wide and (cell.is_heading or cell.in_footer)))
 
 
 def _filled(rows: list[list[_HtmlCell]]) -> Iterator[list[str]]:
-    """The rows, with the text of a merged cell in each place that it covers."""
+    """Yield the rows as text, with a merged cell repeated in each place that it covers."""
+    # This maps a column to the text that covers it, and to the first row that the text no longer covers.
     above: dict[int, tuple[str, int]] = {}
     for r, row in enumerate(rows):
         places = {c: covering for c, covering in above.items() if covering[1] > r}

@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 PIPES = "|｜│"
-ASCII_PIPE = re.compile(r"\|(?<!\\\|)")  # Any but an escaped one. Looking behind second is faster.
+# This matches a pipe that is not escaped. It is faster to match the pipe first and then look behind.
+ASCII_PIPE = re.compile(r"\|(?<!\\\|)")
 ANY_PIPE = re.compile(rf"(?<!\\)[{PIPES}]")
 SPACED_PIPE = re.compile(rf"(?<!\S)[{PIPES}]|(?<!\\)[{PIPES}](?!\S)")
 
 _HAS_PIPE = re.compile(f"[{PIPES}]")
 _ESCAPED_PIPE = re.compile(rf"\\([{PIPES}])")
 _RULE = re.compile(rf"(?=[^-–—－─=]*+[-–—－─=])[-–—－─=:：+\s{PIPES}]++")
-# A fence, a quotation's `>` or the brace of the prompt's template may share a line with the table.
+# A code fence, a quotation's `>` or the brace of the prompt's template may share a line with the table.
 _BEFORE_ROW = re.compile(
     rf"(?:[^{PIPES}`]*+```(?i:markdown|md)?|\s*+>(?:\s?>)*+(?=\s|[{PIPES}]))?"
     rf"[\s\ufeff\u200b]*+(?:\{{\s*+(?=[{PIPES}]))?"
 )
-# `1. Towns | Atlas`, `- [Towns | Atlas](…)`, `[1] Towns | Atlas` and `### Towns | Atlas`.
+# These are items: `1. Towns | Atlas`, `- [Towns | Atlas](…)`, `[1] Towns | Atlas` and `### Towns | Atlas`.
 _ITEM = re.compile(
     r"(?:(?:[-*+•·–]|\d{1,3}[.)]|\*\*\d{1,3}[.)]\*\*|[a-z]\)|\(\d{1,3}\)|#{1,6}) |\d{1,3}、|[①-⑳]"
     r"|[\[【]\^?(?:[a-z]{1,10}: ?)?\d{1,3}[\]】]:?)"
@@ -35,22 +36,25 @@ _MAX_LINES_IN_ROW = 50
 
 
 class PipeLine(NamedTuple):
+    """A line of a reply that holds a pipe. A row with a line break inside a cell counts as one line."""
+
     start: int
     text: str
     gap: str
-    """What parts it from the pipe line before: `none`, `blank` lines or other `text`."""
+    """The gap says what lies between this line and the previous one with a pipe: `none`, `blank` or `text`.
+    """
     is_rule: bool
     among_sources: bool
-    """Whether it begins with a label such as `Sources:`, or stands under one with no table in between."""
+    """Whether the line begins with a label such as `Sources:`, or stands under one with no table between."""
 
     @property
     def is_item(self) -> bool:
-        """Whether it is drawn as an item of a list, or as a heading."""
+        """Whether the line is drawn as an item of a list, or as a heading."""
         return _ITEM.match(self.text) is not None
 
     @property
     def opens(self) -> bool:
-        """Whether it begins with an outer pipe."""
+        """Whether the line begins with an outer pipe."""
         return self.text[0] in PIPES
 
 
@@ -71,8 +75,11 @@ def is_table_rule(line: str, table_rule: str = "") -> bool:
 
 def pipe_lines(reply: str) -> Iterator[PipeLine]:
     texts = reply.split("\n")
-    start, gap, index = 0, "text", 0
-    outer_pipes, under_label = True, False
+    index = 0
+    start = 0  # This is where the line at `index` begins in the reply.
+    gap = "text"
+    outer_pipes = True  # This follows the last rule line.
+    under_label = False
     while index < len(texts):
         end = _end_of_row(texts, index) if outer_pipes or gap != "none" else index + 1
         raw = "\n".join(texts[index:end])
@@ -83,30 +90,40 @@ def pipe_lines(reply: str) -> Iterator[PipeLine]:
             under_label = False
         if _HAS_PIPE.search(raw):
             text = _trim(raw)
-            under_label = under_label and text[0] not in PIPES and not is_table_rule(text)
+            is_rule = is_table_rule(text)
+            if is_rule or text[0] in PIPES:
+                under_label = False
             parted = "text" if raw.lstrip().startswith("```") else gap
-            line = PipeLine(start, text, parted, is_table_rule(text), under_label or bool(label))
+            line = PipeLine(start, text, parted, is_rule, under_label or bool(label))
             yield line
-            outer_pipes = line.opens if line.is_rule else outer_pipes
+            if line.is_rule:
+                outer_pipes = line.opens
             gap = "text" if raw.rstrip().endswith("```") else "none"
         elif gap != "text":
             gap = "text" if raw.strip() else "blank"
-        start, index = start + len(raw) + 1, end
+        start += len(raw) + 1
+        index = end
 
 
 def pieces(text: str, delimiter: re.Pattern[str]) -> list[str]:
+    """Split a line at the delimiter, and return the pieces stripped and with their pipes unescaped."""
     found = list(map(str.strip, delimiter.split(text)))
     return [_ESCAPED_PIPE.sub(r"\1", piece) for piece in found] if "\\" in text else found
 
 
 def cells(text: str, delimiter: re.Pattern[str]) -> list[str]:
-    """The pieces, less the empty ones beyond the outer pipes."""
+    """Return the line's pieces without the empty ones that lie outside its outer pipes."""
     found = pieces(text, delimiter)
-    return found[not found[0] : len(found) - (not found[-1])]
+    start = 0 if found[0] else 1
+    end = len(found) if found[-1] else len(found) - 1
+    return found[start:end]
 
 
 def _end_of_row(texts: list[str], index: int) -> int:
-    """The index after a row's last line. A line break inside a cell leaves the row open."""
+    """Return the index after the last line of the row that begins at `index`.
+
+    A row spans several lines if a cell holds a line break.
+    """
     first = texts[index].strip()
     if first and first[0] in PIPES and first[-1] not in PIPES + "`" and not is_table_rule(first):
         for end in range(index + 1, min(len(texts), index + _MAX_LINES_IN_ROW)):
@@ -119,6 +136,7 @@ def _end_of_row(texts: list[str], index: int) -> int:
 
 
 def _trim(line: str) -> str:
+    """Return the line without a code fence, a quotation's `>` or the braces of a template around it."""
     before = _BEFORE_ROW.match(line)
     text = line[before.end() if before else 0 :].rstrip().removesuffix("```").rstrip()
     unbraced = text.removesuffix("}").rstrip()

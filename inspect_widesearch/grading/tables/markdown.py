@@ -24,7 +24,9 @@ class _OpenTable:
     """A table that is being read. Until it has a rule line or a row, it may be prose with a stray pipe."""
 
     def __init__(self, header: PipeLine, rule: PipeLine | None) -> None:
-        self.start, self.outer_pipes, self.rule = header.start, header.opens, rule
+        self.start = header.start
+        self.outer_pipes = header.opens
+        self.rule = rule
         # A full-width pipe is text in a table that is drawn with ordinary ones.
         self.delimiter = ASCII_PIPE if ASCII_PIPE.search(header.text) else ANY_PIPE
         self.header = cells(header.text, self.delimiter)
@@ -33,7 +35,8 @@ class _OpenTable:
             if len(self.header) < width:  # `| Lake ｜ Depth |` mixes both kinds of pipe.
                 self.header = cells(header.text, ANY_PIPE)
             elif len(self.header) > width and rule.opens and not header.opens:  # `Here: | Lake | Depth |`
-                self.header, self.outer_pipes = self.header[1:], True
+                self.header = self.header[1:]
+                self.outer_pipes = True
         self.names = {name for name in _names(self.header) if name and not name.isdigit()}
         self.first_line = header
         self.rows: list[list[str]] = []
@@ -43,15 +46,23 @@ class _OpenTable:
         return bool(self.rule or self.rows)
 
     def take(self, line: PipeLine, rule: PipeLine | None) -> bool:
-        """Add the line if it is this table's next row. `rule` is the rule line right below it, if any."""
+        """Add the line if it is this table's next row, and return whether it was.
+
+        `rule` is the rule line right below it, if there is one.
+        """
         row = self._split(line.text)
-        if taken := self._is_next_row(line, rule, len(row) == len(self.header), self.names & _names(row)):
-            self.rows.append(row)
-        return taken
+        fits = len(row) == len(self.header)
+        if not self._is_next_row(line, rule, fits, self.names & _names(row)):
+            return False
+        self.rows.append(row)
+        return True
 
     def _is_next_row(self, line: PipeLine, rule: PipeLine | None, fits: bool, names: set[str]) -> bool:
-        """`fits` says that the line has as many cells as the header, and `names` are the header's in it."""
-        if 2 * len(names) > len(self.names):  # The header again, which starts the table's next part.
+        """Return whether the line is this table's next row.
+
+        `fits` says that it has as many cells as the header. `names` are the header's names that it repeats.
+        """
+        if 2 * len(names) > len(self.names):  # A repeated header starts the table's next part.
             return False
         if self._is_listed(line):
             return False
@@ -60,15 +71,16 @@ class _OpenTable:
             return fits and line.gap == "none" and bool(self.rule) and not names
         if not self.begun:  # With no rule under the header, the first row must be drawn like it.
             return line.gap != "text" and line.opens == self.outer_pipes and (fits or line.opens)
-        if line.gap == "none":  # Any line goes on with the table, but for prose such as `See A | B`.
+        if line.gap == "none":  # The table goes on, unless the line is prose such as `See A | B`.
             return fits or line.opens or not self.outer_pipes or line.text[-1] in PIPES
-        if line.opens:  # After a heading between two parts, or in a table with blank lines between rows.
+        # The line follows a gap: a heading between two parts, or a blank line between two rows.
+        if line.opens:
             return fits or (line.gap == "blank" and self.outer_pipes)
-        # The same without outer pipes, where `A | B` is too little to tell a row from prose.
+        # Without outer pipes, two cells such as `A | B` are too few to tell a row from prose.
         return fits and not self.outer_pipes and len(self.header) > 2
 
     def _is_listed(self, line: PipeLine) -> bool:
-        """Whether it is a line of a list below the table, as `1. Towns | Atlas` is under `Sources`."""
+        """Return whether the line is in a list below the table, as `1. Towns | Atlas` is under `Sources`."""
         if line.among_sources and not self.first_line.among_sources:
             return True
         if self.first_line.is_item and not self.rule and not line.opens:  # The list is no table of its own.
@@ -77,9 +89,8 @@ class _OpenTable:
         return line.is_item and (self.outer_pipes or line.gap != "none") and line.text[-1] not in PIPES
 
     def table(self) -> WrittenTable:
-        evident = bool(self.rule) or (
-            len(self.rows) >= (1 if self.outer_pipes else 2) and len(self.header) > 1
-        )
+        rows_needed = 1 if self.outer_pipes else 2
+        evident = bool(self.rule) or (len(self.rows) >= rows_needed and len(self.header) > 1)
         return WrittenTable(self.start, self.header, self.rows, evident)
 
     def _split(self, text: str) -> list[str]:
@@ -98,26 +109,30 @@ class _OpenTable:
 
 
 def markdown_tables(reply: str, max_rows: int) -> list[WrittenTable]:
-    lines = list(islice(pipe_lines(reply), 3 * max_rows))  # Room for a header and a rule with every row.
-    if len(lines) == 3 * max_rows:
+    max_lines = 3 * max_rows  # This allows for a header and a rule with every row.
+    lines = list(islice(pipe_lines(reply), max_lines))
+    if len(lines) == max_lines:
         raise UnreadableError(
             f"The answer is too large to grade: it is over the limit of {max_rows:,} rows.", cause="too_large"
         )
     tables: list[_OpenTable] = []
-    current: list[_OpenTable] = []
+    current: list[_OpenTable] = []  # These tables may still get rows. The newest comes first.
     for line, below in zip(lines, [*lines[1:], None], strict=False):
         if line.is_rule:
             continue
         rule = below if below and below.is_rule and below.gap != "text" else None
         # For all but the newest table, the line before this one was no row of theirs.
         parted = line._replace(gap="text") if len(current) > 1 and not line.opens else line
-        if taker := next((t for t in current if t.take(line if t is current[0] else parted, rule)), None):
-            current = [taker]
-            continue
-        new = _OpenTable(line, rule)
-        tables.append(new)
-        # The new line may be a heading such as `### South | East`, after which the table before it goes on.
-        current = [new, *(old for old in current if old.begun and not rule and not old.names & new.names)]
+        for table in current:
+            if table.take(line if table is current[0] else parted, rule):
+                current = [table]
+                break
+        else:
+            new = _OpenTable(line, rule)
+            tables.append(new)
+            # The line may only be a heading such as `### South | East`, after which an earlier table goes on.
+            resumable = [old for old in current if old.begun and not rule and not old.names & new.names]
+            current = [new, *resumable]
     return [table.table() for table in tables if table.begun]
 
 

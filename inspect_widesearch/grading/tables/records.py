@@ -24,7 +24,10 @@ _UNTAGGED = re.compile(rf"^{_NAME}(?:,{_NAME})++(?:\n[^\n,`]*+,[^\n]*+)++", re.M
 
 
 def json_tables(reply: str, item_name: str, max_rows: int) -> Iterator[WrittenTable]:
-    """Lists of objects. Where they have `attrs`, their `name` goes under the header `item_name`."""
+    """Yield a table for each JSON list of objects in the reply.
+
+    Where objects have the form `{"name": …, "attrs": {…}}`, the name goes under the header `item_name`.
+    """
     for start, values in _json_runs(_TRAILING_COMMA.sub(" ", reply)):
         lists = [values] if len(values) > 1 else _row_lists(values[0])
         for items in lists:
@@ -41,14 +44,19 @@ def json_tables(reply: str, item_name: str, max_rows: int) -> Iterator[WrittenTa
 
 
 def _json_runs(text: str) -> list[tuple[int, list[Any]]]:
-    """The JSON values in the text, neighbours together: JSON Lines, or a list that was cut off."""
+    """Return the JSON values in the text, as (start, values).
+
+    Objects that follow one another are one run, as in JSON Lines or in a list that was cut off.
+    """
     runs: list[tuple[int, list[Any]]] = []
-    position, failures = 0, 0
+    position = 0
+    failures = 0
     while failures < _MAX_FAILURES and (found := _JSON_START.search(text, position)):
         try:
             value, end = _DECODER.raw_decode(text, found.start())
         except (ValueError, RecursionError):
-            position, failures = found.start() + 1, failures + 1
+            position = found.start() + 1
+            failures += 1
             continue
         if (
             runs
@@ -68,6 +76,7 @@ def _is_row(value: Any) -> bool:
 
 
 def _row_lists(value: Any) -> list[list[Any]]:
+    """Return the lists of rows that one JSON value holds."""
     if isinstance(value, list):
         return [value]
     if isinstance(value.get("items"), list):
@@ -83,14 +92,17 @@ def _record(item: Any, item_name: str, named: bool) -> dict[str, str]:
     fields = {name: _text(value) for name, value in item.items() if name != "attrs"}
     if named:
         fields = {item_name: fields.pop("name", "")} | fields
-    if isinstance(attrs := item.get("attrs"), dict):
+    attrs = item.get("attrs")
+    if isinstance(attrs, dict):
         fields |= {name: _text(value) or fields.get(name, "") for name, value in attrs.items()}
     return {_text(name): value for name, value in fields.items()}
 
 
 def _text(value: Any) -> str:
-    """A list or an object is its plain values, joined."""
-    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
+    """Return a JSON value as a cell's text. A list or an object gives its plain values, joined by commas."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    parts = value if isinstance(value, list) else [value]
     text = ", ".join(str(part) for part in parts if isinstance(part, str | bool))
     # An escape can spell half of a surrogate pair, which no log could store.
     return remove_lone_surrogates(text).strip()

@@ -1,13 +1,13 @@
-"""A table as the reply wrote it."""
+"""Defines a table as the reply wrote it, before its columns are matched with the gold's."""
 
 from typing import NamedTuple
 
 
 class WrittenTable(NamedTuple):
     start: int
-    """Where it begins in the reply."""
+    """The table begins at this index of the reply."""
     header: list[str]
     rows: list[list[str]]
-    """As long or as short as they were written."""
+    """A row may have more or fewer cells than the header."""
     evident: bool = True
-    """False for lines that could as well be prose, unless the header names the expected columns."""
+    """This is False for lines that could as well be prose. They count only if they name the key columns."""

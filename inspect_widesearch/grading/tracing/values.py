@@ -8,13 +8,13 @@ from functools import cached_property, lru_cache
 from typing import Protocol
 from urllib.parse import urljoin
 
-from inspect_widesearch.grading.normalization.addresses import Address, is_address, read_addresses
 from inspect_widesearch.grading.normalization.dates import Date, read_dates
 from inspect_widesearch.grading.normalization.magnitudes import header_scale
 from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.normalization.numbers import Amount, read_numbers
 from inspect_widesearch.grading.normalization.quantities import agree
 from inspect_widesearch.grading.normalization.text import without_asides
+from inspect_widesearch.grading.normalization.urls import Url, is_url, read_urls
 from inspect_widesearch.grading.result import CellType
 from inspect_widesearch.grading.tracing.index import Index, digits_of, scale_in_header
 from inspect_widesearch.grading.tracing.words import spaced, visible
@@ -132,7 +132,7 @@ class Day:
 
 @dataclass(frozen=True)
 class Link:
-    target: Address
+    target: Url
 
     def candidates(self, index: Index, near: bool) -> frozenset[int]:
         return index.with_host(self.target.host) | index.with_words(spaced(self.target.host).split())
@@ -147,7 +147,7 @@ class Link:
 def readings(cell: str, type: CellType, column: str) -> Iterator[list[Value]]:
     """The ways in which a cell may have been shown, the most literal first. All values of one must be."""
     linked = clean(cell, addresses=type == "url")
-    if (type == "url" or is_address(linked)) and (addresses := read_addresses(linked)):
+    if (type == "url" or is_url(linked)) and (addresses := read_urls(linked)):
         yield list(map(Link, addresses))
         return
     for text in dict.fromkeys([clean(cell), without_asides(clean(cell))]):
@@ -204,6 +204,6 @@ def _dates_in(text: str) -> list[Date]:
 
 
 @lru_cache(maxsize=16_384)
-def _addresses_in(text: str, address: str) -> list[Address]:
-    links = [urljoin(address, path) for path in _RELATIVE_LINK.findall(text)] if is_address(address) else []
-    return read_addresses(" ".join([address, text.replace("](", " "), *links]))
+def _addresses_in(text: str, address: str) -> list[Url]:
+    links = [urljoin(address, path) for path in _RELATIVE_LINK.findall(text)] if is_url(address) else []
+    return read_urls(" ".join([address, text.replace("](", " "), *links]))

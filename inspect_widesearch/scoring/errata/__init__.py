@@ -1,6 +1,5 @@
-"""A user's corrections to the gold, kept in a small CSV file beside the dataset and never in it."""
+"""Handles errata: a user's fixes to the gold, kept in a small CSV file beside the dataset and never in it."""
 
-from inspect_widesearch.scoring.errata.corrected_gold import grade_with_errata, value_fault
 from inspect_widesearch.scoring.errata.entries import (
     COLUMNS,
     Erratum,
@@ -10,6 +9,7 @@ from inspect_widesearch.scoring.errata.entries import (
     write_draft,
 )
 from inspect_widesearch.scoring.errata.file import Errata, read_errata
+from inspect_widesearch.scoring.errata.gold import grade_with_errata, value_fault
 
 __all__ = [
     "COLUMNS",

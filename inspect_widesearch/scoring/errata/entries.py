@@ -1,4 +1,4 @@
-"""One correction, and how it is written for a spreadsheet."""
+"""Defines one erratum, and writes errata so that a spreadsheet does not alter them."""
 
 import csv
 import io
@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from inspect_widesearch.errors import InputError
 
-# A spreadsheet would run `=1+1`, and would save `007`, `1.50`, `2020-03-01` and `May 2020` otherwise.
+# A spreadsheet would run `=1+1`, and would rewrite `007`, `1.50`, `2020-03-01` and `May 2020`.
 _ALTERED = re.compile(
     r"'*(?:[=+\-@\t\r].*|0\d+|\d{12,}|[$€£¥]\d[\d.,]*|\d+[-/.,:%eE年][\d\-/.,:% 月日]*|(?i:true|false)"
     r"|(?:\d\d? )?(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}[ -][\d, ]+)",
@@ -19,20 +19,23 @@ _ALTERED = re.compile(
 
 
 class Erratum(BaseModel):
-    """One row of the file."""
+    """One row of an errata file."""
 
     model_config = ConfigDict(frozen=True)
 
     action: str = ""
-    """`replace`, `accept`, `reject`, `drop_row` or `drop_task`. Empty is switched off."""
+    """The action is `replace`, `accept`, `reject`, `drop_row` or `drop_task`. An empty one switches it off.
+    """
     task: str
     key: str = ""
-    """The row, as `key_text` writes it. Empty is every row that has `gold` in `column`."""
+    """The key names the row, as `key_text` writes it. An empty key means every row that has `gold` in
+    `column`.
+    """
     column: str = ""
     gold: str = ""
-    """The cell as it stands, by which a change in the dataset is noticed."""
+    """This is the gold cell as the dataset has it, so that a later change in the dataset is noticed."""
     value: str = ""
-    """The new gold, or the answer to accept or reject."""
+    """The value is the new gold, or the answer to accept or reject."""
     reason: str = ""
 
 
@@ -44,16 +47,17 @@ def key_text(cells: Iterable[str]) -> str:
 
 
 def guarded(text: str) -> str:
-    """`text` as a cell that a spreadsheet leaves alone: after an apostrophe, where it needs one."""
+    """Return the text with an apostrophe before it if a spreadsheet would otherwise alter it or run it."""
     return f"'{text}" if _ALTERED.fullmatch(text.lstrip(" ")) else text
 
 
 def unguarded(cell: str) -> str:
+    """Return the cell without the apostrophe that `guarded` adds."""
     return cell[1:] if cell.startswith("'") and _ALTERED.fullmatch(cell[1:]) else cell
 
 
 def draft_text(entries: Iterable[Erratum]) -> str:
-    """An errata file with nothing switched on. Each entry's action stands in the column `suggested`."""
+    """Return an errata file with nothing switched on. Each action stands in the column `suggested`."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow([*COLUMNS, "suggested"])

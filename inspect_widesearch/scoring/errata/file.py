@@ -1,4 +1,4 @@
-"""Reads an errata file, and reports each of its faults with the line."""
+"""Reads an errata file, and reports each of its faults with the number of the line."""
 
 import hashlib
 import json
@@ -12,8 +12,8 @@ from pathlib import Path
 from inspect_widesearch.catalog.datasets.files import read_table
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.problem import Problem
-from inspect_widesearch.scoring.errata.corrected_gold import CorrectedGold, nearest, tidy
 from inspect_widesearch.scoring.errata.entries import COLUMNS, Erratum, unguarded
+from inspect_widesearch.scoring.errata.gold import GoldWithErrata, nearest, tidy
 
 MAX_FAULTS_SHOWN = 20
 
@@ -26,22 +26,24 @@ _NEEDED = {
 
 @dataclass(frozen=True)
 class Errata:
-    """The entries that are switched on."""
+    """The entries of an errata file that are switched on."""
 
     path: Path
     entries: dict[int, Erratum]
-    """By the number that a spreadsheet shows beside the row."""
+    """The entries are keyed by the number that a spreadsheet shows beside their row."""
     unit: str
-    """`line`, or `row` if a cell spans lines and so the two numberings differ."""
+    """Messages call that number a `line`, or a `row` if a cell spans lines and so the two numberings differ.
+    """
 
     @cached_property
     def digest(self) -> str:
-        """Of the entries, so that sorting the file or saving it in another program changes no signature."""
+        """A hash of the entries. Sorting the file or saving it in another program does not change it."""
         rows = sorted({tuple(entry.model_dump().values()) for entry in self.entries.values()})
         return hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:12]
 
     @cached_property
     def dropped(self) -> frozenset[str]:
+        """The ids of the tasks that the errata drop."""
         return frozenset(entry.task for entry in self.entries.values() if entry.action == "drop_task")
 
     @cached_property
@@ -52,19 +54,19 @@ class Errata:
         return found
 
     def of(self, problem: Problem) -> list[Erratum]:
-        """The problem's entries. Raises InputError if one does not fit its gold."""
+        """Return the problem's entries. Raise InputError if one does not fit its gold."""
         self.check({problem.id: problem}, whole=False)
         return list(self._by_task.get(problem.id, {}).values())
 
     def check(self, problems: Mapping[str, Problem], whole: bool = True) -> list[str]:
-        """Raise one InputError for all the entries that do not fit.
+        """Raise one InputError for all the entries that do not fit, and return the ids of unknown tasks.
 
-        A task that `problems` lack is a fault if they are the `whole` dataset, and is otherwise returned.
+        If `problems` are the `whole` dataset, an entry for an unknown task is a fault too.
         """
         faults: list[tuple[int, str]] = []
         for task, entries in self._by_task.items():
             if task in problems:
-                faults += CorrectedGold(problems[task], entries).faults
+                faults += GoldWithErrata(problems[task], entries).faults
             elif whole:
                 fault = (
                     f"there is no task `{task}`.{nearest(task, problems)} Correct the entry, or delete it."
@@ -74,11 +76,12 @@ class Errata:
         return [task for task in self._by_task if task not in problems]
 
     def refuse(self, faults: Iterable[tuple[int, str]]) -> None:
-        if lines := [f"{self.path}, {self.unit} {number}: {fault}" for number, fault in sorted(faults)]:
-            more = len(lines) - MAX_FAULTS_SHOWN
-            raise InputError(
-                "\n".join(lines[:MAX_FAULTS_SHOWN]) + (f"\n… and {more} more." if more > 0 else "")
-            )
+        """Raise an InputError that lists the faults, if there are any. Each is (line number, message)."""
+        lines = [f"{self.path}, {self.unit} {number}: {fault}" for number, fault in sorted(faults)]
+        if len(lines) > MAX_FAULTS_SHOWN:
+            lines[MAX_FAULTS_SHOWN:] = [f"… and {len(lines) - MAX_FAULTS_SHOWN} more."]
+        if lines:
+            raise InputError("\n".join(lines))
 
 
 def read_errata(path: str | os.PathLike[str]) -> Errata:
@@ -93,12 +96,15 @@ def read_errata(path: str | os.PathLike[str]) -> Errata:
         cells = {name: unguarded(tidy(cell)) for name, cell in zip(COLUMNS, row, strict=True)}
         if action := re.sub(r"[ -]", "_", cells["action"].lower()):
             entries[number] = Erratum(**cells | {"action": action})
-    errata = Errata(file, entries, "row" if any("\n" in "".join(row) for row in rows.values()) else "line")
-    errata.refuse((number, fault) for number, entry in entries.items() if (fault := _fault(entry)))
+    spans_lines = any("\n" in "".join(row) for row in rows.values())
+    errata = Errata(file, entries, "row" if spans_lines else "line")
+    faults = {number: _fault(entry) for number, entry in entries.items()}
+    errata.refuse((number, fault) for number, fault in faults.items() if fault)
     return errata
 
 
 def _fault(entry: Erratum) -> str | None:
+    """Return what is wrong with an entry whatever the dataset holds, or None if nothing is."""
     if entry.action not in _NEEDED:
         return f"`{entry.action}` is no action. Write {', '.join(_NEEDED)}, or nothing to switch it off."
     if lacking := [name for name in _NEEDED[entry.action] if not getattr(entry, name)]:
