@@ -64,7 +64,7 @@ def test_a_grade_has_the_declared_metrics_and_survives_storage(rules):
     assert tuple(result.metrics) == RULES[rules].metrics + RULES[rules].judged_metrics
     assert RULES[rules].headline in result.metrics
     assert (result.columns, result.key, result.types[:2]) == (HEADER, [0], ["name", "number"])
-    assert (result.missing, result.extra) == ([ROWS[0]], [["Nowhere?", "1", "x"]])
+    assert (result.missing, result.extra) == ([ROWS[0]], [["Nowhere", "1", "x"]])
     assert Grade.from_json(result.to_json().encode().decode()) == result
 
 
