@@ -1,7 +1,10 @@
-"""What we need of a model that Inspect has no public way to give.
+"""Holds what we need of a model and Inspect has no public way to give.
 
-Its hooks can watch a request but not answer it, and `basic_agent` and `generate()` take no model to wrap.
-So the run's own `Model` is changed in place. Outside our trials it behaves as before.
+Inspect's hooks can watch a request but not answer it, and `basic_agent` and `generate()` take no model that
+we could wrap. So the run's own `Model` is changed in place. Outside our trials it behaves as before.
+
+Nothing private is touched on import. The last three functions know Inspect's errors by their words or their
+origin. If those change, the error is taken for a fault, so a trial is unscored and not scored wrongly.
 """
 
 from collections.abc import Awaitable, Callable, Iterator
@@ -9,25 +12,32 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, wraps
 from traceback import walk_tb
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakSet
 
 from inspect_ai.event import ModelEvent
 from inspect_ai.model import GenerateConfig, Model, ModelAPI, ModelOutput, StopDetails
 
 Responder = Callable[..., Awaitable[ModelOutput]]
-"""Takes the arguments of `Model.generate`."""
+"""A responder is a function that takes the arguments of `Model.generate`, and answers in its place."""
 
 NATIVE_FINISH_REASON = "native_finish_reason"
 """The key in an output's metadata for the reason that a gateway passed on from the model's own provider."""
 
-_responder: ContextVar[tuple[Model, Responder] | None] = ContextVar("widesearch_responder", default=None)
+
+class _Interception(NamedTuple):
+    model: Model
+    respond: Responder
+
+
+_responder: ContextVar[_Interception | None] = ContextVar("widesearch_responder", default=None)
 _wants_reason: ContextVar[bool] = ContextVar("widesearch_wants_reason", default=False)
 _reporting: WeakSet[ModelAPI] = WeakSet()
+"""The providers whose `generate` has been wrapped already."""
 
 
 class ModelWrapper(Model):
-    """The same model, for a subclass to replace methods of. `Model(api, config)` would lose its role."""
+    """A copy of a model, whose methods a subclass can replace. `Model(api, config)` would lose its role."""
 
     def __init__(self, model: Model) -> None:
         vars(self).update(vars(model))
@@ -37,38 +47,42 @@ class ModelWrapper(Model):
 class _Intercepted(Model):
     async def generate(self, *args: Any, **kwargs: Any) -> ModelOutput:
         current = _responder.get()
-        if current is None or current[0] is not self:
+        if current is None or current.model is not self:
             return await super().generate(*args, **kwargs)
         with _set(_responder, None):
-            return await current[1](*args, **kwargs)
+            return await current.respond(*args, **kwargs)
 
 
 @cache
 def _intercepted(kind: type) -> type[Model]:
+    """Return a subclass of a model's class whose `generate` can be intercepted."""
     return _Intercepted if kind is Model else type(kind.__name__, (_Intercepted, kind), {})
 
 
 @contextmanager
 def intercepting(model: Model, respond: Responder | None) -> Iterator[None]:
-    """Within the block, `respond` answers `model.generate`, and its own calls reach the model.
+    """Have `respond` answer each call of `model.generate` within the block.
 
-    None lifts an outer block's responder.
+    The calls that `respond` itself makes reach the real model. Passing None switches off the responder of an
+    enclosing block.
     """
     if not isinstance(model, _Intercepted):
         kind: type = type(model)
         model.__class__ = _intercepted(kind)
-    with _set(_responder, respond and (model, respond)):
+    with _set(_responder, _Interception(model, respond) if respond else None):
         yield
 
 
 @contextmanager
 def keeping_finish_reasons(model: Model) -> Iterator[None]:
-    """Within the block, an output that ended "unknown" has the provider's own word as `stop_details.type`.
+    """Keep the provider's own reason for the end of each reply that is generated within the block.
 
-    Inspect gives `error`, `MALFORMED_FUNCTION_CALL` and `eos_token` that one name, and keeps the raw
-    response of only a trial's first few calls.
+    Inspect calls `error`, `MALFORMED_FUNCTION_CALL` and `eos_token` all "unknown", and logs the raw response
+    of only a trial's first few calls. For such an output the provider's word becomes `stop_details.type`. For
+    any other, a gateway's `native_finish_reason` is kept in the output's metadata.
     """
-    api, generate = model.api, model.api.generate
+    api = model.api
+    generate = api.generate
 
     @wraps(generate)
     async def reporting(*args: Any, **kwargs: Any) -> Any:
@@ -120,17 +134,20 @@ def settings_in_force(model: Model, config: GenerateConfig) -> GenerateConfig | 
 
 
 def was_cancelled(call: ModelEvent) -> bool:
-    """As by a time limit, while the model was still writing."""
+    """Return whether the call was cancelled while the model was still writing, as by a time limit."""
     return "call cancelled" in (call.error or "")
 
 
 def arose_in_reading_a_call(error: BaseException) -> bool:
-    """Inspect tells the model of arguments that are no JSON, but raises on such as the date 2024-13-45."""
+    """Return whether Inspect raised the error while it parsed the arguments of the model's tool call.
+
+    It tells the model about most bad arguments, but raises on some, such as the bare date 2024-13-45.
+    """
     return any(frame.f_code.co_name == "parse_tool_call" for frame, _ in walk_tb(error.__traceback__))
 
 
 def freed_too_little(error: RuntimeError) -> bool:
-    """Whether this is a compaction's error for a conversation that it left above the threshold."""
+    """Return whether the error says that a compaction left the conversation above its threshold."""
     return "Compaction insufficient" in str(error)
 
 

@@ -14,7 +14,10 @@ _NO_FILE = (FileNotFoundError, IsADirectoryError, PermissionError, OutputLimitEx
 
 
 async def keep_answer_file(path: str, store: Store) -> None:
-    """Call it however the agent ended. A time limit ends one by cancelling it, hence the shield."""
+    """Copy the answer file from the sandbox into the store. Call this however the agent ended.
+
+    The read is shielded from cancellation, because a time limit ends an agent by cancelling it.
+    """
     try:
         with anyio.fail_after(_SECONDS, shield=True):
             if container := await container_name():

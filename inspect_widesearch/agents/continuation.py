@@ -9,13 +9,13 @@ from inspect_ai.model import ChatMessage, ChatMessageAssistant, ModelOutput
 from inspect_widesearch.agents.request import broken_reply
 from inspect_widesearch.grading.limits import MAX_JUDGED_CHARACTERS, MAX_ROWS
 from inspect_widesearch.transcript.answer import row_limit
-from inspect_widesearch.transcript.replies import Finish, finish_of, is_cut_off, is_too_large, sayings
+from inspect_widesearch.transcript.replies import Finish, finish_of, is_cut_off, is_too_large, texts_by_reply
 
 MOST_PARTS = 100
 """A reply has this many parts at most."""
 
 
-def goes_on(messages: Sequence[ChatMessage], output: ModelOutput) -> bool:
+def should_continue(messages: Sequence[ChatMessage], output: ModelOutput) -> bool:
     """Return whether to ask for the rest of `output`, the reply that follows `messages`.
 
     That is so if it was cut off, got further than the part before it, and can still be graded whole.
@@ -50,7 +50,7 @@ def _cut_parts(messages: Sequence[ChatMessage]) -> Sequence[ChatMessage]:
 
 
 def _joined(parts: Sequence[ChatMessage]) -> str:
-    replies = sayings(parts)
+    replies = texts_by_reply(parts)
     return replies[-1][0].joined if replies else ""
 
 

@@ -1,6 +1,7 @@
-"""Gathers the evidence on which `ending` decides, so that a fault, and only a fault, leaves an error.
+"""Finds out whether a trial met a fault, and makes sure that just those trials end in an error.
 
-Some of it takes small requests to the provider, whose replies are not graded.
+The rules are in `transcript/ending.py`. This module gathers their evidence, for which it sometimes sends the
+provider a small request whose reply is not graded.
 """
 
 import logging
@@ -63,7 +64,7 @@ _LOOK_UP = ToolInfo(
 
 @solver
 def essential(step: Solver) -> Solver:
-    """A step of the setup. Its InputError, as for a sandbox that cannot be fenced, stops the run."""
+    """Wrap a step of the setup so that its InputError stops the run, as when no firewall can be set up."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         try:
@@ -77,14 +78,19 @@ def essential(step: Solver) -> Solver:
 
 @asynccontextmanager
 async def raising_faults(store: Store, custom: bool) -> AsyncIterator[None]:
-    """Around an agent's whole work. `inspect eval-retry` repeats the trials that ended in an error."""
+    """Wrap an agent's whole work, so that it ends in an error if and only if its trial is not to be scored.
+
+    `inspect eval-retry` repeats just the trials that ended in an error. `custom` says that the agent is the
+    user's, in which case an exception of its own is scored.
+    """
     try:
         yield
     except LimitExceededError:
         await _raise_if_unscored(store)
         raise
     except Exception as error:
-        ending = ending_by(error, transcript().events, custom, custom and await _killed_container())
+        killed_container = custom and await _killed_container()
+        ending = ending_by(error, transcript().events, custom, killed_container)
         if not ending.scored:
             # Inspect takes some of the other errors, such as an approver's, for an orderly end.
             if ending.blame is not Blame.OTHER:
@@ -100,6 +106,7 @@ async def raising_faults(store: Store, custom: bool) -> AsyncIterator[None]:
 
 
 async def _killed_container() -> bool:
+    """Return whether the trial's container has been stopped from inside."""
     # Inspect raises ProcessLookupError for a trial that has no sandbox.
     with suppress(ToolServiceError, ProcessLookupError):
         try:
@@ -111,17 +118,19 @@ async def _killed_container() -> bool:
 
 
 async def _raise_if_unscored(store: Store) -> None:
+    # A model may write a call as text by its own mistake. One real call shows that its server works.
     doubtful = models_without_parser(transcript().events, store)
     for model in (get_model(), *model_roles().values()):
         if isinstance(model, Model) and str(model) in doubtful and await _calls_arrive(model):
             store.set(CALLS_ARRIVE, [*store.get(CALLS_ARRIVE, []), str(model)])
-    if not (ending := ending_of(transcript().events, store)).scored:
+    ending = ending_of(transcript().events, store)
+    if not ending.scored:
         record_fault(store, ending.blame, ending.cause)
         raise FaultError(ending.blame, ending.cause)
 
 
 async def _calls_arrive(model: Model) -> bool:
-    """Whether the model's server hands over tool calls as such. If none has come yet, one is asked for."""
+    """Return whether the model's server parses tool calls. If none has arrived yet, one is asked for."""
     if model.api not in servers_that_parse_calls:
         words = f"Call the tool {_LOOK_UP.name} with the word river."
         with suspend_turn_limit(), model_origin("helper"), suppress(RefusedError):
@@ -132,7 +141,13 @@ async def _calls_arrive(model: Model) -> bool:
 async def request_step(
     model: Model, messages: list[ChatMessage], tools: Any, first: bool, **arguments: Any
 ) -> ModelOutput:
-    """`request`, for an agent's step. It raises RefusedError only for what the conversation holds."""
+    """Send the request of an agent's step. `first` says that the trial has had no reply yet.
+
+    Raises:
+        RefusedError: The request was refused for what the conversation holds, which is the model's doing.
+        FaultError: The provider is at fault.
+        LimitExceededError: The model's table is already larger than can be graded.
+    """
     # Our own loop stops before this. A user's agent, such as react(), would urge the model on at each turn.
     if is_table_full(messages):
         store().set(STOP, str(Stop.PLAIN_TEXT))
@@ -152,7 +167,7 @@ async def request_step(
 async def raise_if_fault(
     refusal: RefusedError, model: Model, messages: list[ChatMessage], tools: Any, first: bool
 ) -> None:
-    """`first` says that the trial has had no reply yet."""
+    """Raise FaultError if the provider is to blame for the refusal. `first` marks a trial's first request."""
     blame = blame_for_refusal(refusal.kind, smallest=first)
     if blame is None:
         await require_emptied_accepted(model, messages, tools)
@@ -163,27 +178,40 @@ async def raise_if_fault(
 async def require_emptied_accepted(
     model: Model, messages: list[ChatMessage], tools: Any, tool_choice: ToolChoice | None = None
 ) -> None:
-    """Send the request in the same shape, with its contents taken out. If that is refused, it is a fault."""
+    """Send the same request with its contents taken out, and raise FaultError if even that is refused."""
     try:
         with suspend_turn_limit(), model_origin("helper"):
             await request(model, emptied(messages), tools, tool_choice)
     except RefusedError as refusal:
-        if (blame := blame_for_refusal(refusal.kind, smallest=True)) and blame is not Blame.MODEL:
+        blame = blame_for_refusal(refusal.kind, smallest=True)
+        if blame and blame is not Blame.MODEL:
             cause = f"The provider refuses even a short conversation without tool results: {refusal.words}"
             raise FaultError(blame, cause, refusal.kind) from refusal
 
 
 def emptied(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
-    """The prompt, the last two rounds of calls and the last exchange, without what was said in them.
+    """Return a short conversation of the same shape, with placeholders for its replies and tool results.
 
-    Reasoning stays as it is, since providers sign it and some require it beside a call.
+    It keeps the prompt, the last round, and the last two rounds that have tool calls. A round is a reply with
+    the messages that answer it. Reasoning stays as it is, since providers sign it and some require it beside
+    a call.
     """
-    replies = [n for n, message in enumerate(messages) if isinstance(message, ChatMessageAssistant)]
-    rounds = [messages[start:end] for start, end in zip(replies, [*replies[1:], len(messages)], strict=False)]
-    with_calls = [n for n, (reply, *_) in enumerate(rounds) if getattr(reply, "tool_calls", None)]
-    kept = [m for n, said in enumerate(rounds) if n in with_calls[-2:] or n == len(rounds) - 1 for m in said]
-    prompt = messages[: replies[0]] if replies else messages
-    return [*map(_without_contents, [*prompt, *kept])]
+    kept: list[ChatMessage] = []
+    rounds: list[list[ChatMessage]] = []
+    with_calls: list[int] = []
+    for message in messages:
+        if isinstance(message, ChatMessageAssistant):
+            if message.tool_calls:
+                with_calls.append(len(rounds))
+            rounds.append([message])
+        elif rounds:
+            rounds[-1].append(message)
+        else:
+            kept.append(message)
+    for position, messages_of_round in enumerate(rounds):
+        if position in with_calls[-2:] or position == len(rounds) - 1:
+            kept += messages_of_round
+    return [_without_contents(message) for message in kept]
 
 
 def _without_contents(message: ChatMessage) -> ChatMessage:
@@ -200,5 +228,6 @@ def _without_contents(message: ChatMessage) -> ChatMessage:
 
 
 def rewritten(message: ChatMessage, **changes: Any) -> ChatMessage:
-    """A changed message gets an id of its own, by which the log tells it from the original."""
-    return type(message)(**{name: value for name, value in vars(message).items() if name != "id"} | changes)
+    """Return a changed copy of the message. It gets a new id, by which the log tells it from the original."""
+    fields = {name: value for name, value in vars(message).items() if name != "id"}
+    return type(message)(**fields | changes)

@@ -10,7 +10,7 @@ from inspect_ai.util import LimitExceededError, suspend_turn_limit
 
 from inspect_widesearch._inspect.agents import run_basic_agent
 from inspect_widesearch._util.options import Options, count, one_of, option
-from inspect_widesearch.agents.continuation import goes_on, is_table_full
+from inspect_widesearch.agents.continuation import is_table_full, should_continue
 from inspect_widesearch.agents.fault_checks import request_step
 from inspect_widesearch.agents.last_call import (
     AS_PLAIN_TEXT,
@@ -37,8 +37,9 @@ _GO_ON = (
 
 
 def _threshold(name: str, value: object) -> None:
-    share = isinstance(value, float) and 0 < value < 1
-    if not share and not (isinstance(value, int) and value >= 1000):
+    is_share = isinstance(value, float) and 0 < value < 1
+    is_tokens = isinstance(value, int) and value >= 1000
+    if not is_share and not is_tokens:
         raise InputError(
             f"{name} must be a share of the context window, as 0.9, or at least 1000 tokens, not {value!r}."
         )
@@ -46,7 +47,7 @@ def _threshold(name: str, value: object) -> None:
 
 @dataclass(frozen=True)
 class Policy(Options):
-    """How one agent is run, be it the lead or a sub-agent."""
+    """These options say how one agent is run, whether it is the lead or a sub-agent."""
 
     max_steps: int = option(50, "Model calls before the agent is asked for its answer.", count)
     on_overflow: str = option(
@@ -63,43 +64,49 @@ class Policy(Options):
 
 
 class _Stopped(Exception):
-    """Ends basic_agent, which by itself stops only for a submission."""
+    """This exception ends basic_agent, which by itself stops only for a submission."""
 
     def __init__(self, stop: Stop) -> None:
         self.stop = stop
 
 
 class Conversation:
-    """One agent at work. basic_agent calls the tools, and each of its requests goes through `_step`."""
+    """Runs one agent. basic_agent calls the tools, and takes each of the model's replies from this class."""
 
     def __init__(self, state: TaskState, model: Model, tools: list[Tool], policy: Policy, lead: bool) -> None:
-        self.state, self.model, self.tools, self.policy, self.lead = state, model, tools, policy, lead
-        name = policy.compaction
-        strategy = STRATEGIES[name](threshold=policy.compaction_threshold) if name else None
+        self.state = state
+        self.model = model
+        self.tools = tools
+        self.policy = policy
+        self.lead = lead
+        strategy = None
+        if policy.compaction:
+            strategy = STRATEGIES[policy.compaction](threshold=policy.compaction_threshold)
         self.memory = Memory(model, state.messages, tools, strategy)
         self.steps = 0
         self.plain_replies = 0
-        """The replies without a tool call since the last one with."""
+        """The number of replies in a row, up to now, that had no tool call."""
         self.request_failed = False
         """Whether the error that ended the agent came from a request to its model, and not from a tool."""
 
     async def run(self, generate: Generate) -> Stop:
-        """Work until the agent stops, and say how it stopped."""
+        """Work until the agent stops, and return how it stopped."""
         agent = basic_agent(
             init=[],
-            # Its default of 50 messages is 24 steps.
+            # basic_agent's default of 50 messages would allow only 24 steps.
             message_limit=self.state.message_limit or 10**9,
             continue_message=_GO_ON,
             submit_description=SUBMIT_DESCRIPTION,
         )
         # basic_agent adds `submit` to the state's tools, which a later solver should not find there.
-        before, self.state.tools = list(self.state.tools), list(self.tools)
+        tools_before = list(self.state.tools)
+        self.state.tools = list(self.tools)
         try:
             await run_basic_agent(agent, self.state, generate, self._respond)
         except _Stopped as stopped:
             return stopped.stop
         finally:
-            self.state.tools = before
+            self.state.tools = tools_before
         return Stop.SUBMITTED
 
     async def _respond(self) -> ModelOutput:
@@ -122,12 +129,12 @@ class Conversation:
             raise _Stopped(Stop.REFUSED) from None
 
     async def _step(self) -> ModelOutput:
-        """The next reply for basic_agent to act on. The parts of a reply that is cut off are one step."""
+        """Return the next reply for basic_agent to act on. All the parts of a cut-off reply are one step."""
         with suspend_turn_limit():
             await self.memory.compact()
         output = await self._reply()
         self.steps += 1
-        while goes_on(self.state.messages, output):
+        while should_continue(self.state.messages, output):
             self._keep(output, ChatMessageUser(content=CONTINUE))
             with suspend_turn_limit():
                 output = await self._reply()
@@ -140,10 +147,10 @@ class Conversation:
         if output.message.tool_calls:
             self.plain_replies = 0
             return output
-        # The lead is urged on after plain text, which may be a draft: once if it holds a table, else twice.
         self.plain_replies += 1
-        drafted = any(map(has_table, said([*self.state.messages, output.message])[: self.plain_replies]))
-        if self.plain_replies >= (1 if not self.lead else 2 if drafted else 3):
+        plain_texts = said([*self.state.messages, output.message])[: self.plain_replies]
+        drafted = any(map(has_table, plain_texts))
+        if self.plain_replies >= self._most_plain_replies(drafted):
             self._keep(output)
             if says_nothing(output) and not drafted:
                 await self._last_call(Stop.PLAIN_TEXT)
@@ -153,32 +160,48 @@ class Conversation:
             await self._last_call(Stop.MAX_STEPS)
         return output
 
+    def _most_plain_replies(self, drafted: bool) -> int:
+        """Return how many replies in a row without a tool call end the agent.
+
+        The lead's plain text may be only a draft, so it is urged on: once after a table, otherwise twice.
+        """
+        if not self.lead:
+            return 1
+        return 2 if drafted else 3
+
     async def _reply(self, may_compact: bool = True) -> ModelOutput:
-        sent = self.memory.recall()
+        """Send the conversation. If it may have been refused for its size, compact it and try again."""
+        sent = self.memory.to_send()
+        is_trials_first = self.lead and self.steps == 0
         try:
-            output = await request_step(
-                self.model, sent, self.state.tools, first=self.lead and not self.steps
-            )
+            output = await request_step(self.model, sent, self.state.tools, first=is_trials_first)
         except RefusedError as refusal:
             # The provider's window may be smaller than Inspect believes, and so come before the threshold.
-            too_long = may_compact and self.steps and refusal.kind in (Refusal.OVERFLOW, Refusal.UNEXPLAINED)
+            may_be_too_long = self.steps > 0 and refusal.kind in (Refusal.OVERFLOW, Refusal.UNEXPLAINED)
+            if not may_compact or not may_be_too_long:
+                raise
             with suspend_turn_limit():
-                if not (too_long and await self.memory.compact(force=True)):
+                if not await self.memory.compact(force=True):
                     raise
                 return await self._reply(may_compact=False)
-        await self.memory.note(sent, output)
+        await self.memory.record_usage(sent, output)
         return output
 
     def _keep(self, output: ModelOutput, *answers: ChatMessage) -> None:
+        """Add a reply that basic_agent will not see to the conversation, with the messages that answer it."""
         self.state.output = output
         self.state.messages.extend([output.message, *answers])
 
     async def _last_call(
         self, stop: Stop, refusal: RefusedError | None = None, words: str = LAST_CALL
     ) -> NoReturn:
-        call = LastCall(self.model, self.memory.recall(), refusal)
+        """Ask the model for its answer, and then end the agent with `stop`."""
+        call = LastCall(self.model, self.memory.to_send(), refusal)
         try:
-            await (call.after_refusal(self.policy.on_overflow) if refusal else call.ask(words))
+            if refusal:
+                await call.after_refusal(self.policy.on_overflow)
+            else:
+                await call.ask(words)
         finally:
             if call.output:
                 self.state.output = call.output

@@ -1,4 +1,4 @@
-"""What a model is sent of its conversation: all of it, or what one of Inspect's compactions leaves."""
+"""Decides what a model is sent of its conversation: all of it, or what Inspect's compaction leaves."""
 
 import json
 import logging
@@ -23,6 +23,7 @@ from inspect_ai.util import warn_once
 
 from inspect_widesearch._inspect.models import ModelWrapper, freed_too_little
 from inspect_widesearch._util.credentials import describe
+from inspect_widesearch._util.text import remove_lone_surrogates
 from inspect_widesearch.agents.last_call import LastCall
 from inspect_widesearch.agents.request import RefusedError
 from inspect_widesearch.transcript.ending import Blame, FaultError
@@ -41,7 +42,7 @@ _BYTES_IN_A_TOKEN = 3
 
 
 class Memory:
-    """`messages` is the agent's own list, which grows and is never cut."""
+    """The model's view of `messages`, the agent's own list, which only grows so that the log is whole."""
 
     def __init__(
         self,
@@ -50,18 +51,26 @@ class Memory:
         tools: Sequence[Tool],
         strategy: CompactionStrategy | None,
     ) -> None:
-        self.messages, self.kept, self.seen = messages, list[ChatMessage](), 0
+        self.messages = messages
+        self.compacted: list[ChatMessage] = []
+        """What the last compaction left of the messages before it."""
+        self.compacted_count = 0
+        """The number of messages that `compacted` stands for."""
         self.compactor = compaction(strategy, list(messages), tools, _Summariser(model)) if strategy else None
 
-    def recall(self) -> list[ChatMessage]:
-        return [*self.kept, *self.messages[self.seen :]]
+    def to_send(self) -> list[ChatMessage]:
+        """Return the messages for the next request."""
+        return [*self.compacted, *self.messages[self.compacted_count :]]
 
     async def compact(self, force: bool = False) -> bool:
-        """Compact if the threshold is passed. False if there is no strategy, or it cannot free enough."""
+        """Compact the conversation if it has passed the threshold, or in any case with `force`.
+
+        Return False if there is no strategy, or if the compaction failed or freed too little.
+        """
         if not self.compactor:
             return False
         try:
-            self.kept, summary = await self.compactor.compact_input(self.messages, force=force)
+            self.compacted, summary = await self.compactor.compact_input(self.messages, force=force)
         except RuntimeError as error:
             if not isinstance(error, RefusedError | FaultError) and not freed_too_little(error):
                 if type(error) is RuntimeError:
@@ -70,18 +79,19 @@ class Memory:
                 raise
             warn_once(logger, "A compaction failed, and its agent went on without. The transcript says why.")
             return False
-        self.messages.extend([summary] if summary else [])
-        self.seen = len(self.messages)
+        if summary:
+            self.messages.append(summary)
+        self.compacted_count = len(self.messages)
         return True
 
-    async def note(self, sent: list[ChatMessage], output: ModelOutput) -> None:
-        """The provider's count of what it was sent corrects our estimate."""
+    async def record_usage(self, sent: list[ChatMessage], output: ModelOutput) -> None:
+        """Correct our estimate of the conversation's size by the provider's count of what it was sent."""
         if self.compactor:
             await self.compactor.record_output(sent, output)
 
 
 class _Summariser(ModelWrapper):
-    """The model as compaction sees it. A summary is asked for as an answer is, and so is never cut short."""
+    """The model that compaction uses. It asks for a summary like an answer, so a cut one is continued."""
 
     async def generate(self, input: str | list[ChatMessage], *args: Any, **kwargs: Any) -> ModelOutput:
         assert isinstance(input, list)
@@ -89,15 +99,18 @@ class _Summariser(ModelWrapper):
         await call.ask(input[-1].text)
         if call.refusal and not call.output:
             raise call.refusal
-        return ModelOutput.from_content(self.name, "".join(said(call.exchange)[:1]))
+        texts = said(call.exchange)
+        return ModelOutput.from_content(self.name, texts[0] if texts else "")
 
     async def count_tokens(self, input: str | list[ChatMessage], config: Any = None) -> int:
-        """An estimate. For most providers, Inspect's own downloads a vocabulary, which fails offline."""
+        """Estimate the tokens. Inspect's own count often downloads a vocabulary, which fails offline."""
         text = input if isinstance(input, str) else "".join(map(_all_text, input))
-        return len(text.encode(errors="replace")) // _BYTES_IN_A_TOKEN
+        return len(remove_lone_surrogates(text).encode()) // _BYTES_IN_A_TOKEN
 
 
 def _all_text(message: ChatMessage) -> str:
-    calls = message.tool_calls or [] if isinstance(message, ChatMessageAssistant) else []
+    """Return the message's text, the results of its provider's searches and the arguments of its calls."""
+    calls = message.tool_calls if isinstance(message, ChatMessageAssistant) else None
+    arguments = [json.dumps(call.arguments, ensure_ascii=False) for call in calls or []]
     searches = [part.result for part in message.content_list if isinstance(part, ContentToolUse)]
-    return "".join([message.text, *searches, *(json.dumps(c.arguments, ensure_ascii=False) for c in calls)])
+    return "".join([message.text, *searches, *arguments])

@@ -1,4 +1,4 @@
-"""One request to a model, sent again where that can help, with the ways in which providers refuse one."""
+"""Sends one request to a model, tells a refusal from a fault, and sends it again where that can help."""
 
 import re
 from contextlib import nullcontext
@@ -28,12 +28,12 @@ from inspect_widesearch.transcript.replies import (
     Finish,
     finish_of,
     is_blank,
-    providers_words,
-    usable,
+    provider_reason,
+    sendable,
     without_half_characters,
 )
 
-# Not 401, 402, 404 or 429, which are about the account or the service, whatever the request holds.
+# These HTTP statuses may be about what a request holds. 401, 402, 404 and 429 never are.
 _ABOUT_THE_REQUEST = (400, 403, 413, 422, 451)
 _OVERFLOW = re.compile(r"context[ _](length|window|size)|(prompt|input) is too long", re.I)
 
@@ -46,7 +46,7 @@ _CALL_AGAIN = (
 )
 
 servers_that_parse_calls: WeakSet[ModelAPI] = WeakSet()
-"""Those from which a tool call has arrived, in any trial."""
+"""The providers from which a real tool call has arrived, in any trial of this process."""
 
 
 class RefusedError(RuntimeError):
@@ -54,9 +54,11 @@ class RefusedError(RuntimeError):
 
     def __init__(self, kind: Refusal, words: str, output: ModelOutput | None = None) -> None:
         super().__init__(f"The provider refused the request: {words}")
-        self.kind, self.words = kind, words
+        self.kind = kind
+        self.words = words
+        """The provider's own message."""
         self.output = output
-        """What Inspect made of the refusal, if it knew the provider's words."""
+        """The reply in which the refusal came, or None if it came as an error."""
 
 
 async def request(
@@ -67,7 +69,13 @@ async def request(
     config: GenerateConfig | None = None,
     **kwargs: Any,
 ) -> ModelOutput:
-    """`model.generate`, for a reply that can be sent back. Raises RefusedError, or the provider's fault."""
+    """Call `model.generate`, and return a reply that can be sent back in a later request.
+
+    Raises:
+        RefusedError: The provider refused this request, and may take another.
+        FaultError: The provider kept breaking its reply off. Its client's other errors pass through.
+    """
+    # Only the latest tool results are new, and a page among them may hold a lone surrogate.
     for message in reversed(messages):
         if not isinstance(message, ChatMessageTool):
             break
@@ -80,65 +88,76 @@ async def request(
 
 
 def broken_reply(output: ModelOutput) -> FaultError:
+    """Return the fault for a reply that the provider broke off."""
     return FaultError(
-        Blame.PROVIDER, provider_failing(f"a reply broke off with `{providers_words(output)}`.")
+        Blame.PROVIDER, provider_failing(f"a reply broke off with `{provider_reason(output)}`.")
     )
 
 
 @dataclass
 class _Request:
+    """One request, and what its earlier tries have met."""
+
     model: Model
     messages: list[ChatMessage]
     config: GenerateConfig
     limit: OutputLimit
     arguments: dict[str, Any]
     broken: int = 0
+    """The number of tries whose reply the provider broke off."""
     unreadable: int = 0
+    """The number of tries whose tool call the provider could not read."""
     repeated: bool = False
+    """Whether the request has been sent again after an unexplained refusal."""
     counted: bool = False
-    """Whether a try has counted against the turn limit. Each that brings an output would."""
+    """Whether a try has counted against the turn limit. Inspect would count each try with an output."""
 
     async def send(self) -> ModelOutput:
-        config = self.config.merge(GenerateConfig(max_tokens=self.limit.ours))
+        config = self.config.merge(GenerateConfig(max_tokens=self.limit.max_tokens))
+        turn_counting = suspend_turn_limit() if self.counted else nullcontext()
         try:
-            with keeping_finish_reasons(self.model), suspend_turn_limit() if self.counted else nullcontext():
+            with keeping_finish_reasons(self.model), turn_counting:
                 output = await self.model.generate(self.messages, config=config, **self.arguments)
         except Exception as error:
             if kind := _refusal_in(error):
                 raise RefusedError(kind, str(error.__cause__ or error)) from error
             raise
-        self.counted, finish = True, finish_of(output)
+        self.counted = True
+        finish = finish_of(output)
         if output.empty:
             raise FaultError(Blame.PROVIDER, provider_failing("a response that holds no reply."))
         if finish is Finish.BROKEN and not _can_be_completed(output):
             raise broken_reply(output)
         if finish is Finish.MALFORMED_CALL and output.message.tool_calls:
-            raise RefusedError(Refusal.UNREADABLE_CALLS, providers_words(output))
-        if kind := {Finish.OVERFLOW: Refusal.OVERFLOW, Finish.FILTERED: Refusal.FILTER}.get(finish):
-            raise RefusedError(kind, output.message.text, usable(output))
-        self.limit.note_reply(
-            finish is Finish.OUTPUT_LIMIT, output.usage.output_tokens if output.usage else 0
-        )
+            raise RefusedError(Refusal.UNREADABLE_CALLS, provider_reason(output))
+        if finish is Finish.OVERFLOW:
+            raise RefusedError(Refusal.OVERFLOW, output.message.text, sendable(output))
+        if finish is Finish.FILTERED:
+            raise RefusedError(Refusal.FILTER, output.message.text, sendable(output))
+        tokens = output.usage.output_tokens if output.usage else 0
+        self.limit.note_reply(cut_off=finish is Finish.OUTPUT_LIMIT, tokens=tokens)
         if output.message.tool_calls:
             servers_that_parse_calls.add(self.model.api)
-        return usable(output)
+        return sendable(output)
 
     def prepare_retry(self, error: BaseException) -> bool:
-        """Change the request if it needs changing, and say whether to send it again."""
+        """Change the request if it needs changing, and return whether to send it again."""
         kind = error.kind if isinstance(error, RefusedError) else None
         if kind is Refusal.UNREADABLE_CALLS:
             self.unreadable += 1
-            lost, again = ChatMessageAssistant(content=_LOST_CALL), ChatMessageUser(content=_CALL_AGAIN)
-            self.messages = [*self.messages, lost, again]
+            lost_call = ChatMessageAssistant(content=_LOST_CALL)
+            self.messages = [*self.messages, lost_call, ChatMessageUser(content=_CALL_AGAIN)]
             return self.unreadable < _UNREADABLE_TRIES
         if isinstance(error, FaultError):
             self.broken += 1
             return self.broken < _BROKEN_TRIES
-        # A gateway passes on its upstream's hiccup as a 400, such as "Provider returned error".
+        # A gateway passes on its upstream's brief failure as a 400, such as "Provider returned error".
         if kind is Refusal.UNEXPLAINED and not self.repeated:
             self.repeated = True
             return True
-        return kind in (Refusal.UNEXPLAINED, Refusal.OVERFLOW) and self.limit.lower()
+        if kind in (Refusal.UNEXPLAINED, Refusal.OVERFLOW):
+            return self.limit.lower()
+        return False
 
 
 def _can_be_completed(output: ModelOutput) -> bool:
@@ -152,8 +171,9 @@ def _can_be_completed(output: ModelOutput) -> bool:
 
 
 def _refusal_in(error: Exception) -> Refusal | None:
+    """Return the kind of refusal that a client's error stands for, or None if it is no refusal."""
     cause = error.__cause__ or error
-    # Only the start of the error itself, because Inspect's wrapper goes on to quote the request.
+    # Only the start of the error itself is read, because Inspect's wrapper goes on to quote the request.
     words = f"{error!s:.200} {cause} {getattr(cause, 'code', '')}"
     if UNREADABLE_CALL.search(words) or arose_in_reading_a_call(cause):
         return Refusal.UNREADABLE_CALLS
@@ -163,7 +183,7 @@ def _refusal_in(error: Exception) -> Refusal | None:
 
 
 def _status(error: BaseException) -> object:
-    """The HTTP status, where OpenAI's and Anthropic's clients keep it, or Google's, OpenRouter's or AWS's."""
+    """Return an error's HTTP status, which each vendor's client keeps in a different place."""
     response = getattr(error, "response", None)
     if isinstance(response, dict):
         # SageMaker answers 424 for any error of the model's server, and gives that one's status beside it.

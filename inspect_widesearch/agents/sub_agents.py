@@ -1,4 +1,4 @@
-"""The create_sub_agents tool of the multi-agent baseline."""
+"""Builds `create_sub_agents`, the tool with which the multi-agent baseline hands out parts of its task."""
 
 import json
 from dataclasses import dataclass, replace
@@ -25,13 +25,13 @@ from inspect_widesearch.transcript.ending import (
     Stop,
     blame_for_sub_agent,
 )
-from inspect_widesearch.transcript.replies import Finish, finish_of, sayings
+from inspect_widesearch.transcript.replies import Finish, finish_of, texts_by_reply
 
 ROLE = "sub_agent"
 RESPONSE_CHARACTERS = 120_000
-"""For all the responses to one call together."""
+"""All the responses to one call may have this many characters together."""
 CHARACTERS_EACH = 4_000
-"""A call for more than 30 sub-agents has this much room for each."""
+"""A call for more than 30 sub-agents may instead have this many characters for each."""
 
 
 class SubAgent(BaseModel):
@@ -49,8 +49,10 @@ class Delegation(Options):
 def sub_agents_tool(
     state: TaskState, generate: Generate, system_prompt: str, lead: Policy, delegation: Delegation
 ) -> Tool:
-    """For one sample. Sub-agents get the tools that it has now, which do not include this one."""
-    tools, most, at_once = list(state.tools), delegation.max_sub_agents, delegation.sub_agents_at_once
+    """Return the tool for one trial. Sub-agents get the tools that it has now, so they cannot delegate."""
+    tools = list(state.tools)
+    most = delegation.max_sub_agents
+    at_once = delegation.sub_agents_at_once
     model = get_model(role=ROLE, required=True) if ROLE in model_roles() else get_model()
     policy = replace(lead, max_steps=delegation.sub_agent_steps or lead.max_steps)
     slots = anyio.Semaphore(at_once)
@@ -76,10 +78,9 @@ def sub_agents_tool(
                     raise _lost(state.store, describe(error)) from error
                 transcript().info(f"Sub-agent {request.index} failed: {describe(error)}")
                 stop = Stop.REQUEST_REJECTED
-        last = [saying.whole for reply in sayings(own.messages)[-1:] for saying in reversed(reply)]
-        if stop is Stop.PLAIN_TEXT and not last and finish_of(own.output) is Finish.UNSTATED:
+        words = _last_words(own.messages)
+        if stop is Stop.PLAIN_TEXT and not words and finish_of(own.output) is Finish.UNSTATED:
             raise _lost(state.store, "its replies were empty, and the provider gave no reason.")
-        words = "\n\n".join(dict.fromkeys(last))
         return words if stop in (Stop.SUBMITTED, Stop.PLAIN_TEXT) else f"[Stopped early: {stop}]\n{words}"
 
     async def create_sub_agents(sub_agents: list[SubAgent]) -> str:
@@ -106,6 +107,14 @@ def sub_agents_tool(
     return portable(ToolDef(create_sub_agents, "create_sub_agents", description, parameters, max_output=0))
 
 
+def _last_words(messages: list[ChatMessage]) -> str:
+    """Return what a sub-agent wrote in its last reply, and then what it submitted there."""
+    replies = texts_by_reply(messages)
+    if not replies:
+        return ""
+    return "\n\n".join(dict.fromkeys(text.graded for text in reversed(replies[-1])))
+
+
 def _lost(store: Store, cause: str) -> FaultError:
     """Count a sub-agent that its provider failed, and return the error that ends the trial unscored.
 
@@ -116,7 +125,7 @@ def _lost(store: Store, cause: str) -> FaultError:
 
 
 def _fit(responses: list[str], room: int) -> list[str]:
-    """Cut the longest responses, and only as far as it takes."""
+    """Return the responses with the longest ones cut, just far enough for all to fit in `room` characters."""
     lengths = sorted(map(len, responses))
     for position, length in enumerate(lengths):
         share = room // (len(lengths) - position)

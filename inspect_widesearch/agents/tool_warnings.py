@@ -8,10 +8,16 @@ from inspect_widesearch.transcript.ending import service_failures
 
 
 def failure_warnings(totals: Mapping[str, ToolUse]) -> list[str]:
-    """For each tool that failed in half its calls, or in a quarter through no doing of the agent's."""
+    """Return a warning for each tool that failed or found nothing too often.
+
+    Too often means that half of its calls failed, that a quarter failed through no doing of the agent's, or
+    that more than half found nothing.
+    """
     warnings = []
     for name, use in totals.items():
-        if use.failed and (2 * use.failed >= use.calls or 4 * service_failures(name, use) >= use.calls):
+        half_failed = 2 * use.failed >= use.calls
+        service_failed_a_quarter = 4 * service_failures(name, use) >= use.calls
+        if use.failed and (half_failed or service_failed_a_quarter):
             causes = ", ".join(f"{cause}: {n}" for cause, n in Counter(use.failures).most_common(3))
             warnings.append(
                 f"{use.failed / use.calls:.0%} of the calls to {name} failed ({use.failed} of {use.calls}; "

@@ -10,11 +10,11 @@ from inspect_widesearch.grading.limits import MAX_ROWS, max_rows
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.transcript.replies import (
     leads_turns,
-    sayings,
-    usable,
+    raw_texts,
+    sendable,
+    texts_by_reply,
     within_limits,
     without_half_characters,
-    written,
 )
 
 ANSWER_FILE = "widesearch:answer_file"
@@ -22,36 +22,45 @@ ANSWER_FILE = "widesearch:answer_file"
 
 
 def choose_answer(state: TaskState, events: Sequence[Event], problem: Problem) -> str:
-    """After an answer file, the completion comes first, unless it is only the last reply as it came."""
+    """Return the text to grade, which is the best table among all that the agent left.
+
+    An answer file is preferred, then the agent's completion, and then its replies from the last to the first.
+    """
     completion = without_half_characters(state.output.completion)
     # An answer that was made elsewhere is graded exactly as it was handed in, whatever its messages hold.
     if state.output.model.startswith("imported/"):
         return completion
-    replies = sayings([usable(call.output).message for call in leads_turns(events)])
-    *earlier, last = replies or [[]]
-    # Inspect drops the reply that crosses a token or cost limit, though it was paid for.
-    dropped = any(isinstance(e, SampleLimitEvent) and e.type in ("token", "cost") for e in events)
-    # react()'s completion is the reply's text, which may hold a draft, and then what it submitted.
-    first = [
-        s.whole
-        for s in last
-        if dropped or completion.rstrip().endswith((s.written.rstrip(), s.whole.rstrip()))
+
+    replies = texts_by_reply([sendable(call.output).message for call in leads_turns(events)])
+    last_reply = replies[-1] if replies else []
+    # Inspect leaves the reply that crosses a token or cost limit out of the completion. It was paid for.
+    crossed_limit = any(isinstance(e, SampleLimitEvent) and e.type in ("token", "cost") for e in events)
+    # The last reply's own text goes before a completion that merely ends in it. For example, react()'s
+    # completion is the reply's words, which may hold a draft, and then what it submitted.
+    final = [
+        text.graded
+        for text in last_reply
+        if crossed_limit or completion.rstrip().endswith((text.raw.rstrip(), text.graded.rstrip()))
     ]
-    drafts = [saying.whole for reply in [last, *reversed(earlier)] for saying in reply]
-    # An agent may have called its model without Inspect.
-    others = [
-        without_half_characters(text) for message in reversed(state.messages) for text in written(message)
+    drafts = [text.graded for reply in reversed(replies) for text in reply]
+    # An agent may have called its model without Inspect, so that only its messages hold the replies.
+    in_messages = [
+        without_half_characters(text) for message in reversed(state.messages) for text in raw_texts(message)
     ]
 
     # The completion and the messages hold a cut-off reply as it came, with its unfinished row.
-    cut = [text for reply in [*sayings(state.messages), *replies] for text in reply if text.was_cut]
-    repaired = {text.written.strip(): text.whole for text in cut}
+    cut_texts = [
+        text for reply in [*texts_by_reply(state.messages), *replies] for text in reply if text.was_cut
+    ]
+    repaired = {text.raw.strip(): text.graded for text in cut_texts}
     completion = repaired.get(completion.strip(), completion)
-    others = [repaired.get(text.strip(), text) for text in others]
+    in_messages = [repaired.get(text.strip(), text) for text in in_messages]
 
     file = state.store.get(ANSWER_FILE, "")
-    answer = best_table([file, *first, completion, *drafts, *others], problem) or file or completion
-    if any(answer == text.whole for text in cut):
+    answer = best_table([file, *final, completion, *drafts, *in_messages], problem)
+    if answer is None:
+        return file if file else completion
+    if any(answer == text.graded for text in cut_texts):
         return within_limits(answer, max_rows(problem))
     return answer
 
@@ -67,7 +76,11 @@ def row_limit(events: Sequence[Event]) -> int:
 
 
 def best_table(texts: Iterable[str], problem: Problem) -> str | None:
-    """The first text with a table that fits the problem, unlike a list of sources; else the first table."""
+    """Return the first text with a table that fits the problem, as a list of sources does not.
+
+    If no table fits, return the first text with any table, or None if there is none.
+    """
     tables = [text for text in dict.fromkeys(texts) if has_table(text)]
-    fitting = (text for text in tables if tables[1:] and looks_like_answer(text, problem))
-    return next(fitting, tables[0] if tables else None)
+    if len(tables) < 2:
+        return tables[0] if tables else None
+    return next((text for text in tables if looks_like_answer(text, problem)), tables[0])

@@ -1,7 +1,7 @@
-"""Who caused a trial to end as it did, and so whether it is scored. Nothing else decides that.
+"""Decides who caused a trial to end as it did, and so whether it is scored. No other module decides that.
 
-What the model did is scored, however badly it went, or its worst trials would leave the mean. Anything
-else is a fault: the trial ends in an error, is unscored, and is repeated by `inspect eval-retry`.
+What the model did is scored, however badly it went, since otherwise its worst trials would leave the mean.
+Any other failure is a fault: the trial ends in an error, is unscored, and `inspect eval-retry` repeats it.
 """
 
 import re
@@ -26,24 +26,24 @@ from inspect_widesearch.transcript.replies import (
     is_written_call,
     last_table,
     leads_turns,
-    providers_words,
+    provider_reason,
+    sendable,
     spans_in_tools,
     turns,
-    usable,
 )
 
-# Keys in a sample's store.
+# These four are keys in a sample's store.
 STOP = "widesearch:stop"
-"""A `Stop`, where the transcript alone would not tell it."""
+"""Holds the agent's `Stop`, where the transcript alone would not tell it."""
 FAULT = "widesearch:fault"
-"""The blame and cause of a `FaultError`, which an agent may have caught."""
+"""Holds the blame and the cause of a `FaultError`, since an agent may have caught the error itself."""
 FAILED_SUB_AGENTS = "widesearch:failed_sub_agents"
-"""How many sub-agents were lost to a fault."""
+"""Holds the number of sub-agents that were lost to their provider."""
 CALLS_ARRIVE = "widesearch:calls_arrive"
-"""The models whose calls came as text in this trial, though their server is known to parse calls."""
+"""Holds the models that wrote their calls as text in this trial, though their server can parse calls."""
 
-# Most providers pass on a tool call that is cut off or is no JSON. In these words, Anthropic's client,
-# Bedrock, Groq, Ollama and llama.cpp drop the reply, and so does any client for an integer of 5,000 digits.
+# Most providers pass on a tool call that is cut off or is not JSON. Anthropic's client, Bedrock, Groq, Ollama
+# and llama.cpp fail with one of these errors instead, and so does any client for an integer of 5,000 digits.
 UNREADABLE_CALL = re.compile(
     "Unable to parse tool parameter JSON|invalid sequence as part of ToolUse|tool_use_failed"
     "|error parsing tool call|Failed to parse tool call arguments|for integer string conversion"
@@ -52,15 +52,17 @@ _ABOUT_SIZE = re.compile("too (long|large)|length|tokens", re.I)
 
 
 class Blame(StrEnum):
+    """Who caused a trial's end. Only a trial that is blamed on the model is scored."""
+
     MODEL = "model"
-    """The model under test, or the agent around it."""
+    """The model under test, or the agent around it, caused the end."""
     PROVIDER = "provider"
     SERVICE = "service"
-    """The sandbox, or a service behind a tool."""
+    """The sandbox failed, or a service behind a tool did."""
     SETUP = "setup"
-    """How the model is served or the sandbox is set up. No later trial can fare better."""
+    """The model's server, the agent or the sandbox is set up wrongly, so no later trial can fare better."""
     OTHER = "other"
-    """Any other error, as in Inspect or in this package."""
+    """Any other error occurred, such as a bug in Inspect or in this package."""
 
 
 class Stop(StrEnum):
@@ -83,7 +85,7 @@ class Stop(StrEnum):
 
     @classmethod
     def named(cls, name: str) -> "Stop":
-        """Inspect's other limits, such as `time_limit` and `operator_limit`, interrupt."""
+        """Return the stop of this name. Inspect's other limits, such as `time_limit`, are INTERRUPTED."""
         return next((stop for stop in cls if stop == name), cls.INTERRUPTED)
 
 
@@ -94,7 +96,7 @@ class Refusal(Enum):
     FILTER = auto()
     UNREADABLE_CALLS = auto()
     UNEXPLAINED = auto()
-    """In words that we do not know. It may be an overflow, a filter, an empty account or a bug."""
+    """We do not know the provider's message. It may mean an overflow, a filter, no credit or a bug."""
 
     @property
     def stop(self) -> Stop:
@@ -104,8 +106,10 @@ class Refusal(Enum):
 
 @dataclass(frozen=True)
 class Ending:
+    """How a trial ended, and who caused that."""
+
     stop: Stop | None
-    """None if no model was called, as for an answer made elsewhere."""
+    """How the agent stopped, or None if no model was called, as for an answer that was made elsewhere."""
     blame: Blame = Blame.MODEL
     cause: str = ""
     """What failed, in the words of whoever said so."""
@@ -116,24 +120,28 @@ class Ending:
 
 
 class FaultError(RuntimeError):
-    """Ends a trial that is not to be scored."""
+    """This error ends a trial that is not to be scored."""
 
     def __init__(self, blame: Blame, cause: str, refusal: Refusal | None = None) -> None:
         super().__init__(cause)
-        self.blame, self.refusal = blame, refusal
+        self.blame = blame
+        self.refusal = refusal
 
 
 def ending_of(events: Sequence[Event], store: Store) -> Ending:
-    """For a trial that has just ended, and alike for one in a log."""
+    """Return how a trial ended. The trial may have ended just now, or be read from a log."""
     events = agent_events(events)
     stop = Stop.named(store.get(STOP)) if STOP in store else _stop_in(events)
     # An agent may have caught the tool's error.
-    if outage := next((use.outage for use in read_tool_use(store).values() if use.outage), None):
-        return Ending(Stop.ERROR, Blame.SERVICE, outage)
+    for use in read_tool_use(store).values():
+        if use.outage:
+            return Ending(Stop.ERROR, Blame.SERVICE, use.outage)
     if fault := recorded_fault(store):
         return fault
-    if error := next((event.error.message for event in events if isinstance(event, ErrorEvent)), None):
-        return Ending(Stop.ERROR, Blame.PROVIDER if _failed_call(events) else Blame.OTHER, error[-1000:])
+    error = next((event.error.message for event in events if isinstance(event, ErrorEvent)), None)
+    if error:
+        blame = Blame.PROVIDER if _failed_call(events) else Blame.OTHER
+        return Ending(Stop.ERROR, blame, error[-1000:])
     if failure := _provider_failure(events, stop):
         return Ending(Stop.ERROR, Blame.PROVIDER, provider_failing(failure))
     # An older release went on without a lost sub-agent, and recorded only this count.
@@ -145,9 +153,13 @@ def ending_of(events: Sequence[Event], store: Store) -> Ending:
 
 
 def ending_by(error: Exception, events: Sequence[Event], custom: bool, killed_container: bool) -> Ending:
-    """For an error on its way out of an agent. `custom` says that the agent's code is under test too.
+    """Return the ending that an error brings about as it leaves an agent.
 
-    `killed_container` says that the sandbox was stopped from inside, as by a command-line agent's own shell.
+    Args:
+        error: The error that the agent raised or let through.
+        events: The trial's events so far.
+        custom: Whether the agent is the user's own, so that its code is under test too.
+        killed_container: Whether the sandbox was stopped from inside, as by a command-line agent's own shell.
     """
     if isinstance(error, FaultError):
         return Ending(Stop.ERROR, error.blame, str(error))
@@ -155,14 +167,19 @@ def ending_by(error: Exception, events: Sequence[Event], custom: bool, killed_co
         return Ending(Stop.ERROR, Blame.SERVICE, str(error))
     if failure := _failed_call(events):
         return Ending(Stop.ERROR, Blame.PROVIDER, provider_failing(failure))
-    # Such as the OpenAI Agents SDK's MaxTurnsExceeded. An agent that never got a reply was never tested.
+    # An agent's own error, such as the OpenAI Agents SDK's MaxTurnsExceeded, is scored. But an agent that
+    # never got a reply was never tested.
     if custom and turns(events) and (killed_container or not _is_from_outside(error, events)):
         return Ending(_limit_reached(events) or Stop.AGENT_ERROR)
     return Ending(Stop.ERROR, Blame.OTHER, repr(error))
 
 
 def blame_for_refusal(refusal: Refusal, smallest: bool) -> Blame | None:
-    """None if only a smaller request can tell. `smallest` is a trial's first, or one with nothing left in."""
+    """Return who is to blame for a refused request, or None if only sending a smaller request can tell.
+
+    `smallest` says that the request could not be smaller: it is the trial's first, or its contents have been
+    taken out. A provider that refuses such a request is at fault, unless it names a filter or a bad call.
+    """
     if refusal in (Refusal.FILTER, Refusal.UNREADABLE_CALLS):
         return Blame.MODEL
     if smallest:
@@ -171,17 +188,24 @@ def blame_for_refusal(refusal: Refusal, smallest: bool) -> Blame | None:
 
 
 def blame_for_sub_agent(error: Exception, on_leads_model: bool) -> Blame:
-    """The lead wrote its prompt, and so is to blame if that is too long for the model."""
+    """Return who is to blame for a sub-agent whose request failed.
+
+    The lead wrote the sub-agent's prompt, so the model is to blame if that prompt is too long. A refusal that
+    only hints at size is believed if the sub-agent runs on the lead's model, which is known to work.
+    """
     refusal = error.refusal if isinstance(error, FaultError) else None
-    too_long = refusal is Refusal.OVERFLOW or (refusal and on_leads_model and _ABOUT_SIZE.search(str(error)))
-    return Blame.MODEL if too_long else Blame.PROVIDER
+    if refusal is Refusal.OVERFLOW:
+        return Blame.MODEL
+    if refusal and on_leads_model and _ABOUT_SIZE.search(str(error)):
+        return Blame.MODEL
+    return Blame.PROVIDER
 
 
 def blame_for_call(tool: str, cause: str) -> Blame:
-    """For a tool call that failed, as from guessing an address.
+    """Return who is to blame for a failed tool call. A 404, for example, comes from a URL that was guessed.
 
-    A private address is not the model's doing, since a proxy may make every host one. Nor is a rejected
-    query, since a service may reject an ordinary one that another would take.
+    A private IP address is not the model's doing, since behind a proxy every host may resolve to one. Nor is
+    a rejected query, since a service may reject an ordinary query that another would take.
     """
     guessed = tool == "fetch" and cause in ("http_404", "http_410", "not_archived", "unreadable", "too_large")
     own = guessed or cause in ("blocked", "bad_arguments", "sandbox_killed")
@@ -189,28 +213,35 @@ def blame_for_call(tool: str, cause: str) -> Blame:
 
 
 def service_failures(tool: str, use: ToolUse) -> int:
+    """Return how many of a tool's calls failed through no doing of the model's."""
     return sum(n for cause, n in use.failures.items() if blame_for_call(tool, cause) is Blame.SERVICE)
 
 
 def web_worked(tools: Mapping[str, ToolUse]) -> bool | None:
-    """Whether any web call brought something. None if there was no call, or only the agent's own mistakes.
+    """Return whether any call to a web tool brought something.
 
-    One trial that got nothing is scored. Only many in a row show that the web is down.
+    The result is None if the trial shows nothing about the web: it made no call, or all its calls failed by
+    the agent's own mistakes. One trial that got nothing is scored. Only many in a row show that the
+    web is down.
     """
     web = {name: use for name, use in tools.items() if use.web}
     if any(use.calls > use.empty + use.failed for use in web.values()):
         return True
-    return False if any(use.empty or service_failures(name, use) for name, use in web.items()) else None
+    if any(use.empty or service_failures(name, use) for name, use in web.items()):
+        return False
+    return None
 
 
 def models_without_parser(events: Sequence[Event], store: Store) -> list[str]:
-    """Those that wrote tool calls as text, and of which no call ever arrived."""
+    """Return the models that wrote tool calls as text, and from which no real tool call ever arrived."""
     calls = [event for event in events if isinstance(event, ModelEvent) and event.output.choices]
     parsed = {*store.get(CALLS_ARRIVE, []), *(call.model for call in calls if call.output.message.tool_calls)}
     doubtful = (call for call in turns(events) if call.model not in parsed)
     models = {call.model for call in doubtful if is_written_call(call.output.message, call.tools)}
-    # An agent may read its model's calls from the text by itself.
-    return [] if read_tool_use(store) and not parsed else sorted(models)
+    # If tools ran though no call arrived, the agent reads its model's calls from the text by itself.
+    if read_tool_use(store) and not parsed:
+        return []
+    return sorted(models)
 
 
 def record_fault(store: Store, blame: Blame, cause: str) -> None:
@@ -218,7 +249,8 @@ def record_fault(store: Store, blame: Blame, cause: str) -> None:
 
 
 def recorded_fault(store: Store) -> Ending | None:
-    return Ending(Stop.ERROR, Blame(fault["blame"]), fault["cause"]) if (fault := store.get(FAULT)) else None
+    fault = store.get(FAULT)
+    return Ending(Stop.ERROR, Blame(fault["blame"]), fault["cause"]) if fault else None
 
 
 def provider_failing(words: str) -> str:
@@ -235,13 +267,16 @@ def _no_parser(model: str) -> str:
 
 
 def _stop_in(events: Sequence[Event]) -> Stop | None:
-    """For an agent that does not say so itself."""
-    if not (replies := leads_turns(events)):
+    """Work out from the events how an agent stopped that did not record it."""
+    replies = leads_turns(events)
+    if not replies:
         return None
     last = replies[-1].output
-    if any(call.function == SUBMIT for call in usable(last).message.tool_calls or []):
+    if any(call.function == SUBMIT for call in sendable(last).message.tool_calls or []):
         return Stop.SUBMITTED
-    return _limit_reached(events) or (Stop.REFUSED if finish_of(last) is Finish.FILTERED else Stop.PLAIN_TEXT)
+    if limit := _limit_reached(events):
+        return limit
+    return Stop.REFUSED if finish_of(last) is Finish.FILTERED else Stop.PLAIN_TEXT
 
 
 def _limit_reached(events: Sequence[Event]) -> Stop | None:
@@ -251,23 +286,28 @@ def _limit_reached(events: Sequence[Event]) -> Stop | None:
 
 
 def _failed_call(events: Sequence[Event]) -> str | None:
-    """The error of the last model call, unless the model caused it."""
+    """Return the error of the last model call, or None if it had none or the model caused it."""
     calls = (e for e in reversed(events) if isinstance(e, ModelEvent) and not was_cancelled(e))
     error = next((call.error for call in calls), None)
     return error[-500:] if error and not UNREADABLE_CALL.search(error) else None
 
 
 def _provider_failure(events: Sequence[Event], stop: Stop | None) -> str | None:
-    """For a trial without an error, as when a time limit comes during the retries."""
+    """Return how the provider was failing when a trial ended without an error, or None if it was not.
+
+    For example, a time limit may end the trial while a request is being retried.
+    """
     if stop in (Stop.SUBMITTED, Stop.REFUSED, Stop.CONTEXT_OVERFLOW, Stop.REQUEST_REJECTED):
         return None
     if failure := _failed_call(events):
         return failure
-    if not (replies := [call.output for call in leads_turns(events)]):
+    replies = [call.output for call in leads_turns(events)]
+    if not replies:
         return None
-    last, finish = replies[-1], finish_of(replies[-1])
+    last = replies[-1]
+    finish = finish_of(last)
     if finish is Finish.BROKEN:
-        return f"a reply broke off with `{providers_words(last)}`."
+        return f"a reply broke off with `{provider_reason(last)}`."
     # After a table, a blank reply with no reason may be a `submit` that a gateway dropped.
     if finish is Finish.UNSTATED and is_blank(last) and not last_table([r.message for r in replies]):
         return "an empty reply."
@@ -275,10 +315,11 @@ def _provider_failure(events: Sequence[Event], stop: Stop | None) -> str | None:
 
 
 def _is_from_outside(error: BaseException, events: Sequence[Event]) -> bool:
-    """Whether an error that left an agent is a tool's, the network's or Inspect's, and not the agent's."""
+    """Return whether an error that left an agent came from a tool, the network or Inspect."""
     if isinstance(error, BaseExceptionGroup):
         return any(_is_from_outside(inner, events) for inner in error.exceptions)
-    # The agent let a failed call end it, found no file from the model, or wrapped the error of a limit.
+    # These are the agent's own: it let a failed tool call end it, missed a file that its model should have
+    # written, or wrapped the error of a limit.
     if isinstance(error, ToolError | FileNotFoundError) or isinstance(error.__cause__, LimitExceededError):
         return False
     last = next((e for e in reversed(events) if isinstance(e, ToolEvent | ModelEvent)), None)

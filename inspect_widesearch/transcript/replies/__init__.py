@@ -1,18 +1,15 @@
-"""Reads an agent's replies: how each ended, and what it said once its parts are joined and unescaped."""
+"""Reads an agent's replies: how each one ended, and its text once its parts are joined and unescaped."""
 
-from inspect_widesearch.transcript.replies.finish import Finish, finish_of, is_blank, providers_words
-from inspect_widesearch.transcript.replies.size import is_too_large, within_limits
-from inspect_widesearch.transcript.replies.texts import (
+from inspect_widesearch.transcript.replies.finish import Finish, finish_of, is_blank, provider_reason
+from inspect_widesearch.transcript.replies.messages import (
     SUBMIT,
-    Saying,
     is_cut_off,
-    last_table,
-    said,
-    sayings,
-    usable,
+    raw_texts,
+    sendable,
     without_half_characters,
-    written,
 )
+from inspect_widesearch.transcript.replies.size import is_too_large, within_limits
+from inspect_widesearch.transcript.replies.texts import last_table, said, texts_by_reply
 from inspect_widesearch.transcript.replies.turns import (
     agent_events,
     leads_turns,
@@ -25,7 +22,6 @@ from inspect_widesearch.transcript.replies.written_calls import is_written_call
 __all__ = [
     "SUBMIT",
     "Finish",
-    "Saying",
     "agent_events",
     "finish_of",
     "is_blank",
@@ -34,14 +30,14 @@ __all__ = [
     "is_written_call",
     "last_table",
     "leads_turns",
-    "providers_words",
+    "provider_reason",
+    "raw_texts",
     "said",
-    "sayings",
+    "sendable",
     "spans_in_tools",
     "sub_agents_started",
+    "texts_by_reply",
     "turns",
-    "usable",
     "within_limits",
     "without_half_characters",
-    "written",
 ]

@@ -1,4 +1,4 @@
-"""How a reply ended. Providers have many words for each way."""
+"""Tells how a reply ended, for which each provider has words of its own."""
 
 import re
 from enum import Enum, auto
@@ -9,16 +9,20 @@ from inspect_widesearch._inspect.models import NATIVE_FINISH_REASON
 
 
 class Finish(Enum):
+    """How a reply ended."""
+
     WHOLE = auto()
     OUTPUT_LIMIT = auto()
+    """The reply reached the most tokens that one reply may have."""
     OVERFLOW = auto()
+    """The conversation filled the context window."""
     FILTERED = auto()
     MALFORMED_CALL = auto()
     """The model made a call that the provider could not read, or that did not fit its tool's schema."""
     BROKEN = auto()
-    """The provider gave up on it, as with `error` or `insufficient_system_resource`."""
+    """The provider gave up on the reply, as with `error` or `insufficient_system_resource`."""
     UNSTATED = auto()
-    """The provider gave no reason. Some never do, and so ends a stream that is dropped."""
+    """The provider gave no reason. Some providers never give one, and a dropped stream has none."""
 
 
 _BY_INSPECTS_NAME = {
@@ -51,12 +55,13 @@ _BY_PROVIDERS_WORD = {
 
 
 def finish_of(output: ModelOutput) -> Finish:
+    """Return how the reply ended. The provider's own reason counts where Inspect's is vague or normal."""
     if output.empty:
         return Finish.UNSTATED
     known = _BY_INSPECTS_NAME.get(output.stop_reason)
     if known and known is not Finish.WHOLE:
         return known
-    words = providers_words(output)
+    words = provider_reason(output)
     named = _finish_named(words)
     if known is Finish.WHOLE:
         return Finish.WHOLE if named is None or named is Finish.UNSTATED else named
@@ -76,7 +81,7 @@ def _finish_named(words: str) -> Finish | None:
     return None
 
 
-def providers_words(output: ModelOutput) -> str:
+def provider_reason(output: ModelOutput) -> str:
     """Return the provider's own reason for the reply's end, such as `network_error`, or an empty string."""
     if output.empty:
         return ""
@@ -88,15 +93,16 @@ def providers_words(output: ModelOutput) -> str:
 
 
 def is_blank(output: ModelOutput) -> bool:
-    """Whether it holds neither text nor a call. It may hold reasoning."""
+    """Return whether the reply holds neither text nor a tool call. It may hold reasoning."""
     return output.empty or not (output.message.text.strip() or output.message.tool_calls)
 
 
-def broke_off(output: ModelOutput) -> bool:
-    """Whether it is text that the model had not finished."""
+def needs_continuing(output: ModelOutput) -> bool:
+    """Return whether the reply is text that the model had not finished, and can be asked to finish."""
     if output.empty or output.message.tool_calls:
         return False
-    if (finish := finish_of(output)) is Finish.UNSTATED:
+    finish = finish_of(output)
+    if finish is Finish.UNSTATED:
         return not _looks_finished(output.message.text.rstrip())
     return finish in (Finish.OUTPUT_LIMIT, Finish.BROKEN)
 
@@ -107,6 +113,7 @@ def was_stopped(output: ModelOutput) -> bool:
 
 
 def _looks_finished(text: str) -> bool:
-    """After a row there may be more rows, but not after a closing fence or a sentence."""
+    """Return whether the text ends with a closing code fence or a sentence. After a row, more may follow."""
+    in_code_block = text.count("```") % 2 == 1
     last_line = text.rpartition("\n")[2]
-    return not text.count("```") % 2 and "|" not in last_line and last_line.endswith(("```", *".!?。！？"))
+    return not in_code_block and "|" not in last_line and last_line.endswith(("```", *".!?。！？"))

@@ -11,8 +11,9 @@ from inspect_ai.model import ChatMessageAssistant, ContentReasoning
 from inspect_ai.tool import ToolInfo
 
 from inspect_widesearch.grading import has_table
-from inspect_widesearch.transcript.replies.texts import SUBMIT
+from inspect_widesearch.transcript.replies.messages import SUBMIT
 
+# Each pattern has examples above it. NAME and PARAMETERS are replaced for each tool.
 _FORMS = (
     # {"name": "bash", ...}, <invoke name="bash">, <function=bash>, Action: bash
     r"""(?:name|tool|function|action)\\?["']?\s*[:=]\s*\\?["']?NAME\b(?! \w)""",
@@ -24,18 +25,23 @@ _FORMS = (
     r"""\bNAME\b(?![,.]? \w).{0,80}?\b(?:PARAMETERS)\\?["']?\s*[:=<>]""",
 )
 _QUOTING = re.compile(r"^ *\|.*|^.*[.!?。！？] *$|(?<!`)`[^`\n]+`(?!`)", re.M)
-"""A table's row, a line that ends as a sentence, or code within a line."""
+"""Matches where an answer may quote a call: a table's row, a line that ends as a sentence, or inline code."""
 
 
 def is_written_call(message: ChatMessageAssistant, tools: Sequence[ToolInfo]) -> bool:
-    """A written `submit` does not count: its answer is read from the text, so nothing is lost."""
+    """Return whether the reply holds a call to one of the tools as text, such as `<function=bash>`.
+
+    A written `submit` does not count: its answer is read from the text, so nothing is lost.
+    """
     if message.tool_calls:
         return False
     # A server that parses reasoning and not calls may take the call for part of the reasoning.
-    thoughts = (part.reasoning for part in message.content_list if isinstance(part, ContentReasoning))
-    text = message.text.strip() or "".join(thoughts)
+    text = message.text.strip()
+    if not text:
+        text = "".join(part.reasoning for part in message.content_list if isinstance(part, ContentReasoning))
     # Beside an answer, a model may say which call it would have made.
-    text = _QUOTING.sub("", text) if has_table(text) else text
+    if has_table(text):
+        text = _QUOTING.sub("", text)
     return any(
         re.search(_pattern(tool), text, re.I | re.S)
         for tool in tools

@@ -12,7 +12,7 @@ from inspect_ai.model import ModelOutput
 
 from inspect_widesearch.grading.official.parsing import parse_table
 from inspect_widesearch.grading.tables.find import find_tables
-from inspect_widesearch.transcript.replies import said, usable
+from inspect_widesearch.transcript.replies import said, sendable
 from support.runs import RIVERS
 
 NAMES = ["River", "Mouth", "Km"]
@@ -38,7 +38,7 @@ FORMS = {
 
 @cache
 def reply(text, reason):
-    return usable(ModelOutput.from_content("m", text, reason)).message
+    return sendable(ModelOutput.from_content("m", text, reason)).message
 
 
 def joined(*parts):
