@@ -4,6 +4,7 @@ from inspect_ai.model import ContentText
 from inspect_ai.tool import ToolResult
 
 from inspect_widesearch._util.credentials import hide_secrets
+from inspect_widesearch.web.reader.cuts import start_of
 
 MAX_CHARACTERS = 24_000
 """Of an MCP result. Inspect's limit is in bytes, and would leave a third as much of a Chinese page."""
@@ -12,7 +13,8 @@ MAX_CHARACTERS = 24_000
 def clip(text: str, limit: int = MAX_CHARACTERS) -> str:
     if len(text) <= limit:
         return text
-    return f"{text[:limit]}\n[{len(text) - limit} more characters are not shown]"
+    shown = start_of(text, limit)
+    return f"{shown}\n[{len(text) - len(shown)} more characters are not shown]"
 
 
 def clean(result: ToolResult) -> ToolResult:
