@@ -1,11 +1,12 @@
-# The agent's sandbox: one container a trial, with the web in reach and nothing of the host's.
+# This is the agent's sandbox. Each trial gets a container, with none of the host's files or variables.
 services:
   default:
     build: ./image
     image: inspect-widesearch-sandbox:3
     init: true
     command: ["sleep", "infinity"]
-    # Docker's own bridge. A network for each trial is slow to make, and the pool runs out at about thirty.
+    # All trials share Docker's default bridge. A network for each trial is slow to make, and Docker's pool of
+    # IP addresses runs out at about thirty networks.
     network_mode: bridge
     user: "1000:1000"
     cap_drop: [ALL]

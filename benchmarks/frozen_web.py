@@ -1,4 +1,6 @@
-"""Search in an archive of the 150 real articles, and in one ten times as large: recall, CPU, memory, sharing.
+"""Measures search in an archive of the 150 real articles, and in one ten times as large.
+
+It reports recall, CPU time, memory, and how far many searches at once hold up other trials.
 
     python benchmarks/frozen_web.py [FOLDER]
 
@@ -23,7 +25,8 @@ from inspect_widesearch.web.archive import open_archives
 from support.archives import articles, write_zim
 
 TRIALS = 64
-STALL, FETCH = (f"longest {what} ÷ {TRIALS} searches at once" for what in ("stall", "fetch"))
+STALL = f"longest stall ÷ {TRIALS} searches at once"
+FETCH = f"longest fetch ÷ {TRIALS} searches at once"
 
 
 def path_of(title):
@@ -31,16 +34,20 @@ def path_of(title):
 
 
 def pack(file, pages, times):
-    """Each made-up article has the markup and half the words of one real article, and half of another's."""
-    chance, stored = random.Random(0), {path_of(page["title"]): page["html"] for page in pages}
+    """Write an archive of the real articles, filled up to `times` as many with made-up ones.
+
+    A made-up article has the markup and half the words of one real article. Its other words are another's.
+    """
+    rng = random.Random(0)
+    stored = {path_of(page["title"]): page["html"] for page in pages}
     titles = [word for page in pages for word in page["title"].split()]
     while len(stored) < times * len(pages):
-        frame, donor = chance.sample(pages, 2)
+        frame, donor = rng.sample(pages, 2)
         words = re.findall(r"\w+", re.sub("<[^>]*>", " ", donor["html"]))
-        stored["_".join(chance.sample(titles, 5))] = re.sub(
+        stored["_".join(rng.sample(titles, 5))] = re.sub(
             r"(?<=>)[^<]+",
             lambda text, words=words: (
-                text[0] if chance.random() < 0.5 else " ".join(chance.choices(words, k=len(text[0].split())))
+                text[0] if rng.random() < 0.5 else " ".join(rng.choices(words, k=len(text[0].split())))
             ),
             frame["html"],
         )
@@ -48,30 +55,34 @@ def pack(file, pages, times):
 
 
 def queries(pages):
-    """(title, query): the title, two words of its table, and a word that the article lacks."""
-    chance = random.Random(1)
+    """Yield each article's title, and a query of that title, two words of its table and one that it lacks."""
+    rng = random.Random(1)
     tables = [re.findall(r"\w\w+", " ".join(cell for row in page["rows"] for cell in row)) for page in pages]
     for page, table in zip(pages, tables, strict=True):
         text = f"{page['title']} {page['html']}".lower()
-        others = (chance.choice(chance.choice(tables)) for _ in range(10_000))
-        words = [*chance.sample(table, 2), next(word for word in others if word.lower() not in text)]
-        chance.shuffle(words)
+        others = (rng.choice(rng.choice(tables)) for _ in range(10_000))
+        words = [*rng.sample(table, 2), next(word for word in others if word.lower() not in text)]
+        rng.shuffle(words)
         yield page["title"], " ".join([page["title"], *words])
 
 
-def resident():
-    """Megabytes, on Linux."""
+def resident_megabytes():
+    """Return this process's resident memory in megabytes. It works only on Linux."""
     return int(re.search(r"VmRSS:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
 def measure(file, asked):
-    """Runs in a process of its own, so that the memory is this archive's alone."""
-    before = resident()
-    web, start = open_archives(file), time.process_time()
+    """Return one archive's figures. Call it in a new process, so that the memory is this archive's alone."""
+    before = resident_megabytes()
+    web = open_archives(file)
+    start = time.process_time()
     hits = [web.hits(query, 10, 1) for _, query in asked]
-    searching, memory, start = time.process_time() - start, resident() - before, time.process_time()
-    for _, address, *_ in (hit for found in hits[::3] for hit in found):
-        web.load(address).text(False, "")
+    searching = time.process_time() - start
+    memory = resident_megabytes() - before
+    start = time.process_time()
+    for found in hits[::3]:
+        for hit in found:
+            web.load(hit.url).text(False, "")
     fetching = time.process_time() - start
     firsts = [[title for title, *_ in found[:5]] for found in hits]
     return {
@@ -86,11 +97,13 @@ def measure(file, asked):
 
 
 async def share(web, asked, alone):
-    """All at once. Meanwhile another trial fetches, and the event loop notes its waits."""
-    search, results, waits, fetches = web.search, {}, [], []
+    """Run all the searches at once, and measure how long a fetch and the event loop must wait meanwhile."""
+    results = {}
+    waits = []
+    fetches = []
 
     async def trial(number):
-        results[number] = await search(asked[number], 10, 1)
+        results[number] = await web.search(asked[number], 10, 1)
 
     async def meanwhile(action, times):
         while len(results) < len(asked):
@@ -104,17 +117,19 @@ async def share(web, asked, alone):
         for number in range(len(asked)):
             group.start_soon(trial, number)
         group.start_soon(meanwhile, lambda: anyio.sleep(0.005), waits)
-        group.start_soon(meanwhile, lambda: fetch(url=alone[0][0][1]), fetches)
+        group.start_soon(meanwhile, lambda: fetch(url=alone[0][0].url), fetches)
     whole = time.perf_counter() - start
     assert [results[number] for number in range(len(asked))] == alone
     return {STALL: max(waits) / whole, FETCH: max(fetches) / whole}
 
 
 def main(folder):
-    pages, figures = articles(), []
+    pages = articles()
+    figures = []
     asked = json.dumps(list(queries(pages)))
     for times in (1, 10):
-        if not (file := folder / f"articles-{times}.zim").exists():
+        file = folder / f"articles-{times}.zim"
+        if not file.exists():
             pack(file, pages, times)
         command = [sys.executable, __file__, "--measure", str(file)]
         done = subprocess.run(command, input=asked, stdout=subprocess.PIPE, text=True, check=True)

@@ -1,4 +1,4 @@
-"""What a trial costs in Docker before the model does anything, with the network fence and without it.
+"""Measures how long a trial in Docker takes to start, with the firewall and without it.
 
 Usage: python benchmarks/startup.py IMAGE [TRIALS]
 """
@@ -18,10 +18,10 @@ from inspect_widesearch.tools import ToolOptions
 SETUPS = {"the container alone": ToolOptions(fetch=False), "with the fetch server": ToolOptions()}
 
 
-def seconds_a_trial(image: str, tools: ToolOptions, trials: int, fenced: bool) -> float:
-    """Each trial submits at once."""
-    without_fence = patch("inspect_widesearch.tools.toolbox.raise_fence")
-    with TemporaryDirectory() as folder, nullcontext() if fenced else without_fence:
+def seconds_a_trial(image: str, tools: ToolOptions, trials: int, firewall: bool) -> float:
+    """Return the mean time of trials in which the model submits at once."""
+    without_firewall = patch("inspect_widesearch.tools.toolbox.raise_fence")
+    with TemporaryDirectory() as folder, nullcontext() if firewall else without_firewall:
         task = wide_search(data=runs.rivers(folder), image=image, prompts="builtin")
         start = time.monotonic()
         (log,) = eval(
@@ -42,8 +42,11 @@ def main(image: str, trials: int) -> None:
     seconds_a_trial(image, ToolOptions(), 1, True)
     for name, tools in SETUPS.items():
         # In this order, a load on the machine that rises or falls weighs on both alike.
-        a, b, c, d = (seconds_a_trial(image, tools, trials, fenced) for fenced in (False, True, True, False))
-        print(f"{name}: {(b + c) / 2:.2f} s a trial, {(b + c) / (a + d):.2f} times as long as with no fence")
+        seconds = {True: 0.0, False: 0.0}
+        for firewall in (False, True, True, False):
+            seconds[firewall] += seconds_a_trial(image, tools, trials, firewall) / 2
+        ratio = seconds[True] / seconds[False]
+        print(f"{name}: {seconds[True]:.2f} s a trial, {ratio:.2f} times as long as with no firewall")
     through_inspect = seconds_a_trial(image, ToolOptions("k8s"), trials, False)
     print(f"with the fetch server through mcp_server_sandbox, as on Kubernetes: {through_inspect:.2f} s")
 

@@ -1,4 +1,4 @@
-"""`widesearch serve`: the two web tools over MCP, for any agent."""
+"""The command `widesearch serve`, which offers the two web tools to any agent over MCP."""
 
 import logging
 from collections.abc import Awaitable
@@ -36,7 +36,7 @@ PORT = 8000
     "--timeout", type=click.IntRange(min=1), default=PAGE_SECONDS, help="Seconds for one live page."
 )
 @click.option("--http", is_flag=True, help="Serve streamable HTTP at /mcp, in place of stdio.")
-@click.option("--host", help=f"The address to listen on, by default {LOOPBACK}. Implies --http.")
+@click.option("--host", help=f"The IP address to listen on, by default {LOOPBACK}. Implies --http.")
 @click.option("--port", type=click.IntRange(1, 65535), help=f"By default {PORT}. Implies --http.")
 def serve(
     web: tuple[str, ...],
@@ -49,11 +49,12 @@ def serve(
 ) -> None:
     """Offer web_search and fetch over MCP.
 
-    Without --web they reach the live web, and without --search as well there is only fetch. Known copies of
-    the benchmarks' gold and private addresses are refused.
+    Without --web the tools use the live web, where web_search is offered only with --search. Private IP
+    addresses and known copies of the benchmarks' gold are refused.
     """
     over_http = bool(http or host or port)
-    host, port = host or LOOPBACK, port or PORT
+    host = host or LOOPBACK
+    port = port or PORT
 
     async def run() -> None:
         async with open_web(
@@ -122,11 +123,11 @@ def mcp_server(session: Session, with_search: bool) -> MCPServer:
 
 
 async def _result(call: Awaitable[str]) -> CallToolResult:
-    """A failure is returned and not raised, or the server would put its own words before the message."""
+    """Return the call's text or its failure. If a failure were raised, the SDK would reword its message."""
     try:
         return CallToolResult(content=[TextContent(text=await call)])
     except (WebError, ToolServiceError) as error:
         if isinstance(error, ToolServiceError):
-            # The agent cannot mend a used-up account, so whoever runs the server is told too.
+            # The agent cannot fix a used-up account, so whoever runs the server is told too.
             logger.error("%s", error)
         return CallToolResult(content=[TextContent(text=str(error))], is_error=True)

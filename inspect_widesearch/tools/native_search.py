@@ -1,4 +1,4 @@
-"""The search of the model's own provider, which runs there."""
+"""Offers `search=native`, a web search that the model's own provider runs on its servers."""
 
 import re
 from typing import Any
@@ -12,10 +12,10 @@ from inspect_widesearch.web.live import PROVIDERS, locale_for
 
 NATIVE = "native"
 
-_SEARCHING = ("openai", "anthropic", "google", "grok", "mistral", "perplexity", "openrouter")
+_PROVIDERS_WITH_SEARCH = ("openai", "anthropic", "google", "grok", "mistral", "perplexity", "openrouter")
 
-# Patterns for `provider/model`, each with the reason. Inspect would offer these models the search as a plain
-# function that nothing answers, or fail at their first request.
+# Each pattern matches `provider/model` names that cannot search, and maps to the reason. Inspect would offer
+# these models the search as a plain function that nothing answers, or fail at their first request.
 _CANNOT_SEARCH = {
     r"openai/(?!(?:\w+/)?(?:openai\.)?(?:gpt-4o|gpt-4\.1|o3|o4-mini|gpt-(?:[5-9]|[12]\d)(?!\d)))": (
         "Inspect offers OpenAI's search from gpt-4o, o3 and o4-mini on"
@@ -33,21 +33,22 @@ _CANNOT_SEARCH_BESIDE_TOOLS = {
 
 
 def require_native_search(model: str, beside_tools: bool = True) -> None:
+    """Raise InputError unless the model can search. `beside_tools` means that it gets other tools too."""
     fix = f"Set search to one of: {', '.join(PROVIDERS)}."
-    if model.partition("/")[0] not in _SEARCHING:
-        raise InputError(
-            f"{model} has no search of its own; Inspect offers it for {', '.join(_SEARCHING)}. {fix}"
-        )
-    # A deployment may have any name, and its user tells Inspect its family with `set_model_info`.
+    if model.partition("/")[0] not in _PROVIDERS_WITH_SEARCH:
+        providers = ", ".join(_PROVIDERS_WITH_SEARCH)
+        raise InputError(f"{model} has no search of its own; Inspect offers it for {providers}. {fix}")
+    # A deployed model may have any name, so we prefer the family that its user gave to `set_model_info`.
     info = get_model_info(model)
     name = f"{model.rpartition('/')[0]}/{info.family}" if info and info.family else model
-    for pattern, reason in (_CANNOT_SEARCH | (_CANNOT_SEARCH_BESIDE_TOOLS if beside_tools else {})).items():
+    reasons = _CANNOT_SEARCH | _CANNOT_SEARCH_BESIDE_TOOLS if beside_tools else _CANNOT_SEARCH
+    for pattern, reason in reasons.items():
         if re.match(pattern, name, re.I):
             raise InputError(f"{model} cannot use search=native: {reason}. {fix}")
 
 
 def native_search_tool(locale: str | None = None, block_leaks: bool = True) -> Tool:
-    """`locale` is the option `search_locale`, or else the task's language."""
+    """Return the provider's search tool. `locale` is the option `search_locale`, or the task's language."""
     located: dict[str, Any] = {}
     perplexity: dict[str, Any] = {}
     if place := locale_for(locale):
@@ -55,6 +56,7 @@ def native_search_tool(locale: str | None = None, block_leaks: bool = True) -> T
         perplexity = {"user_location": {"country": place.country}}
     # Only Anthropic's filter takes a path. The others would withhold all of GitHub and Hugging Face.
     blocked = {"blocked_domains": list(KNOWN_REPOSITORIES)} if block_leaks else {}
+    # Inspect takes either a provider's settings, or True for its defaults.
     providers = WebSearchProviders(
         openai=located or True,
         anthropic=(located | blocked) or True,

@@ -1,4 +1,4 @@
-"""An agent's tools and sandbox, as the task options choose them."""
+"""The task options that choose an agent's tools and sandbox."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,15 +29,20 @@ def _search_choice(name: str, value: str) -> None:
             "search=google is gone, since Google ends its Custom Search JSON API on 2027-01-01. "
             "search=serper gives Google's results."
         )
-    if value:
-        one_of(*PROVIDERS, NATIVE)(name, value)
-    if value and value != NATIVE:
+    if not value:
+        return
+    one_of(*PROVIDERS, NATIVE)(name, value)
+    if value != NATIVE:
         require_provider(value)
 
 
 @dataclass(frozen=True)
 class ToolOptions(Options):
-    """Use as `preflight(*w.checks())`, then `Task(setup=w.setup(), sandbox=w.sandbox_spec())`."""
+    """The options for a task's tools and sandbox.
+
+    Call `preflight(*options.checks())`, and then build `Task(setup=options.setup(),
+    sandbox=options.sandbox_spec())`.
+    """
 
     sandbox: str = option(
         "docker", "`docker`, `k8s`, `local`, which protects nothing, or `none`, without bash."
@@ -83,7 +88,7 @@ class ToolOptions(Options):
             )
 
     def web_identity(self) -> str | None:
-        """Names the frozen web's content, whatever its files are called. None for the live web."""
+        """Return a name for the frozen web's content, not for its files, or None for the live web."""
         return frozen_web(self.web).identity if self.web else None
 
     def sandbox_spec(self) -> SandboxEnvironmentSpec | None:
@@ -92,5 +97,5 @@ class ToolOptions(Options):
         return sandbox_spec(self.sandbox, self.image, network=not self.web)
 
     def setup(self) -> Solver:
-        """A step that starts a sample's servers and puts all the tools in `state.tools`. It comes last."""
+        """Return the last step of a task's setup, which starts a sample's servers and fills `state.tools`."""
         return workspace_tools(**{name: value for name, value in vars(self).items() if name != "image"})

@@ -1,4 +1,4 @@
-"""What a tool's result goes through before the model or the log sees it: a size limit, and no keys."""
+"""Shortens a tool's result and hides the keys in it, before the model or the log sees it."""
 
 from inspect_ai.model import ContentText
 from inspect_ai.tool import ToolResult
@@ -7,7 +7,10 @@ from inspect_widesearch._util.credentials import hide_secrets
 from inspect_widesearch.web.reader.cuts import start_of
 
 MAX_CHARACTERS = 24_000
-"""Of an MCP result. Inspect's limit is in bytes, and would leave a third as much of a Chinese page."""
+"""An MCP result is cut to this length.
+
+Inspect's own limit counts bytes, so it would leave a third as much of a Chinese page as of an English one.
+"""
 
 
 def clip(text: str, limit: int = MAX_CHARACTERS) -> str:
@@ -18,21 +21,23 @@ def clip(text: str, limit: int = MAX_CHARACTERS) -> str:
 
 
 def clean(result: ToolResult) -> ToolResult:
+    """Return the result with its keys hidden, and with all its texts together cut to MAX_CHARACTERS."""
     if isinstance(result, str):
         return clip(hide_secrets(result))
-    room, parts = MAX_CHARACTERS, []
+    characters_left = MAX_CHARACTERS
+    parts = []
     for part in result if isinstance(result, list) else [result]:
         if isinstance(part, ContentText):
-            if room <= 0:
+            if characters_left <= 0:
                 continue
-            part = part.model_copy(update={"text": clip(hide_secrets(part.text), room)})
-            room -= len(part.text)
+            part = part.model_copy(update={"text": clip(hide_secrets(part.text), characters_left)})
+            characters_left -= len(part.text)
         parts.append(part)
     return parts  # type: ignore[return-value]
 
 
 def as_text(result: ToolResult) -> ToolResult:
-    """One string for a list of texts, which `sandbox_agent_bridge` would pass on as escaped JSON."""
+    """Join a list of texts into one string, since `sandbox_agent_bridge` would pass it on as escaped JSON."""
     if isinstance(result, list) and all(isinstance(part, ContentText) for part in result):
         return "\n".join(part.text for part in result if isinstance(part, ContentText))
     return result

@@ -1,4 +1,4 @@
-"""The bash tool. It keeps the host's keys from a local command, and tells who broke a sandbox."""
+"""The bash tool. It hides the host's keys from local commands, and finds out who stopped a sandbox."""
 
 import errno
 import shlex
@@ -13,15 +13,18 @@ from inspect_widesearch.tools.sandbox import container_name, require_running
 
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
 NETWORK_VARIABLES = (*_PROXIES, *map(str.lower, _PROXIES), "SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE")
-"""What a process on the host needs of its environment to reach the web."""
+"""A process on the host needs these environment variables to reach the web."""
 
-# The shell expands these, so that their values stay out of the command, which is logged.
+# These are the only variables that a local command inherits. The shell fills in their values, which so stay
+# out of the logged command.
 _BARE_ENVIRONMENT = " ".join(f'${{{name}+"{name}=${name}"}}' for name in ("PATH", "LANG", *NETWORK_VARIABLES))
 
 
 def bash_tool(sandbox_type: str, timeout: int) -> ToolDef:
-    """Inspect's tool in all that a model sees. That one drops the exit code, and so passes "Cannot connect to
-    the Docker daemon" on as a command's output.
+    """Return a bash tool that looks to the model just like Inspect's.
+
+    We run the command ourselves because Inspect's tool drops the exit code. It would pass "Cannot connect to
+    the Docker daemon" on to the model as a command's output.
     """
     plain = ToolDef(bash(timeout=timeout))
     keep_proxies_secret()
@@ -36,7 +39,7 @@ def bash_tool(sandbox_type: str, timeout: int) -> ToolDef:
             if not container:
                 raise ToolServiceError(f"The sandbox is gone: {error}") from None
             await require_running(container)
-            # The container runs, so the command itself printed what Inspect took for Docker's words.
+            # The container is running, so the command printed something that Inspect took for Docker's error.
             raise FailedCallError(str(error), "other") from None
         except TimeoutError:
             if container:

@@ -1,4 +1,4 @@
-"""What a model is told of the two tools, in a task and by `widesearch serve` alike."""
+"""The descriptions of web_search and fetch that a model reads, in a task or from `widesearch serve`."""
 
 from inspect_widesearch.web.fetcher import PAGE_CHARACTERS
 from inspect_widesearch.web.hits import MOST_HITS

@@ -1,4 +1,4 @@
-"""Which addresses the fetch tool refuses."""
+"""Decides which IP addresses and URLs the fetch tool refuses."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,10 @@ from urllib.parse import unquote
 from inspect_widesearch.web.errors import PageError
 
 ALLOW_PRIVATE = "WIDESEARCH_FETCH_PRIVATE_ADDRESSES"
-"""`1`, or the private networks that fetch may reach. The demo and the tests set it for their own sites."""
+"""This environment variable lists the private networks that a trial may reach, or is `1` for all of them.
+
+The demo and the tests set it for their own sites.
+"""
 
 NAT64 = ip_network("64:ff9b::/96")
 """An address in this range stands for the IPv4 address in its last four bytes."""
@@ -23,19 +26,23 @@ PRIVATE_NETWORKS = tuple(
         *("5f00::/16", "fc00::/7", "fe80::/10", "fec0::/10", "ff00::/8"),
     )
 )
-"""IANA's special-purpose ranges, multicast, and Azure's host agent. The sandbox's fence has the same list."""
+"""These are IANA's special-purpose ranges, multicast, and Azure's host agent.
+
+The sandbox's firewall blocks the same list.
+"""
 
 
 def may_reach(address: str, allowed: Sequence[str]) -> bool:
-    """Whether an IP address is public, or in one of the allowed networks."""
+    """Return whether an IP address is public, or in one of the allowed networks."""
     ip = ip_address(address)
-    if isinstance(ip, IPv6Address):
-        ip = IPv4Address(ip.packed[-4:]) if ip.ipv4_mapped or ip in NAT64 else ip
+    if isinstance(ip, IPv6Address) and (ip.ipv4_mapped or ip in NAT64):
+        ip = IPv4Address(ip.packed[-4:])
     if any(ip in ip_network(network) for network in allowed):
         return True
     return not any(ip in network for network in PRIVATE_NETWORKS)
 
 
 def refuse_if_blocked(url: str, blocked: str | None) -> None:
+    """Raise PageError if the pattern `blocked` is found in the URL, as it is written or percent-decoded."""
     if blocked and re.search(blocked, f"{url} {unquote(url)}", re.I):
         raise PageError("It is a known copy of the answer key, which this run blocks.", "blocked")

@@ -1,4 +1,4 @@
-"""What every web answers: query → hits, and address → page."""
+"""The interface that every web implements: it gives hits for a query, and a page for a URL."""
 
 from abc import ABC, abstractmethod
 from typing import NamedTuple
@@ -21,18 +21,18 @@ class Web(ABC):
     """
 
     identity: str | None = None
-    """Names the content of a web that never changes, for a score's signature. None for the live web."""
+    """A web that never changes names its content here, for a score's signature. The live web has None."""
 
     @abstractmethod
     async def search(self, query: str, count: int, page: int) -> list[Hit]:
-        """At most `count` hits, best first. The first page is 1."""
+        """Return one page of at most `count` hits, best first. Pages are numbered from 1."""
 
     @abstractmethod
     async def download(self, url: str) -> Download:
-        """The page at a whole address, after redirects."""
+        """Return the page at an absolute URL, after following its redirects."""
 
     def warnings(self) -> list[str]:
-        """What the user should know before a run on this web."""
+        """Return the warnings to show to the user before a run on this web."""
         return []
 
     async def aclose(self) -> None:  # noqa: B027

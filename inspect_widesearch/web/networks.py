@@ -1,4 +1,4 @@
-"""The private networks that the user lets a trial reach."""
+"""Reads which private networks the user lets a trial reach."""
 
 import os
 from ipaddress import ip_network
@@ -8,7 +8,10 @@ from inspect_widesearch.web.guard import ALLOW_PRIVATE
 
 
 def allowed_networks() -> list[str]:
-    """Read on the host, and passed to whatever runs in a sandbox."""
+    """Return the networks that the environment variable allows, such as `["198.18.0.0/15"]`.
+
+    A sandbox has none of the host's variables, so the host calls this and passes the result in.
+    """
     value = os.environ.get(ALLOW_PRIVATE, "").strip().lower()
     if value in ("", "0", "false", "no", "off"):
         return []

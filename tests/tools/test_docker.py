@@ -43,10 +43,10 @@ def in_docker(engine):
 @pytest.fixture
 def site(engine):
     """The almanac, at the host's end of Docker's bridge."""
-    with serve({"/a.pdf": ("application/pdf", pdf([(20, 300, "Alder 3")]))}, host_address()) as address:
-        # The site allows every address, which would leave the fence down.
+    with serve({"/a.pdf": ("application/pdf", pdf([(20, 300, "Alder 3")]))}, host_address()) as url:
+        # The site allows every address, which would turn the firewall off.
         os.environ[ALLOW_PRIVATE] = host_address()
-        yield address
+        yield url
 
 
 def containers(engine, in_docker):

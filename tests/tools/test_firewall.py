@@ -1,4 +1,4 @@
-"""The fence on a real engine, against servers of our own.
+"""The firewall on a real engine, against servers of our own.
 
 These tests give the host addresses of a LAN and of a cloud, so they run only as root in a network namespace
 that leads nowhere. There, an address that we did not assign reaches nothing.
@@ -182,7 +182,7 @@ def test_a_private_resolver_answers_on_its_dns_port_alone(data, tmp_path, others
         ({"image": "python:3.11-slim"}, "needs the nftables package"),
     ],
 )
-def test_a_compose_file_that_cannot_be_fenced_is_refused_before_the_model_is_called(
+def test_a_compose_file_that_defeats_the_firewall_is_refused_before_the_model_is_called(
     tmp_path, others, changes, reason
 ):
     compose = own_compose(tmp_path, **changes)

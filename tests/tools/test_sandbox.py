@@ -11,7 +11,7 @@ from inspect_ai.util import SandboxEnvironmentSpec
 
 from inspect_widesearch import InputError, wide_search
 from inspect_widesearch.tools.sandbox import COMPOSE_FILE, require_same_sandbox
-from inspect_widesearch.tools.sandbox.firewall import closed_networks
+from inspect_widesearch.tools.sandbox.firewall import blocked_networks
 from inspect_widesearch.web.guard import ALLOW_PRIVATE, PRIVATE_NETWORKS, may_reach
 from inspect_widesearch.web.networks import allowed_networks
 from support.archives import write_zim
@@ -38,7 +38,7 @@ def helm_values(spec):
     return values
 
 
-def is_closed(address, networks):
+def is_blocked(address, networks):
     return any(ip_address(address) in ip_network(network) for network in networks)
 
 
@@ -47,12 +47,12 @@ PRIVATE = (
 )
 
 
-def test_the_fence_closes_what_fetch_refuses_and_nothing_else(monkeypatch):
+def test_the_firewall_blocks_what_fetch_refuses_and_nothing_else(monkeypatch):
     monkeypatch.setenv(ALLOW_PRIVATE, "10.1.0.0/16 198.18.0.0/15 fd00::/8")
-    closed = closed_networks()
+    blocked = blocked_networks()
     edges = [
         str(address)
-        for network in (*PRIVATE_NETWORKS, *closed)
+        for network in (*PRIVATE_NETWORKS, *blocked)
         for address in (network[0], network[-1], network[0] - bool(int(network[0])))
     ]
     for address in (
@@ -63,10 +63,10 @@ def test_the_fence_closes_what_fetch_refuses_and_nothing_else(monkeypatch):
         "8.8.8.8",
         "2606:4700::1",
     ):
-        assert is_closed(address, closed) != may_reach(address, allowed_networks()), address
+        assert is_blocked(address, blocked) != may_reach(address, allowed_networks()), address
 
 
-def test_a_pod_has_the_containers_user_and_memory_and_the_same_ranges_closed(data, monkeypatch):
+def test_a_pod_has_the_containers_user_and_memory_and_the_same_ranges_blocked(data, monkeypatch):
     monkeypatch.setenv(ALLOW_PRIVATE, "10.9.0.0/16")
     spec = task(data, sandbox="k8s", image="registry.example/sandbox:1").sandbox
     values = helm_values(spec)
@@ -84,8 +84,8 @@ def test_a_pod_has_the_containers_user_and_memory_and_the_same_ranges_closed(dat
     assert (pod["resources"]["limits"]["memory"], container["mem_limit"]) == ("2Gi", "2g")
     (policy,) = values["additionalResources"]
     (rule,) = yaml.safe_load(re.sub("{{.*}}", "", policy))["spec"]["egressDeny"]
-    assert all(is_closed(address, rule["toCIDR"]) for address in PRIVATE.split())
-    assert not is_closed("10.9.1.1", rule["toCIDR"]) and not is_closed("8.8.8.8", rule["toCIDR"])
+    assert all(is_blocked(address, rule["toCIDR"]) for address in PRIVATE.split())
+    assert not is_blocked("10.9.1.1", rule["toCIDR"]) and not is_blocked("8.8.8.8", rule["toCIDR"])
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_a_pod_has_the_containers_user_and_memory_and_the_same_ranges_closed(dat
         (("k8s", "ours.yaml"), ("k8s", "mine.yaml"), "cannot be kept from your private network"),
     ],
 )
-def test_an_override_that_would_go_unfenced_is_refused(own, actual, message):
+def test_an_override_that_would_drop_the_firewall_is_refused(own, actual, message):
     require_same_sandbox(SandboxEnvironmentSpec(*own), SandboxEnvironmentSpec(*own))
     with pytest.raises(InputError, match=message):
         require_same_sandbox(SandboxEnvironmentSpec(*actual), SandboxEnvironmentSpec(*own))

@@ -1,4 +1,4 @@
-"""Addresses here are only ever judged, never called."""
+"""These tests only classify IP addresses, and never connect to one."""
 
 import pytest
 

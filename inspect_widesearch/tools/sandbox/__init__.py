@@ -1,4 +1,4 @@
-"""A trial's sandbox: its configuration, its container, and the fence around its network."""
+"""A trial's sandbox: its configuration, its container, and its firewall."""
 
 from inspect_widesearch.tools.sandbox.container import container_name, require_running
 from inspect_widesearch.tools.sandbox.firewall import raise_fence

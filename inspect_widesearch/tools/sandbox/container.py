@@ -1,4 +1,4 @@
-"""The current trial's Docker container, as the engine sees it."""
+"""Asks the Docker engine about the current trial's container."""
 
 import json
 import time
@@ -14,7 +14,10 @@ _ENGINE_SECONDS = 60
 
 
 async def container_name() -> str | None:
-    """None in any other kind of sandbox. It is stored, since Inspect cannot name a container that stopped."""
+    """Return the name of the trial's Docker container, or None in any other kind of sandbox.
+
+    The name is kept in the sample's store, because Inspect cannot name a container that has stopped.
+    """
     if _CONTAINER not in store():
         try:
             connection = await sandbox().connection()
@@ -35,7 +38,7 @@ async def docker(*arguments: str, input: str | None = None) -> ExecResult[str]:
 
 
 async def ask_engine(*arguments: str) -> str:
-    """The output of a docker command that fails only if the engine or the container is gone."""
+    """Return a docker command's output. Use it for commands that fail only if the sandbox is gone."""
     result = await docker(*arguments)
     if not result.success:
         raise ToolServiceError(f"The sandbox is gone: {result.stderr.strip()}")
@@ -48,7 +51,11 @@ async def inspect_container(name: str) -> dict[str, Any]:
 
 
 async def require_running(name: str) -> None:
-    """Raises FailedCallError if the container was stopped from inside, and ToolServiceError otherwise."""
+    """Raise an error unless the container is running.
+
+    If the agent stopped it from inside, the error is FailedCallError and the trial is still scored. For any
+    other cause it is ToolServiceError, which leaves the trial unscored.
+    """
     details = await inspect_container(name)
     if details["State"]["Running"] and not details["State"]["Paused"]:
         return
@@ -57,7 +64,8 @@ async def require_running(name: str) -> None:
     filters = (f"--filter=container={name}", "--filter=event=kill", "--filter=event=pause")
     if await ask_engine("events", *period, *filters):
         raise ToolServiceError("The sandbox is gone: its container was stopped from outside.")
-    # An engine that restarts stops every container and forgets its events. It also replaces its bridge.
+    # A restart of the engine stops every container and erases the events. It also replaces the bridge
+    # network, which is how we detect it.
     for network in details["NetworkSettings"]["Networks"].values():
         if not (await docker("network", "inspect", network["NetworkID"])).success:
             raise ToolServiceError("The sandbox is gone: the Docker engine was restarted.")

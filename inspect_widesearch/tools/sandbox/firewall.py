@@ -1,4 +1,4 @@
-"""Keeps a trial to public addresses and DNS.
+"""The firewall, which lets a trial reach only public IP addresses and DNS.
 
 In Docker, the host loads firewall rules into the container's own network namespace before the agent starts.
 The container never holds the capability to change them. Routing rules would not do: Linux lets any process
@@ -32,40 +32,41 @@ _FAMILIES = {4: "ip", 6: "ip6"}
 _UNSAFE_CAPABILITIES = {"ALL", "NET_ADMIN", "NET_RAW", "SYS_ADMIN", "SYS_MODULE"}
 
 
-def fence_is_off() -> bool:
-    """Whether the user has allowed every address."""
+def firewall_is_off() -> bool:
+    """Return whether the user has allowed every IP address."""
     return {"0.0.0.0/0", "::/0"} <= set(allowed_networks())
 
 
-def cannot_fence(reason: str) -> InputError:
+def firewall_error(reason: str) -> InputError:
     return InputError(
         f"The sandbox cannot be kept from your private network: {reason}\n"
         f"To run it with that network in reach, set {ALLOW_PRIVATE}=1."
     )
 
 
-def closed_networks(nearby: Iterable[Network] = ()) -> list[Network]:
-    """The private ranges and the `nearby` networks, less those that the user allows."""
-    closed = [*PRIVATE_NETWORKS, *nearby]
+def blocked_networks(nearby: Iterable[Network] = ()) -> list[Network]:
+    """Return the private ranges and the `nearby` networks, without the parts that the user allows."""
+    blocked = [*PRIVATE_NETWORKS, *nearby]
     for allowed in map(ip_network, allowed_networks()):
-        closed = [part for network in closed for part in _without(network, allowed)]
+        blocked = [part for network in blocked for part in _without(network, allowed)]
     # A NAT64 gateway passes 64:ff9b::10.0.0.1 on to 10.0.0.1.
     translated = [
         IPv6Network((int(NAT64.network_address) + int(network.network_address), 96 + network.prefixlen))
-        for network in closed
+        for network in blocked
         if network.version == 4
     ]
-    return closed + translated
+    return blocked + translated
 
 
 def _without(network: Any, allowed: Any) -> Iterable[Network]:
+    """Return the parts of `network` that lie outside `allowed`."""
     if not network.overlaps(allowed):
         return [network]
     return [] if network.subnet_of(allowed) else list(network.address_exclude(allowed))
 
 
 def host_networks() -> Iterator[Network]:
-    """The networks that this machine is on. A campus, a rented server or any IPv6 LAN has public ones."""
+    """Yield the networks that this machine is on. On a campus or with IPv6 they are often public."""
     for addresses in psutil.net_if_addrs().values():
         for each in addresses:
             if each.family in (socket.AF_INET, socket.AF_INET6):
@@ -75,13 +76,16 @@ def host_networks() -> Iterator[Network]:
                 yield ip_network((address, min(length, 64)), strict=False)
 
 
-def ruleset(closed: Iterable[Network], resolvers: Iterable[Network] = ()) -> str:
-    """In the language of nft. A resolver often has a private address, so its DNS port stays open."""
+def ruleset(blocked: Iterable[Network], resolvers: Iterable[Network] = ()) -> str:
+    """Return the nftables rules that reject traffic to the `blocked` networks.
+
+    A DNS resolver often has a private address, so port 53 of the `resolvers` stays open.
+    """
     rules = [
         "oif lo accept",
         "icmpv6 type { nd-router-solicit, nd-neighbor-solicit, nd-neighbor-advert } accept",
         *(f"{_to(resolver)} meta l4proto {{ tcp, udp }} th dport 53 accept" for resolver in resolvers),
-        *(f"{_to(network)} goto refuse" for network in dict.fromkeys(closed)),
+        *(f"{_to(network)} goto refuse" for network in dict.fromkeys(blocked)),
     ]
     return "\n".join(
         [
@@ -101,42 +105,44 @@ def _to(network: Network) -> str:
 
 
 async def raise_fence(sandbox_type: str) -> None:
-    """Fence the current trial's container, whichever compose file made it. A cluster fences its own pods."""
+    """Load the firewall into the current trial's Docker container, whichever compose file made it.
+
+    On Kubernetes this does nothing, because the cluster applies a network policy to the pod.
+    """
     if sandbox_type != "docker":
         return
     name = await container_name()
-    if fence_is_off():
+    if firewall_is_off():
         return
     if name is None:
-        raise cannot_fence("it is not a Docker container. Choose it with -T sandbox=, not with --sandbox.")
+        raise firewall_error("it is not a Docker container. Choose it with -T sandbox=, not with --sandbox.")
     details = await inspect_container(name)
     if details["HostConfig"]["NetworkMode"] == "none":
         return
     if settings := list(unsafe_settings(details)):
-        raise cannot_fence(f"its compose file {', and '.join(settings)}.")
+        raise firewall_error(f"its compose file {', and '.join(settings)}.")
     resolvers = _resolvers(await ask_engine("exec", name, "cat", "/etc/resolv.conf"))
-    rules = ruleset(closed_networks([*host_networks(), *_container_networks(details)]), resolvers)
+    rules = ruleset(blocked_networks([*host_networks(), *_container_networks(details)]), resolvers)
     as_root = ("exec", "--interactive", "--privileged", "--user=0", name)
     loaded = await docker(*as_root, "nft", "--file", "-", input=rules)
     if not loaded.success:
         await require_running(name)
-        raise nft_failed(details["Config"]["Image"], loaded.stderr + loaded.stdout)
+        raise nft_error(details["Config"]["Image"], loaded.stderr + loaded.stdout)
 
 
-def nft_failed(image: str, output: str) -> InputError:
-    return cannot_fence(
+def nft_error(image: str, output: str) -> InputError:
+    return firewall_error(
         f"nft failed in the image {image} ({' '.join(output.split())[:400]}). "
         "The image needs the nftables package, as ours has, and the engine's kernel must support it."
     )
 
 
 def unsafe_settings(details: dict[str, Any]) -> Iterator[str]:
-    """What would let the agent out, in the output of `docker inspect`."""
+    """Describe each setting in the output of `docker inspect` that would defeat the firewall."""
     config = details["HostConfig"]
-    added, dropped = (
-        {name.upper().removeprefix("CAP_") for name in config[key] or ()} for key in ("CapAdd", "CapDrop")
-    )
-    # The rules would be loaded into the other's namespace, and cut the host itself off.
+    added = _capabilities(config["CapAdd"])
+    dropped = _capabilities(config["CapDrop"])
+    # Our rules would be loaded into the shared namespace, and would cut off the host or the other container.
     if config["NetworkMode"].partition(":")[0] in ("host", "container"):
         yield "shares the network of the host or of another container"
     if config["Privileged"]:
@@ -151,8 +157,12 @@ def unsafe_settings(details: dict[str, Any]) -> Iterator[str]:
         yield "mounts Docker's socket"
 
 
+def _capabilities(names: list[str] | None) -> set[str]:
+    return {name.upper().removeprefix("CAP_") for name in names or ()}
+
+
 def _container_networks(details: dict[str, Any]) -> Iterator[Network]:
-    """Where the other trials are. An engine may give its containers public IPv6 addresses."""
+    """Yield the container's networks, which other trials share. Their IPv6 addresses may be public."""
     for network in details["NetworkSettings"]["Networks"].values():
         for address, length in (("IPAddress", "IPPrefixLen"), ("GlobalIPv6Address", "GlobalIPv6PrefixLen")):
             if network[address]:
@@ -160,7 +170,8 @@ def _container_networks(details: dict[str, Any]) -> Iterator[Network]:
 
 
 def _resolvers(resolv_conf: str) -> Iterator[Network]:
-    # On a compose network Docker's resolver is on loopback, and asks the ExtServers from the container.
+    # On a compose network, Docker's own resolver listens on loopback. It forwards questions from inside the
+    # container to the servers that a comment lists as ExtServers, so those must be reachable too.
     for line in re.findall(r"^(?:nameserver|# ExtServers:)(.*)", resolv_conf, re.M):
         for word in re.findall(r"[\da-f.:]+", line):
             with suppress(ValueError):

@@ -1,4 +1,7 @@
-"""Values for inspect-k8s-sandbox's Helm chart. Its reader of compose files has no way to close a range."""
+"""Writes the values for inspect-k8s-sandbox's Helm chart.
+
+That package can also read a compose file, but then offers no way to block a range of IP addresses.
+"""
 
 import hashlib
 from pathlib import Path
@@ -7,11 +10,11 @@ from typing import Any
 import yaml
 
 from inspect_widesearch._util.paths import cache_dir
-from inspect_widesearch.tools.sandbox.firewall import closed_networks
+from inspect_widesearch.tools.sandbox.firewall import blocked_networks
 
 
 def helm_values_file(image: str, network: bool) -> Path:
-    """A pod with compose.yaml's user and memory."""
+    """Return the path of a values file for a pod with the same user and memory as in compose.yaml."""
     memory = {"memory": "2Gi"}
     service = {
         "image": image,
@@ -27,10 +30,10 @@ def helm_values_file(image: str, network: bool) -> Path:
     }
     values: dict[str, Any] = {"services": {"default": service}}
     if network:
-        # To Cilium, the world is all that is outside the cluster, the LAN and the metadata address included.
+        # Cilium's `world` is everything outside the cluster, including the LAN and the metadata address.
         values["allowEntities"] = ["world"]
-        if closed := closed_networks():
-            values["additionalResources"] = [_deny_policy(list(map(str, closed)))]
+        if blocked := blocked_networks():
+            values["additionalResources"] = [_deny_policy(list(map(str, blocked)))]
     text = yaml.safe_dump(values)
     file = cache_dir() / "helm" / f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.yaml"
     if not file.exists():
@@ -40,12 +43,12 @@ def helm_values_file(image: str, network: bool) -> Path:
 
 
 def _deny_policy(ranges: list[str]) -> str:
-    """A Helm template. The chart's own labels limit the policy to one trial's pod."""
+    """Return a Helm template that blocks the ranges. The chart's own labels limit it to one trial's pod."""
     return f"""\
 apiVersion: cilium.io/v2
 kind: CiliumNetworkPolicy
 metadata:
-  name: {{{{ template "agentEnv.fullname" $ }}}}-fence
+  name: {{{{ template "agentEnv.fullname" $ }}}}-firewall
 spec:
   endpointSelector:
     matchLabels:

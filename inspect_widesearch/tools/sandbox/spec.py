@@ -1,4 +1,4 @@
-"""Each kind of sandbox's configuration, and what it needs before a run."""
+"""Builds the configuration of each kind of sandbox, and checks before a run that it can start."""
 
 import importlib.util
 import shutil
@@ -9,10 +9,10 @@ from inspect_ai.util import ComposeConfig, SandboxEnvironmentSpec, parse_compose
 
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.tools.sandbox.firewall import (
-    cannot_fence,
-    closed_networks,
-    fence_is_off,
-    nft_failed,
+    blocked_networks,
+    firewall_error,
+    firewall_is_off,
+    nft_error,
     ruleset,
 )
 from inspect_widesearch.tools.sandbox.kubernetes import helm_values_file
@@ -57,10 +57,10 @@ def require_sandbox(sandbox: str, image: str | None, network: bool = True) -> No
         raise InputError(f"There is no sandbox named {sandbox!r}. Choose one of: {', '.join(SANDBOXES)}.")
     if sandbox == "local" and image:
         raise InputError("The local sandbox runs no image. Drop `image`, or use the Docker sandbox.")
-    fenced = network and not fence_is_off()
+    needs_firewall = network and not firewall_is_off()
     if sandbox == "docker":
         _require_docker()
-        if image and fenced:
+        if image and needs_firewall:
             _require_nft(image)
     if sandbox == "k8s":
         _require_k8s(image)
@@ -69,16 +69,18 @@ def require_sandbox(sandbox: str, image: str | None, network: bool = True) -> No
 def require_same_sandbox(actual: SandboxEnvironmentSpec | None, own: SandboxEnvironmentSpec | None) -> None:
     """Refuse a --sandbox that replaces the task's `own` with one that would be less safe.
 
-    Another compose file for Docker is let through: each of its containers is checked as it is fenced.
+    Another compose file for Docker is accepted, since each container is checked when its firewall is loaded.
     """
-    if not actual or not own or actual == own or actual.type == own.type != "k8s":
+    if not actual or not own or actual == own:
+        return
+    if actual.type == own.type and own.type != "k8s":
         return
     advice = f"Choose the sandbox with the task option, -T sandbox={actual.type}, not with --sandbox."
-    # The tools are made for the task's sandbox: on the host, for one, bash is kept from the keys.
+    # The tools are set up for the task's own sandbox. For example, only a local bash hides the host's keys.
     if "local" in (actual.type, own.type):
         raise InputError(advice)
-    if not fence_is_off():
-        raise cannot_fence(
+    if not firewall_is_off():
+        raise firewall_error(
             "--sandbox replaces the configuration that holds its firewall. "
             "Use -T sandbox=docker or -T sandbox=k8s, with -T image=NAME for an image of your own."
         )
@@ -98,15 +100,15 @@ def _require_docker() -> None:
 
 
 def _require_nft(image: str) -> None:
-    """Load the fence's rules once, in a container that has no network."""
+    """Check that the image can load the firewall's rules, in a throwaway container without a network."""
     options = ["--rm", "--interactive", "--network=none", "--user=0", "--cap-drop=ALL", "--cap-add=NET_ADMIN"]
     command = ["docker", "run", "--quiet", *options, "--entrypoint=nft", "--", image, "--file", "-"]
-    tried = subprocess.run(command, input=ruleset(closed_networks()), capture_output=True, text=True)
-    # Docker's own failure, as opposed to its command's.
+    tried = subprocess.run(command, input=ruleset(blocked_networks()), capture_output=True, text=True)
+    # Status 125 means that Docker itself failed, and not the command that it ran.
     if tried.returncode == 125:
         raise InputError(f"Docker cannot start the image {image}: {' '.join(tried.stderr.split())}")
     if tried.returncode:
-        raise nft_failed(image, tried.stderr)
+        raise nft_error(image, tried.stderr)
 
 
 def _require_k8s(image: str | None) -> None:

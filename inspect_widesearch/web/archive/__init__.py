@@ -1,4 +1,4 @@
-"""A frozen web: ZIM archives that answer query → hits and address → page. libzim is imported on use."""
+"""A frozen web, which searches and fetches in ZIM archives. libzim is imported only when one is opened."""
 
 from inspect_widesearch.web.archive.web import FrozenWeb, open_archives
 

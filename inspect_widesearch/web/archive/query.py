@@ -1,17 +1,21 @@
-"""Reads a query as agents type it for a web search engine. libzim knows no operators."""
+"""Reads a query as agents type it for a web search engine. libzim itself knows no operators."""
 
 import re
 import unicodedata
 from dataclasses import dataclass
 
-QUERY_CHARACTERS, MOST_WORDS = 2000, 48
+from inspect_widesearch._util.text import CJK
 
-_CJK = "\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{_CJK}]+|[^\W_{_CJK}]+(?:(?:['&]|(?<=\d)[.,](?=\d))[^\W_{_CJK}]+)*")
-_IS_CJK = re.compile(f"[{_CJK}]")
+QUERY_CHARACTERS = 2000
+MOST_WORDS = 48
+
+_WORD = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+(?:(?:['&]|(?<=\d)[.,](?=\d))[^\W_{CJK}]+)*")
+_IS_CJK = re.compile(f"[{CJK}]")
 _PHRASE = re.compile(r'["“「『《]([^"“”」』》]+)["”」』》]')
 _SITE = re.compile(r"""(-?)\bsite: ?["']?(?:https?://)?(?:\*?\.)?([^\s"'()]+)""", re.I)
-_NO_USE = re.compile(r"\b(?:filetype|ext|before|after|lang):\S+|\b(?:all)?in(?:title|url|text):|\bAND\b")
+_IGNORED_OPERATOR = re.compile(
+    r"\b(?:filetype|ext|before|after|lang):\S+|\b(?:all)?in(?:title|url|text):|\bAND\b"
+)
 _EXCLUDED = re.compile(r'(?<!\S)(?:-|NOT )("[^"]+"|[^\W\d]\S*)')
 _CHOICE = r'(?:"[^"]+"|[^\s"|]+)'
 _CHOICES = re.compile(rf"{_CHOICE}(?:\s+(?:OR|\|)\s+{_CHOICE})+")
@@ -19,12 +23,14 @@ _CHOICES = re.compile(rf"{_CHOICE}(?:\s+(?:OR|\|)\s+{_CHOICE})+")
 
 @dataclass(frozen=True)
 class Wanted:
+    """What a query asks for."""
+
     text: str
-    """Without the operators."""
+    """The query without its operators."""
     terms: tuple[str, ...]
     phrases: tuple[str, ...]
     choices: tuple[tuple[tuple[str, ...], ...], ...]
-    """For each `A OR B`, the terms of A and those of B."""
+    """Each `A OR B` in the query gives one item, which holds the terms of A and the terms of B."""
     excluded: tuple[str, ...]
     sites: tuple[str, ...]
     other_than_sites: tuple[str, ...]
@@ -33,7 +39,7 @@ class Wanted:
 def read_query(query: str) -> Wanted:
     query = unicodedata.normalize("NFKC", query[:QUERY_CHARACTERS])
     sites = _SITE.findall(query)
-    query = _NO_USE.sub(" ", _SITE.sub(" ", query))
+    query = _IGNORED_OPERATOR.sub(" ", _SITE.sub(" ", query))
     excluded = [" ".join(terms) for words in _EXCLUDED.findall(query) if (terms := terms_of(words))]
     query = _EXCLUDED.sub(" ", query)
     choices = [tuple(map(terms_of, re.split(r"\s+(?:OR|\|)\s+", each))) for each in _CHOICES.findall(query)]
@@ -50,15 +56,21 @@ def read_query(query: str) -> Wanted:
 
 
 def terms_of(text: str) -> tuple[str, ...]:
-    """Words in lower case. Chinese and Korean give pairs of characters, which is how the index has them."""
+    """Return the text's distinct words in lower case, as the index stores them.
+
+    Chinese, Japanese and Korean give overlapping pairs of characters, so `望潮门` gives `望潮` and `潮门`.
+    """
     terms = []
     for word in _WORD.findall(text.lower().replace("’", "'")):
-        terms += [word[at : at + 2] for at in range(max(1, len(word) - 1))] if is_cjk(word) else [word]
+        if is_cjk(word):
+            terms += [word[at : at + 2] for at in range(max(1, len(word) - 1))]
+        else:
+            terms.append(word)
     return tuple(dict.fromkeys(terms))
 
 
 def run_of_words(text: str) -> str:
-    """A text in the form in which phrases are looked for."""
+    """Return the text in lower case and without punctuation, which is how phrases are compared."""
     return " ".join(re.findall(r"[^\W_]+", text.lower()))
 
 

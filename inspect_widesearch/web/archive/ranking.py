@@ -14,9 +14,11 @@ from inspect_widesearch.web.archive.query import Wanted, terms_of
 from inspect_widesearch.web.archive.zim import Zim
 
 MOST_TERMS = 12
-"""Of a longer query, the rarest."""
-DEPTH, PART_DEPTH = 100, 20
-"""Pages taken for the whole query, and for each part."""
+"""Of a longer query, only this many of the rarest terms are searched for together."""
+DEPTH = 100
+"""This many pages are taken from the index for the whole query."""
+PART_DEPTH = 20
+"""This many pages are taken from the index for each part of the query."""
 
 
 class Ranked(NamedTuple):
@@ -26,11 +28,11 @@ class Ranked(NamedTuple):
 
 
 def rank(zims: Sequence[Zim], wanted: Wanted, breadth: int = 1) -> tuple[list[Ranked], dict[str, float]]:
-    """The pages, best first, and the terms' weights. `breadth` multiplies the number of pages looked at."""
+    """Return the pages, best first, and the terms' weights. `breadth` multiplies DEPTH and PART_DEPTH."""
     singles = [{term: zim.matches(term, PART_DEPTH * breadth) for term in wanted.terms} for zim in zims]
     pages = sum(zim.archive.article_count or zim.archive.entry_count for zim in zims)
     counts = {term: sum(single[term][0] for single in singles) for term in wanted.terms}
-    weights = {term: math.log(1 + max(pages - n + 0.5, 0.5) / (n + 0.5)) for term, n in counts.items() if n}
+    weights = {term: _weight(count, pages) for term, count in counts.items() if count}
     ranked = [
         Ranked(score, number, path)
         for number, (zim, single) in enumerate(zip(zims, singles, strict=True))
@@ -39,8 +41,13 @@ def rank(zims: Sequence[Zim], wanted: Wanted, breadth: int = 1) -> tuple[list[Ra
     return sorted(ranked, key=lambda page: (-page.score, page.archive, page.path)), weights
 
 
+def _weight(pages_with_term: int, pages: int) -> float:
+    """Return a term's inverse document frequency, as BM25 defines it."""
+    return math.log(1 + max(pages - pages_with_term + 0.5, 0.5) / (pages_with_term + 0.5))
+
+
 def excluded(zims: Sequence[Zim], wanted: Wanted) -> set[tuple[int, str]]:
-    """The archive and path of each page that holds what the query rules out with `-`."""
+    """Return the archive's number and the path of each page that holds what the query rules out with `-`."""
     return {
         (number, path)
         for number, zim in enumerate(zims)
@@ -56,6 +63,7 @@ def _scores(
     single: Mapping[str, tuple[int, list[str]]],
     breadth: int,
 ) -> dict[str, float]:
+    """Return one archive's scores by path. `single` holds what `zim.matches` gave for each term alone."""
     known = [term for term in wanted.terms if single[term][0]]
     rarest = sorted(known, key=lambda term: -weights[term])[:MOST_TERMS]
     terms = tuple(term for term in known if term in rarest)
@@ -66,7 +74,8 @@ def _scores(
     for part in filter(None, dict.fromkeys(_parts(terms, wanted))):
         listed = [complete[term] for term in part if term in complete]
         if not listed or set.intersection(*listed):
-            found[part] = zim.matches(" ".join(part), (DEPTH if part == terms else PART_DEPTH) * breadth)[1]
+            depth = DEPTH if part == terms else PART_DEPTH
+            _, found[part] = zim.matches(" ".join(part), depth * breadth)
 
     held: dict[str, set[str]] = defaultdict(set)
     by_place: dict[str, float] = defaultdict(float)
@@ -83,6 +92,7 @@ def _scores(
         title = terms_of(entry.title)
         shared = [term for term in title if term in wanted.terms]
         score = math.fsum(weights.get(term, 0) for term in held[path].union(shared)) + by_place[path]
+        # Terms in the title count once more, in full only if the query holds the whole title.
         score += sum(weights.get(term, 0) for term in shared) * (len(shared) / max(len(title), 1)) ** 2
         page = entry.get_item().path if entry.is_redirect else path
         scores[page] = max(score, scores.get(page, 0))
@@ -90,7 +100,11 @@ def _scores(
 
 
 def _parts(terms: tuple[str, ...], wanted: Wanted) -> Iterator[tuple[str, ...]]:
-    """All the terms; each reading of the ORs; all but one term; and each run of two or of four."""
+    """Yield the sets of terms to ask the index for.
+
+    They are the whole query, the query with one side of each OR, the query with any one term left out, and
+    each run of two or of four neighbouring terms.
+    """
     yield terms
     optional = {term for group in wanted.choices for choice in group for term in choice}
     for chosen in islice(product(*wanted.choices), 8):
@@ -101,7 +115,7 @@ def _parts(terms: tuple[str, ...], wanted: Wanted) -> Iterator[tuple[str, ...]]:
 
 
 def _named(zim: Zim, text: str) -> Iterator[str]:
-    """The paths of the pages and redirects whose titles stand in the query, word for word."""
+    """Yield the paths of the pages and redirects whose titles stand in the query, word for word."""
     words = [word for written in text.split()[:16] if (word := written.strip('"“”?,'))]
     runs = (" ".join(words[start:end]) for end in range(len(words) + 1) for start in range(end))
     for title in dict.fromkeys(run[0].upper() + run[1:] for run in runs):

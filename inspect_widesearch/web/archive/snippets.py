@@ -1,4 +1,4 @@
-"""A page's words, and the passages of them that best show a query's terms."""
+"""Makes a hit's snippet from the passages of its page that best show the query's terms."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -12,8 +12,10 @@ from inspect_widesearch.web.archive.values import widen_to_whole_values
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.documents import read_page
 
-WINDOW, MARGIN = 120, 50
-"""A passage has its terms within WINDOW characters, and MARGIN more on each side."""
+WINDOW = 120
+"""The terms that one passage shows lie within this many characters."""
+MARGIN = 50
+"""A passage has this many more characters on each side of its terms."""
 
 _LONGEST_WORD = 20
 _UNSEEN = ("head", "script", "style", "template", "svg", "nav")
@@ -21,7 +23,7 @@ _INLINE = ("a", "b", "i", "u", "em", "strong", "span", "abbr", "font", "small", 
 
 
 def words_of(body: bytes, content_type: str) -> str:
-    """A page's plain words. The page reader, with its tables and links, takes several times as long."""
+    """Return a page's plain text on one line. For HTML, the full page reader takes several times as long."""
     if "html" not in content_type:
         with suppress(PageError):
             return " ".join(read_page(body, content_type, "").split())
@@ -41,20 +43,27 @@ def words_of(body: bytes, content_type: str) -> str:
 
 
 def snippet(words: str, weights: Mapping[str, float]) -> str:
-    """The passage with most of the terms' weight, and a second for the terms that it lacks."""
-    lowered = words.replace("İ", "I").lower()  # The one letter whose lower case is longer.
+    """Return the passage whose terms weigh most, and a second passage for terms that the first lacks."""
+    # İ is the one letter whose lower case is longer, which would shift every later index.
+    lowered = words.replace("İ", "I").lower()
     places = sorted((place, term) for term in weights for place in _places(lowered, term))
     spans: list[tuple[int, int]] = []
     while places and len(spans) < 2:
         best = _best_window(places, weights)
-        spans.append((max(0, best[0][0] - MARGIN), best[-1][0] + len(best[-1][1]) + MARGIN))
-        shown = {term for place, term in places if spans[-1][0] <= place < spans[-1][1] - len(term)}
+        first_place, _ = best[0]
+        last_place, last_term = best[-1]
+        start = max(0, first_place - MARGIN)
+        end = last_place + len(last_term) + MARGIN
+        spans.append((start, end))
+        shown = {term for place, term in places if start <= place < end - len(term)}
         places = [(place, term) for place, term in places if term not in shown]
     spans.sort()
     if len(spans) < 2 or spans[1][0] <= spans[0][1]:
+        # A single passage gets the full length. A page without any of the terms shows its beginning.
         start, end = (spans[0][0], spans[-1][1]) if spans else (0, 0)
         spans = [(start, max(end, start + WINDOW + 2 * MARGIN))]
     spans = [_widen(words, start, end) for start, end in spans]
+    # Widening can make the two passages meet.
     if len(spans) == 2 and spans[1][0] <= spans[0][1] + 1:
         spans = [(spans[0][0], spans[1][1])]
     opening = "… " if spans[0][0] > 0 else ""
@@ -63,10 +72,15 @@ def snippet(words: str, weights: Mapping[str, float]) -> str:
 
 
 def _places(lowered: str, term: str) -> Iterator[int]:
-    """Where words start as the term does, since the index finds `lighthouse` for `lighthouses`."""
-    stem, place = term[: max(4, len(term) - 2)] if term.isalpha() else term, -1
+    """Yield the indexes of the first words that begin as the term does.
+
+    The term's last two letters are ignored, because the index finds `lighthouse` for `lighthouses`.
+    """
+    stem = term[: max(4, len(term) - 2)] if term.isalpha() else term
+    place = -1
     for _ in range(40):
-        if (place := lowered.find(stem, place + 1)) < 0:
+        place = lowered.find(stem, place + 1)
+        if place < 0:
             return
         before = lowered[place - 1 : place]
         if not before.isalnum() or is_cjk(before) or is_cjk(term):
@@ -74,18 +88,26 @@ def _places(lowered: str, term: str) -> Iterator[int]:
 
 
 def _best_window(places: list[tuple[int, str]], weights: Mapping[str, float]) -> list[tuple[int, str]]:
+    """Return the first run of places within WINDOW characters whose distinct terms weigh most."""
     inside: Counter[str] = Counter()
-    first, weight, best = 0, 0.0, (0.0, 0, 0)
+    first = 0
+    weight = 0.0
+    best_weight = 0.0
+    best = slice(0, 1)
     for last, (place, term) in enumerate(places):
-        weight += 0 if inside[term] else weights[term]
+        if not inside[term]:
+            weight += weights[term]
         inside[term] += 1
         while place - places[first][0] > WINDOW or inside[places[first][1]] > 1:
-            inside[gone := places[first][1]] -= 1
-            weight -= 0 if inside[gone] else weights[gone]
+            _, dropped = places[first]
+            inside[dropped] -= 1
+            if not inside[dropped]:
+                weight -= weights[dropped]
             first += 1
-        if weight > best[0] + 1e-9:
-            best = (weight, first, last)
-    return places[best[1] : best[2] + 1]
+        if weight > best_weight + 1e-9:
+            best_weight = weight
+            best = slice(first, last + 1)
+    return places[best]
 
 
 def _widen(words: str, start: int, end: int) -> tuple[int, int]:

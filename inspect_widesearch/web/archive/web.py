@@ -1,4 +1,4 @@
-"""Several archives as one web."""
+"""Implements `Web` for one or more ZIM archives."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -12,11 +12,11 @@ import anyio
 from anyio.lowlevel import RunVar
 
 from inspect_widesearch.errors import InputError, ToolServiceError
-from inspect_widesearch.web.archive.addresses import Addresses, bare_host
-from inspect_widesearch.web.archive.chinese import SCRIPTS, in_each
+from inspect_widesearch.web.archive.chinese import SCRIPTS, spellings_of
 from inspect_widesearch.web.archive.query import QUERY_CHARACTERS, Wanted, read_query, run_of_words
 from inspect_widesearch.web.archive.ranking import PART_DEPTH, Ranked, excluded, rank
 from inspect_widesearch.web.archive.snippets import snippet, words_of
+from inspect_widesearch.web.archive.urls import Site, bare_host
 from inspect_widesearch.web.archive.zim import Zim, open_zim
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.fetcher import MAX_BYTES, Download
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from libzim.reader import Entry, Item
 
 PHRASE_DEPTH = 20
-"""The best pages, which are read to see whether they hold a quoted phrase."""
+"""This many of the best pages are read, to see whether they hold a quoted phrase."""
 SEARCHES_AT_ONCE = 4
 """libzim holds the interpreter's lock, so more threads would search no faster, and would starve all else."""
 
@@ -34,7 +34,10 @@ _search_threads: RunVar[anyio.CapacityLimiter] = RunVar("archive_search_threads"
 
 
 def open_archives(files: str | Path | Sequence[str | Path]) -> "FrozenWeb":
-    """Raises InputError. Where two archives hold a page the later edition wins, whatever their order."""
+    """Open the archives as one web, or raise InputError if a file cannot be used.
+
+    If two archives hold the same page, the one with the later date wins, in whatever order they are given.
+    """
     listed: Sequence[Any] = files if isinstance(files, list | tuple) else [files]
     if not listed or not all(isinstance(file, str | Path) for file in listed):
         raise InputError(f"web must name one or more .zim files, not {files!r}.")
@@ -43,17 +46,19 @@ def open_archives(files: str | Path | Sequence[str | Path]) -> "FrozenWeb":
 
 
 class FrozenWeb(Web):
-    """Every trial of a process shares one. Its plain methods may be called from any thread."""
+    """A web of archives, which all of a process's trials share. Any thread may call its non-async methods."""
 
     def __init__(self, zims: Sequence[Zim]) -> None:
         self.identity = " + ".join(zim.identity for zim in zims)
         self.zims = zims
         with self._reading(InputError):
-            self.sites = [Addresses(zim) for zim in zims]
+            self.sites = [Site(zim) for zim in zims]
 
     async def search(self, query: str, count: int, page: int) -> list[Hit]:
-        if (threads := _search_threads.get(None)) is None:
-            _search_threads.set(threads := anyio.CapacityLimiter(SEARCHES_AT_ONCE))
+        threads = _search_threads.get(None)
+        if threads is None:
+            threads = anyio.CapacityLimiter(SEARCHES_AT_ONCE)
+            _search_threads.set(threads)
         return await anyio.to_thread.run_sync(self.hits, query, count, page, limiter=threads)
 
     async def download(self, url: str) -> Download:
@@ -70,29 +75,29 @@ class FrozenWeb(Web):
             *(f"{zim.path.name} {no_pictures}" for zim in self.zims if zim.lacks_pictures()),
         ]
 
-    def load(self, address: str) -> Download:
-        """The page at this address, after redirects. Raises PageError."""
+    def load(self, url: str) -> Download:
+        """Return the page at this URL after its redirects, or raise PageError."""
         with self._reading():
-            site, item = self._followed(*self._item(address))
+            site, item = self._follow_redirects(*self._item(url))
             if item.size > MAX_BYTES:
                 raise PageError(f"It is over {MAX_BYTES:,} bytes.", "too_large")
-            return Download(site.of(item), item.mimetype, site.with_original_links(item))
+            return Download(site.url_of(item), item.mimetype, site.with_original_links(item))
 
-    def holds(self, address: str) -> bool:
+    def holds(self, url: str) -> bool:
         with self._reading(), suppress(PageError):
-            return bool(self._item(address))
+            return bool(self._item(url))
         return False
 
     def hits(self, query: str, count: int, page: int) -> list[Hit]:
-        readings = [read_query(spelling) for spelling in in_each(query[:QUERY_CHARACTERS], SCRIPTS)]
+        readings = [read_query(spelling) for spelling in spellings_of(query[:QUERY_CHARACTERS], SCRIPTS)]
 
         @cache
-        def words(address: str) -> str:
-            item = best[address].get_item()
+        def words(url: str) -> str:
+            item = best[url].get_item()
             return words_of(bytes(item.content), item.mimetype) if item.size <= MAX_BYTES else ""
 
-        def missing_phrases(address: str) -> int:
-            text = run_of_words(words(address))
+        def missing_phrases(url: str) -> int:
+            text = run_of_words(words(url))
             return min(sum(phrase not in text for phrase in wanted.phrases) for wanted in readings)
 
         with self._reading():
@@ -101,17 +106,19 @@ class FrozenWeb(Web):
             if readings[0].phrases:
                 order[:PHRASE_DEPTH] = sorted(order[:PHRASE_DEPTH], key=missing_phrases)
             return [
-                Hit(best[address].title, address, snippet(words(address), weights))
-                for address in order[count * (page - 1) : count * page]
+                Hit(best[url].title, url, snippet(words(url), weights))
+                for url in order[count * (page - 1) : count * page]
             ]
 
     def _best_pages(self, readings: list[Wanted], most: int) -> tuple[dict[str, "Entry"], dict[str, float]]:
-        """By address, best first, and the weights of the query's terms."""
+        """Return up to `most` pages by their URLs, best first, and the weights of the query's terms."""
         wanted = readings[0]
         ruled_out = set().union(*(excluded(self.zims, reading) for reading in readings))
         # `site:` drops pages from an archive of several sites, so more are looked at from the start.
-        mixed = (wanted.sites or wanted.other_than_sites) and any(site.by_host for site in self.sites)
-        for breadth in (10,) if mixed else (1, 10):
+        names_sites = bool(wanted.sites or wanted.other_than_sites)
+        drops_pages = names_sites and any(site.paths_have_hosts for site in self.sites)
+        breadths = (10,) if drops_pages else (1, 10)
+        for breadth in breadths:
             ranking, weights = self._ranking(readings, breadth)
             best: dict[str, Entry] = {}
             redirects = 0
@@ -120,20 +127,24 @@ class FrozenWeb(Web):
                 listed = site.zim.archive.get_entry_by_path(ranked.path).get_item()
                 # A redirect to a section is indexed as a page, and stands for the article that it leads to.
                 with suppress(PageError):
-                    site, item = self._followed(site, listed)
-                    redirects += item is not listed
+                    site, item = self._follow_redirects(site, listed)
+                    if item is not listed:
+                        redirects += 1
+                    url = site.url_of(item)
                     is_ruled_out = (self.sites.index(site), item.path) in ruled_out
-                    if not is_ruled_out and _is_on_wanted_site(address := site.of(item), site, wanted):
-                        # An entry is kept, since an item that was read holds its unpacked block in memory.
-                        best.setdefault(address, site.zim.archive.get_entry_by_path(item.path))
+                    if not is_ruled_out and _is_on_wanted_site(url, site, wanted):
+                        # We keep the entry, since an item that was read holds its unpacked block in memory.
+                        best.setdefault(url, site.zim.archive.get_entry_by_path(item.path))
                 if len(best) == most:
                     return best, weights
             # One list may have hundreds of redirects to its rows, which crowd other pages out of the ranking.
+            # Only then is it worth ranking again with more breadth.
             if redirects < PART_DEPTH // 2:
                 break
         return best, weights
 
     def _ranking(self, readings: list[Wanted], breadth: int) -> tuple[list[Ranked], dict[str, float]]:
+        # A query that is only `site:` gets a few pages of each archive.
         if readings[0].sites and not readings[0].terms:
             return [Ranked(0, n, item.path) for n, zim in enumerate(self.zims) for item in zim.samples()], {}
         ranking: list[Ranked] = []
@@ -146,46 +157,49 @@ class FrozenWeb(Web):
 
     @contextmanager
     def _reading(self, failure: type[Exception] = ToolServiceError) -> Iterator[None]:
+        """Turn the RuntimeError that libzim raises for a damaged file into `failure`."""
         try:
             yield
         except RuntimeError as error:
             files = " or ".join(str(zim.path) for zim in self.zims)
             raise failure(f"{files} is cut off or damaged ({error}). Download it again.") from None
 
-    def _item(self, address: str) -> tuple[Addresses, "Item"]:
+    def _item(self, url: str) -> tuple[Site, "Item"]:
         try:
             for site in self.sites:
-                if entry := site.find(address):
+                if entry := site.find(url):
                     return site, entry.get_item()
         except ValueError:
-            raise PageError("Invalid address.", "bad_arguments") from None
+            raise PageError("Invalid URL.", "bad_arguments") from None
         homes = ", ".join(islice(dict.fromkeys(site.home for site in self.sites), 5))
         raise PageError(
             f"It is not in the archive. This run has no internet, only a frozen copy of {homes}",
             "not_archived",
         )
 
-    def _followed(self, site: Addresses, item: "Item") -> tuple[Addresses, "Item"]:
+    def _follow_redirects(self, site: Site, item: "Item") -> tuple[Site, "Item"]:
         for _ in range(5):
-            if not (address := site.redirect_in(item)):
+            target = site.redirect_in(item)
+            if not target:
                 break
-            site, item = self._item(address)
+            site, item = self._item(target)
         return site, item
 
 
 _web = lru_cache(maxsize=16)(FrozenWeb)
 
 
-def _is_on_wanted_site(address: str, site: Addresses, wanted: Wanted) -> bool:
-    """An archive whose site is unknown passes any `site:`."""
-    is_on = partial(_is_on, address)
-    fits = not (wanted.sites and site.site_is_known) or any(map(is_on, wanted.sites))
+def _is_on_wanted_site(url: str, site: Site, wanted: Wanted) -> bool:
+    """Return whether the URL passes `site:` and `-site:`. A page of an unknown site passes any `site:`."""
+    is_on = partial(_is_on, url)
+    fits = not (wanted.sites and site.is_known) or any(map(is_on, wanted.sites))
     return fits and not any(map(is_on, wanted.other_than_sites))
 
 
-def _is_on(address: str, site: str) -> bool:
-    """`site` is as after `site:`: wikipedia.org, or en.wikipedia.org/wiki/List."""
-    (host, _, path), (name, _, start) = (
-        unquote(each).partition("/") for each in (address.split("/", 2)[2], site)
-    )
-    return f".{bare_host(host)}".endswith(f".{bare_host(name)}") and path.startswith(start.rstrip("*"))
+def _is_on(url: str, site: str) -> bool:
+    """Return whether the URL is on a site such as `wikipedia.org` or `en.wikipedia.org/wiki/List`."""
+    _, _, without_scheme = url.split("/", 2)
+    host, _, path = unquote(without_scheme).partition("/")
+    site_host, _, site_path = unquote(site).partition("/")
+    is_on_host = f".{bare_host(host)}".endswith(f".{bare_host(site_host)}")
+    return is_on_host and path.startswith(site_path.rstrip("*"))

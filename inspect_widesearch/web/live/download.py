@@ -13,11 +13,12 @@ from inspect_widesearch.web.guard import refuse_if_blocked
 from inspect_widesearch.web.live.connections import GuardedTransport
 from inspect_widesearch.web.live.retry_after import retry_after
 
-# That of mcp-server-fetch, so that sites answer `fetch=true` as they answer `fetch=stock`.
+# This is the user agent of mcp-server-fetch, so that sites answer `fetch=true` as they answer `fetch=stock`.
 USER_AGENT = "ModelContextProtocol/1.0 (Autonomous; +https://github.com/modelcontextprotocol/servers)"
 MAX_REDIRECTS = 20
-TRIES, LONGEST_WAIT = 3, 30
-"""A site's Retry-After is waited out if it is of at most so many seconds."""
+TRIES = 3
+LONGEST_WAIT = 30
+"""If a site's Retry-After header asks for at most this many seconds, we wait and try again."""
 
 _SMALL_BODY = 100_000
 
@@ -29,10 +30,15 @@ class _TryAgainError(PageError):
 
 
 class Downloader:
-    """One trial's client, which keeps its connections and cookies. `allowed` lists private networks."""
+    """Downloads pages for one trial, and keeps its connections and cookies.
+
+    `seconds` is the time limit for one page, `allowed` lists the private networks that it may reach, and
+    `blocked` is a pattern for the URLs that it refuses.
+    """
 
     def __init__(self, seconds: float, allowed: Sequence[str], blocked: str | None) -> None:
-        self._seconds, self._blocked = seconds, blocked
+        self._seconds = seconds
+        self._blocked = blocked
         self._client = httpx.AsyncClient(
             transport=GuardedTransport(allowed),
             timeout=httpx.Timeout(None, connect=30),
@@ -51,17 +57,17 @@ class Downloader:
         )
         try:
             with anyio.fail_after(self._seconds) as scope:
-                return await retrying(self._follow, url, scope.deadline)
+                return await retrying(self._follow_redirects, url, scope.deadline)
         except TimeoutError:
             raise PageError(f"It did not finish loading in {self._seconds:g} seconds.", "timeout") from None
         except httpx.TimeoutException:
             raise PageError("The site did not take the connection in time.", "timeout") from None
         except (httpx.InvalidURL, httpx.UnsupportedProtocol, ValueError, OverflowError) as error:
-            raise PageError(f"Invalid address: {error}", "bad_arguments") from None
+            raise PageError(f"Invalid URL: {error}", "bad_arguments") from None
         except (httpx.HTTPError, OSError) as error:
             raise PageError(f"The connection failed: {error!r}", "connection") from None
 
-    async def _follow(self, url: str, deadline: float) -> Download:
+    async def _follow_redirects(self, url: str, deadline: float) -> Download:
         request = self._client.build_request("GET", url)
         for _ in range(MAX_REDIRECTS + 1):
             response = await self._send(request)
@@ -80,7 +86,7 @@ class Downloader:
         url = request.url
         if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
             raise httpx.InvalidURL("it must start with http:// or https:// and a host.")
-        # Each step is checked: a hub redirects from a file's known address to a nameless one of its CDN.
+        # Each redirect is checked, since a hub leads from a file's known URL to a nameless one on its CDN.
         refuse_if_blocked(str(url), self._blocked)
         try:
             return await self._client.send(request, stream=True)
@@ -95,8 +101,9 @@ def _asked_wait(state: RetryCallState) -> float:
 
 
 def _refusal(response: httpx.Response, seconds_left: float) -> PageError:
-    status, wait = response.status_code, retry_after(response)
-    message, cause = f"The site answered with status code {status}.", f"http_{status}"
+    message = f"The site answered with status code {response.status_code}."
+    cause = f"http_{response.status_code}"
+    wait = retry_after(response)
     if wait is None:
         return PageError(message, cause)
     message += f" It asks to wait {wait:,.0f} seconds before the next request. Use another source meanwhile."
@@ -106,7 +113,7 @@ def _refusal(response: httpx.Response, seconds_left: float) -> PageError:
 
 
 async def _skip_body(response: httpx.Response) -> None:
-    """A connection can be used again only if its reply was read to the end."""
+    """Read a short body and discard it, since a connection can be reused only after its whole reply."""
     length = response.headers.get("content-length", "")
     if length.isdecimal() and int(length) <= _SMALL_BODY:
         with suppress(httpx.TransportError):
@@ -120,7 +127,7 @@ async def _read(response: httpx.Response) -> Download:
         body += chunk
         if len(body) > MAX_BYTES:
             raise PageError(f"It is over {MAX_BYTES:,} bytes. Download it with curl instead.", "too_large")
-    # Amazon's firewall, as on IMDb, answers 202: with no body, or with a script and this header.
+    # Amazon's bot check, which IMDb uses, answers 202 with no body, or with a script and this header.
     if response.status_code == 202 and (not body.strip() or "x-amzn-waf-action" in response.headers):
         raise PageError(
             "The site answered with status code 202 and no page. That is a bot wall, which wants a browser "

@@ -5,28 +5,28 @@ from typing import NamedTuple
 from inspect_widesearch.errors import InputError
 
 NO_LOCALE = "none"
-"""Sends neither a language nor a country, so that each provider uses its own default."""
+"""This value sends neither a language nor a country, so that each provider uses its own default."""
 
 
 class Locale(NamedTuple):
     tag: str
     country_name: str
-    """As in Tavily's list."""
+    """The country's name as Tavily lists it."""
     language: str
-    """As Google's `hl` has it."""
+    """The language's code as Google's `hl` parameter takes it."""
     brave_language: str
     searxng_language: str
-    """Without the usual country: given one, SearXNG has Google leave out every page from elsewhere."""
+    """This usually names no country, because SearXNG would make Google leave out all pages from elsewhere."""
     ddgs_region: str
-    """ddgs picks its Wikipedia by the second half, so DuckDuckGo's own `kr-kr` would search in Kanuri."""
+    """The country and the language. ddgs would read DuckDuckGo's own `kr-kr` as the language Kanuri."""
 
     @property
     def country(self) -> str:
         return self.tag[-2:]
 
 
-# Brave refuses a code that it does not list, so this is a table and not a rule. A language's first row is
-# where its tasks are searched.
+# Brave refuses a code that it does not list, so the codes are listed here and not derived from the tag.
+# A task is searched with the first row for its language.
 LOCALES = (
     Locale("en-US", "united states", "en", "en", "en", "us-en"),
     Locale("en-GB", "united kingdom", "en", "en-gb", "en-GB", "uk-en"),
@@ -43,7 +43,7 @@ LOCALES = (
 
 
 def locale_for(language: str | None) -> Locale | None:
-    """For a task's language, such as `zh`, or a whole tag, such as `zh-TW`. None if it is not listed."""
+    """Return the locale for a language such as `zh` or a tag such as `zh-TW`, or None if it is not listed."""
     wanted = (language or "").lower().replace("_", "-")
     return next((each for each in LOCALES if wanted in (each.tag.lower(), each.tag[:2])), None)
 

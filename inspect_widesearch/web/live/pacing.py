@@ -7,11 +7,16 @@ import anyio
 from anyio.lowlevel import RunVar
 
 AT_ONCE = 10
+"""At most this many requests to one service are under way at a time."""
 PAUSES = (1, 2, 4, 8, 16, 32)
-"""Seconds for which everyone waits after each refusal in a row. They add up to a limit's usual minute."""
+"""All callers wait these seconds after each refusal in a row. They add up to a rate limit's usual minute."""
 LONGEST_PAUSE = 60
-FIRST_GAP, SLOWER, FASTER = 0.1, 1.5, 0.98
-"""The seconds between requests after the first refusal, and their factor at a refusal and at a success."""
+FIRST_GAP = 0.1
+"""After the first refusal, requests start this many seconds apart."""
+SLOWER = 1.5
+"""A new run of refusals multiplies the gap between requests by this."""
+FASTER = 0.98
+"""Each success multiplies the gap between requests by this."""
 
 _pacers: RunVar[dict[str, "Pacer"]] = RunVar("search_pacers")
 
@@ -29,31 +34,36 @@ class NoRateLeftError(Exception):
 
 
 def pacer_for(service: str) -> "Pacer":
-    """One for each service and event loop."""
-    if (pacers := _pacers.get(None)) is None:
-        _pacers.set(pacers := {})
+    """Return the pacer that all of this event loop's requests to the service share."""
+    pacers = _pacers.get(None)
+    if pacers is None:
+        pacers = {}
+        _pacers.set(pacers)
     return pacers.setdefault(service, Pacer())
 
 
 class Pacer:
-    """Finds a service's rate, which not all state: it slows down when refused, and slowly speeds up again."""
+    """Finds a service's rate limit by slowing down when refused and then slowly speeding up again."""
 
     def __init__(self) -> None:
-        self._slots, self._queue = anyio.Semaphore(AT_ONCE), anyio.Lock()
-        self._gap = self._next_start = 0.0
-        self._slowdowns = self._refusals_in_a_row = 0
+        self._slots = anyio.Semaphore(AT_ONCE)
+        self._queue = anyio.Lock()
+        self._gap = 0.0
+        self._next_start = 0.0
+        self._slowdowns = 0
+        self._refusals_in_a_row = 0
         self._outages: list[str] = []
-        """The last refusal of each time that all PAUSES ran out. A new one fails every waiting request."""
+        """A message is added here each time that all PAUSES run out, and every waiting request then fails."""
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
-        """Wait for the time to send one request. The body raises RateLimitError if that is refused."""
+        """Wait until one request may be sent. If it is refused, raise RateLimitError inside the block."""
         outages = len(self._outages)
         async with self._slots:
             async with self._queue:
                 # A refusal that arrives during the sleep moves the start further off.
-                while len(self._outages) == outages and (wait := self._next_start - anyio.current_time()) > 0:
-                    await anyio.sleep(wait)
+                while len(self._outages) == outages and anyio.current_time() < self._next_start:
+                    await anyio.sleep_until(self._next_start)
                 if len(self._outages) > outages:
                     raise NoRateLeftError(self._outages[-1])
                 self._next_start = anyio.current_time() + self._gap
@@ -78,7 +88,7 @@ class Pacer:
             return
         if not self._refusals_in_a_row:
             self._gap = max(self._gap * SLOWER, FIRST_GAP)
-        pause = PAUSES[self._refusals_in_a_row] if refusal.wait is None else min(refusal.wait, LONGEST_PAUSE)
-        # A service may ask for no wait, by rounding down, and then all the tries would be spent at once.
-        self._next_start = anyio.current_time() + max(pause or PAUSES[self._refusals_in_a_row], self._gap)
+        # A wait of zero is ignored. A service may round down to it, and all the tries would be spent at once.
+        pause = min(refusal.wait, LONGEST_PAUSE) if refusal.wait else PAUSES[self._refusals_in_a_row]
+        self._next_start = anyio.current_time() + max(pause, self._gap)
         self._refusals_in_a_row += 1

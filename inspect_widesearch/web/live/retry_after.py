@@ -7,7 +7,7 @@ import httpx
 
 
 def retry_after(response: httpx.Response) -> float | None:
-    """The seconds that a server asks us to wait. It may give them as a number or as a date."""
+    """Return the seconds that a server asks us to wait, as a number or as a date, or None if it does not."""
     value = response.headers.get("retry-after", "").strip()
     if value.replace(".", "", 1).isdecimal():
         return float(value)

@@ -1,4 +1,4 @@
-"""The live web as one value of `Web`."""
+"""Implements `Web` for the live web."""
 
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.web.fetcher import Download
@@ -11,7 +11,10 @@ from inspect_widesearch.web.networks import allowed_networks
 
 
 class LiveWeb(Web):
-    """For one trial, whose connections and cookies it keeps. `seconds` is the time for one page."""
+    """The live web for one trial, whose connections and cookies it keeps.
+
+    `seconds` is the time limit for one page, and `blocked` is a pattern for the URLs that it refuses.
+    """
 
     def __init__(
         self, provider: str | None, locale: Locale | None, seconds: float, blocked: str | None

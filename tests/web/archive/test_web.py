@@ -90,8 +90,8 @@ def test_pages_of_hits_follow_each_other(web):
 
 
 def test_a_snippet_stands_around_the_words_and_shows_no_hidden_text(web):
-    ((_, address, snippet, _),) = web.hits("granite", 10, 1)
-    assert address == f"{WIKI}Gannet_Head"
+    ((_, url, snippet, _),) = web.hits("granite", 10, 1)
+    assert url == f"{WIKI}Gannet_Head"
     assert "Its granite tower is 34 m." in snippet and len(snippet) < 300
     assert "望潮门站" in web.hits("望潮门", 1, 1)[0][2]
 
@@ -112,19 +112,19 @@ def test_a_snippet_stands_around_the_words_and_shows_no_hidden_text(web):
         ("https://ferries.example/a%20b/", "https://www.ferries.example/a%20b"),
     ],
 )
-def test_an_address_from_memory_leads_to_the_original_one(web, asked, original):
+def test_a_url_from_memory_leads_to_the_original_one(web, asked, original):
     assert web.load(asked).url == original
 
 
 @pytest.mark.parametrize(
-    "address", [f"{WIKI}Nowhere", f"{WIKI}I/O", "https://de.wikipedia.org/wiki/O", "file:///O", f"{WIKI}%00"]
+    "url", [f"{WIKI}Nowhere", f"{WIKI}I/O", "https://de.wikipedia.org/wiki/O", "file:///O", f"{WIKI}%00"]
 )
-def test_what_is_not_there_gets_a_short_message(web, address):
+def test_what_is_not_there_gets_a_short_message(web, url):
     with pytest.raises(PageError, match=r"^It is not in the archive\. .{,160}$"):
-        web.load(address)
+        web.load(url)
 
 
-def test_links_lead_to_original_addresses(web):
+def test_links_lead_to_original_urls(web):
     assert f"({WIKI}Skerry_Point)" in web.load(f"{WIKI}AC/DC").text(False, "")
     assert web.load("https://lights.example/").text(False, "") == (
         "[More](https://lights.example/list?page=2) [Go](https://www.ferries.example/a%20b)"
@@ -132,7 +132,7 @@ def test_links_lead_to_original_addresses(web):
 
 
 @pytest.mark.parametrize(
-    ("head", "metadata", "address"),
+    ("head", "metadata", "url"),
     [
         ('<link rel="canonical" href="https://wiki.example/w/Reef">', {}, "https://wiki.example/w/Reef"),
         ("", {"source": "zh.wikipedia.org"}, "https://zh.wikipedia.org/wiki/Reef"),
@@ -140,11 +140,11 @@ def test_links_lead_to_original_addresses(web):
         ("", {"source": "Our own notes"}, "https://test.zim.invalid/Reef"),
     ],
 )
-def test_an_archive_tells_its_site_in_one_of_several_ways(tmp_path, head, metadata, address):
+def test_an_archive_tells_its_site_in_one_of_several_ways(tmp_path, head, metadata, url):
     pages = {"Reef": f"{head}<p>Coral.</p>"}
     web = open_archives(write_zim(tmp_path / "a.zim", pages, **{"source": None} | metadata))
-    assert web.hits("coral", 5, 1) == [("Reef", address, "Coral.", "")]
-    assert web.load(address).url == address
+    assert web.hits("coral", 5, 1) == [("Reef", url, "Coral.", "")]
+    assert web.load(url).url == url
 
 
 def section_redirect(path, target):
@@ -177,7 +177,7 @@ def wiki(tmp_path_factory):
 
 def test_a_redirect_to_a_section_leads_to_its_article_whatever_the_title(wiki):
     loaded = [wiki.load(f"{WIKI}Part/{number}").url for number in range(len(TARGETS))]
-    assert [unquote(address.removeprefix(WIKI)) for address in loaded] == TARGETS
+    assert [unquote(url.removeprefix(WIKI)) for url in loaded] == TARGETS
 
 
 def test_redirects_to_sections_are_one_hit_and_crowd_out_no_article(wiki):
@@ -247,10 +247,10 @@ def test_a_damaged_block_in_a_file_too_large_to_verify_never_passes_for_a_missin
 @needs_shared
 def test_a_real_archive_is_searched_by_title_and_one_without_any_index_is_refused():
     web, wiki = open_archives(SHARED / "data/zim/wikibooks-be.zim"), "https://be.wikibooks.org/wiki/"
-    title, address, snippet, _ = web.hits("Італьянская мова урок 3 grammar", 5, 1)[0]
-    assert (title, address) == ("Італьянская мова/Урок 3", wiki + quote("Італьянская_мова/Урок_3"))
+    title, url, snippet, _ = web.hits("Італьянская мова урок 3 grammar", 5, 1)[0]
+    assert (title, url) == ("Італьянская мова/Урок 3", wiki + quote("Італьянская_мова/Урок_3"))
     assert "Урок 3" in snippet
-    assert f"({wiki}{quote('Італьянская_мова')})" in web.load(address).text(False, "")
+    assert f"({wiki}{quote('Італьянская_мова')})" in web.load(url).text(False, "")
     assert web.load(wiki).url == wiki + quote("Першая_старонка")
     with pytest.raises(InputError, match="neither a full-text index nor an index of titles"):
         open_archives(SHARED / "data/zim/wikibooks-be-old-format.zim")

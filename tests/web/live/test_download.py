@@ -189,5 +189,5 @@ async def test_a_closed_port_and_a_file_are_errors(web, tmp_path):
         with pytest.raises(PageError, match="connection failed"):
             await web.download(f"http://127.0.0.1:{closed.getsockname()[1]}/")
     for url in (tmp_path.as_uri(), "http://", "http://127.0.0.1:99999/"):
-        with pytest.raises(PageError, match="Invalid address"):
+        with pytest.raises(PageError, match="Invalid URL"):
             await web.download(url)
