@@ -8,7 +8,6 @@ checks a call. For example, `fetch(url="...")` is checked as if it had also give
 import json
 from contextlib import suppress
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from inspect_ai.tool import Tool, ToolDef, ToolParams, ToolResult
 
@@ -25,15 +24,15 @@ _DESCRIBED = (
 )
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "number"}
 
-_originals: WeakKeyDictionary[Tool, ToolDef] = WeakKeyDictionary()
-"""For each tool that `portable` has returned, the tool that it was given."""
+_ORIGINAL = "widesearch_original"
+"""The attribute in which a tool that `portable` returned keeps the tool that it was made from."""
 
 
 def portable(tool: Tool | ToolDef) -> Tool:
     """Return the tool with a strict schema. An argument that is left out or null gets its default, if any."""
     original = tool if isinstance(tool, ToolDef) else ToolDef(tool)
     strict = _with_schema(original, strict=True)
-    _originals[strict] = original
+    setattr(strict, _ORIGINAL, original)
     return strict
 
 
@@ -42,7 +41,8 @@ def lenient(tool: Tool) -> Tool:
 
     This is for Inspect's sandbox bridge, which checks a call without letting us fill in its arguments first.
     """
-    return _with_schema(_originals[tool], strict=False) if tool in _originals else tool
+    original = getattr(tool, _ORIGINAL, None)
+    return _with_schema(original, strict=False) if original else tool
 
 
 def _with_schema(original: ToolDef, strict: bool) -> Tool:

@@ -5,7 +5,7 @@ import os
 from unittest import mock
 
 import pytest
-from inspect_ai import eval, score, task_with
+from inspect_ai import eval, eval_set, score, task_with
 from inspect_ai.agent import AgentPrompt, AgentSubmit, agent, as_solver, deepagent, react
 from inspect_ai.log import read_eval_log
 from inspect_ai.model import get_model
@@ -65,6 +65,17 @@ def test_the_react_option_runs_inspects_agent_with_the_tasks_prompt_and_tools(da
     assert score_of(sample).value["success_rate"] == 1
     assert (record_of(sample).effort.steps, record_of(sample).stop) == (2, "submitted")
     assert "react" in [event.name for event in sample.events if event.event == "span_begin"]
+
+
+def test_an_eval_set_knows_a_finished_react_run_again(data, tmp_path):
+    def run_set():
+        task = wide_search(data=data, agent="react", **OFFLINE)
+        settings = {"model": script(SUBMIT), "model_roles": {"grader": grader()}, "epochs": 1}
+        done, (log,) = eval_set(task, str(tmp_path / "set"), **settings)
+        return done, log.eval.eval_id
+
+    first = run_set()
+    assert first[0] and run_set() == first
 
 
 @pytest.mark.parametrize("replaced", [False, True], ids=["--solver react", "task_with"])
