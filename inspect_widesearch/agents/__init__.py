@@ -1,4 +1,4 @@
-"""Solvers, long replies and how a trial ends."""
+"""The agents that work on a task, and the rules under which they and a user's own agent are run."""
 
 from inspect_widesearch.agents.options import AgentOptions
 from inspect_widesearch.agents.solvers import closed_book, multi_agent, single_agent

@@ -39,7 +39,11 @@ def check_inspect() -> Solver:
 
 @solver
 def fault_rules(on_overflow: str, answer_file: str | None = None) -> Solver:
-    """Ends a task's setup. The user's solver is run from here, and `completed` then ends the plan."""
+    """End a task's setup by running the user's solver from here, so that its requests and errors are seen.
+
+    Setting `completed` afterwards keeps Inspect from running the solver a second time. Our own agents apply
+    the rules themselves, so they are left to Inspect unless an answer file must be read when they end.
+    """
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         tools = TrialTools(list(state.tools))
@@ -69,16 +73,20 @@ def fault_rules(on_overflow: str, answer_file: str | None = None) -> Solver:
 
 
 class CustomRequests:
-    """Answers one trial's calls of `generate`. What it asks on its own is only in the transcript."""
+    """Handles the requests that the user's agent makes to the model under test, in one trial.
+
+    It may add requests of its own, such as for a final answer. Those appear in the transcript, and not among
+    the agent's messages.
+    """
 
     def __init__(self, model: Model, store: Store, on_overflow: str, tool_check: ToolCheck) -> None:
         self.model = model
         self.store = store
         self.on_overflow = on_overflow
         self.tool_check = tool_check
-        self.worked = False
+        self.has_replied = False
         self.refused_size: int | None = None
-        """The characters of the last request, if that was refused."""
+        """The length in characters of the last request if it was refused, or else None."""
 
     async def respond(
         self,
@@ -89,49 +97,59 @@ class CustomRequests:
         *others: Any,
         **kwargs: Any,
     ) -> ModelOutput:
+        """Stand in for `Model.generate`, whose arguments this takes."""
         messages: list[ChatMessage] = (
             [ChatMessageUser(content=input)] if isinstance(input, str) else list(input)
         )
         kwargs |= {"tool_choice": tool_choice, "config": config}
         kwargs |= dict(zip(("cache", "on_stream"), others, strict=False))
-        # The agent has gone on, so what came of its last request is not how it ended.
+        # The agent has gone on, so the outcome of its previous request is not how the trial ended.
         for key in {STOP, FAULT} & set(self.store.keys()):
             self.store.delete(key)
         try:
             self.tool_check.require_tools(tools)
-            # After a refusal, it is already known whether the provider is at fault.
-            step = partial(request_step, first=not self.worked)
+            # `request_step` finds out whether a refusal is the provider's fault, which is needed only once.
+            step = partial(request_step, first=not self.has_replied)
             send: Responder = step if self.refused_size is None else request
             try:
                 output = await send(self.model, messages, tools, **kwargs)
             except RefusedError as refusal:
                 return await self._refused(messages, tools, refusal)
-            self.worked, self.refused_size = True, None
+            self.has_replied = True
+            self.refused_size = None
             return await self._whole_submission(messages, output) if is_cut_submission(output) else output
         except FaultError as fault:
             record_fault(self.store, fault.blame, str(fault))
             raise
 
     async def _refused(self, messages: list[ChatMessage], tools: Any, refusal: RefusedError) -> ModelOutput:
-        """Get an answer while we can. Then the agent hears of an overflow, and may truncate and go on."""
-        size, before = sum(len(message.text) for message in messages), self.refused_size
-        # A call without tools is no step of an agent's, but a summary, say.
-        if before is None and tools and (self.worked or refusal.kind is not Refusal.FILTER):
+        """Ask the model for its final answer, and return the refusal as an output for the agent.
+
+        The agent sees an overflow as Inspect reports one, so it may truncate its messages and go on.
+        """
+        size = sum(len(message.text) for message in messages)
+        previous_size = self.refused_size
+        # A request without tools is not one of the agent's steps. It may ask for a summary, for example.
+        is_step = bool(tools)
+        declined_the_question = refusal.kind is Refusal.FILTER and not self.has_replied
+        if previous_size is None and is_step and not declined_the_question:
             await LastCall(self.model, messages, refusal).after_refusal(self.on_overflow)
         self.refused_size = size
         self.store.set(STOP, str(refusal.kind.stop))
-        # A refused request is no turn, so nothing else would end an agent that keeps sending it.
-        if not refusal.output and before is not None and size >= before:
-            raise LimitExceededError("custom", value=size, limit=before, message=str(refusal))
-        return refusal.output or ModelOutput.from_content(self.model.name, refusal.words, "model_length")
+        if refusal.output:
+            return refusal.output
+        # A refused request does not count as a turn, so nothing else would end an agent that repeats it.
+        if previous_size is not None and size >= previous_size:
+            raise LimitExceededError("custom", value=size, limit=previous_size, message=str(refusal))
+        return ModelOutput.from_content(self.model.name, refusal.words, "model_length")
 
     async def _whole_submission(self, messages: list[ChatMessage], output: ModelOutput) -> ModelOutput:
-        """The same call, with the table that the model then wrote as plain text."""
-        call = LastCall(self.model, [*messages, output.message, *not_run(output)])
-        await call.ask(AS_PLAIN_TEXT)
-        if table := last_table(call.exchange):
+        """Fix a `submit` call that was cut off: ask for the table as plain text, and put it in the call."""
+        last_call = LastCall(self.model, [*messages, output.message, *not_run(output)])
+        await last_call.ask(AS_PLAIN_TEXT)
+        if table := last_table(last_call.exchange):
             calls = output.message.tool_calls or []
-            calls[:] = [
-                ToolCall(c.id, SUBMIT, {"answer": table}) if c.function == SUBMIT else c for c in calls
-            ]
+            for place, call in enumerate(calls):
+                if call.function == SUBMIT:
+                    calls[place] = ToolCall(call.id, SUBMIT, {"answer": table})
         return output

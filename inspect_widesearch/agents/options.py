@@ -1,4 +1,4 @@
-"""Which agent runs, and its limits, as the task options choose them."""
+"""The task options that choose the agent and its limits, and the steps that are built from them."""
 
 from dataclasses import dataclass
 
@@ -38,7 +38,7 @@ class AgentOptions(Delegation, Policy, _Choice):
         return self.agent in ("single", "multi", "react")
 
     def setup(self, prompts: str, tools: Solver | None) -> list[Solver]:
-        """The steps before the solver, whichever that is. A hosted agent gets the question alone."""
+        """Return the steps that run before any solver. A hosted agent gets no system prompt."""
         steps = [essential(check_inspect())]
         if self.agent != "hosted":
             steps.append(system_prompt("single" if self.agent == "react" else self.agent, prompts))
@@ -53,6 +53,7 @@ class AgentOptions(Delegation, Policy, _Choice):
         search_locale: str | None = None,
         block_leaks: bool = True,
     ) -> Solver:
+        """Return the chosen agent. The last three arguments are for a hosted agent's own search."""
         policy = vars(Policy.among(vars(self)))
         if self.agent == "multi":
             return multi_agent(prompts=prompts, **policy, **vars(Delegation.among(vars(self))))

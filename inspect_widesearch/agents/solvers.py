@@ -1,4 +1,4 @@
-"""The agents: the paper's two baselines, and a model on its own."""
+"""Our agents as solvers: the WideSearch paper's two baselines, and two that ask the model only once."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -24,7 +24,7 @@ from inspect_widesearch.transcript.replies import last_table, said
 
 @solver
 def system_prompt(agent: str = "single", prompts: str = "official") -> Solver:
-    """Put the system prompt for the sample's language first."""
+    """Put the system prompt for the sample's language at the start of the conversation."""
     prompt_set = load_prompts(prompts)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
@@ -41,7 +41,7 @@ def single_agent(
     compaction: str | None = Policy.compaction,
     compaction_threshold: float = Policy.compaction_threshold,
 ) -> Solver:
-    """Inspect's basic_agent, with the prompt and the tools that earlier steps have set.
+    """Run Inspect's basic_agent, with the prompt and the tools that earlier steps have set.
 
     The arguments are the tasks' options of the same names.
     """
@@ -67,7 +67,7 @@ def multi_agent(
     sub_agents_at_once: int = Delegation.sub_agents_at_once,
     prompts: str = "official",
 ) -> Solver:
-    """Like `single_agent`, with a tool that hands work to sub-agents. Their prompt is from `prompts`."""
+    """Run `single_agent` with a tool that hands work to sub-agents. Their prompt comes from `prompts`."""
     policy = Policy(max_steps, on_overflow, compaction, compaction_threshold)
     delegation = Delegation(max_sub_agents, sub_agent_steps, sub_agents_at_once)
     preflight(*policy.checks(), *delegation.checks())
@@ -84,7 +84,7 @@ def multi_agent(
 
 @solver
 def closed_book() -> Solver:
-    """One reply from memory, without tools. It is continued if it is cut off."""
+    """Ask the model once, without tools. A reply that is cut off is continued."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         return await _lead(state, partial(_one_reply, state, []))
@@ -94,7 +94,10 @@ def closed_book() -> Solver:
 
 @solver
 def hosted(native_search: bool = False, search_locale: str | None = None, block_leaks: bool = True) -> Solver:
-    """One reply from a service that does its own research. Some want their own search named as a tool."""
+    """Ask a service that does its own research, such as a deep research model, once.
+
+    Some of these services search only if their own search is offered as a tool, which `native_search` does.
+    """
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         locale = search_locale or state.metadata.get("language")
@@ -109,25 +112,30 @@ async def _one_reply(state: TaskState, providers_tools: list[Tool]) -> Stop:
     try:
         await call.ask(None)
     finally:
-        state.output = call.output or (call.refusal and call.refusal.output) or state.output
+        if call.output:
+            state.output = call.output
+        elif call.refusal and call.refusal.output:
+            state.output = call.refusal.output
         state.messages.extend(call.exchange)
     return call.refusal.kind.stop if call.refusal and not call.output else Stop.PLAIN_TEXT
 
 
 async def _lead(state: TaskState, work: Callable[[], Awaitable[Stop]]) -> TaskState:
+    """Run the work of one of our agents, and record its answer and how it stopped, however it ends."""
     # In a task of the user's, nothing has made this check yet.
     require_working_inspect()
-    # Where ours is one step among another's, its requests must not be handled a second time as theirs.
+    # If our agent is a step of the user's solver, `fault_rules` must not handle its requests a second time.
     with intercepting(get_model(), None):
         async with raising_faults(state.store, custom=False):
-            # A time limit arrives as a cancellation, as Ctrl-C does.
+            # A time limit or Ctrl-C arrives as a cancellation, which neither `except` clause catches.
             stop = Stop.INTERRUPTED
             try:
                 stop = await work()
-            except Exception as error:
-                stop = (
-                    Stop.named(f"{error.type}_limit") if isinstance(error, LimitExceededError) else Stop.ERROR
-                )
+            except LimitExceededError as error:
+                stop = Stop.named(f"{error.type}_limit")
+                raise
+            except Exception:
+                stop = Stop.ERROR
                 raise
             finally:
                 state.store.set(STOP, str(stop))
@@ -136,7 +144,7 @@ async def _lead(state: TaskState, work: Callable[[], Awaitable[Stop]]) -> TaskSt
 
 
 def _answer(messages: list[ChatMessage]) -> str | None:
-    """The completion, for any scorer. In another task the answer need not be a table."""
+    """Return the completion for a scorer: the last table in our tasks, or the last words in any other."""
     if trial_tools.get() is not None:
         return last_table(messages)
     return next((text for text in said(messages) if text.strip(' ."').lower() != SEE_ABOVE), None)

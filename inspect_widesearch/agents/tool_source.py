@@ -46,7 +46,7 @@ class Function:
     name: str
     description: str
     parameters: dict[str, Any]
-    """A JSON schema, which OpenAI's strict mode accepts."""
+    """The JSON schema of the arguments, in a form that OpenAI's strict mode accepts."""
     tool: Tool = field(repr=False)
 
     @classmethod
@@ -55,26 +55,29 @@ class Function:
         return cls(plain.name, plain.description, plain.parameters.model_dump(exclude_none=True), tool)
 
     async def call(self, arguments: str | Mapping[str, Any]) -> str:
-        """What to show the model, also for a call that failed. `arguments` may be the JSON that it wrote.
+        """Run the tool, and return the text to show the model, which may be an error message.
 
-        Inspect makes the call, so it is checked, cut to size and put in the transcript as any agent's is.
+        `arguments` is a mapping, or the JSON that the model wrote. Inspect makes the call, so the call is
+        checked, cut to size and put in the transcript like any other agent's.
         """
         try:
             given = dict(json.loads(arguments) if isinstance(arguments, str) else arguments)
         except (ValueError, TypeError) as error:
             return f"Error: the arguments are no JSON object: {error}"
         call = ToolCall(self._id_of(given), self.name, given)
-        result, *_ = (
-            await execute_tools([ChatMessageAssistant(content="", tool_calls=[call])], [self.tool])
-        )[0]
+        executed = await execute_tools([ChatMessageAssistant(content="", tool_calls=[call])], [self.tool])
+        result = executed.messages[0]
         failure = result.error if isinstance(result, ChatMessageTool) else None
         return f"Error: {failure.message}" if failure else result.text
 
     def _id_of(self, arguments: dict[str, Any]) -> str:
-        """That of the model's own call, by which the viewer and the trace pair a result with it."""
-        replies = (e.output for e in reversed(transcript().events) if isinstance(e, ModelEvent))
-        calls = (call for reply in replies if reply.choices for call in reply.message.tool_calls or [])
-        return next((c.id for c in calls if (c.function, c.arguments) == (self.name, arguments)), uuid4().hex)
+        """Return the id of the model's own call, by which the viewer and the trace pair a result with it."""
+        for event in reversed(transcript().events):
+            if isinstance(event, ModelEvent) and event.output.choices:
+                for call in event.output.message.tool_calls or []:
+                    if call.function == self.name and call.arguments == arguments:
+                        return call.id
+        return uuid4().hex
 
 
 class TaskTools(ToolSource):

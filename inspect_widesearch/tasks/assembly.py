@@ -25,7 +25,7 @@ from inspect_widesearch.tools.toolbox import NO_SANDBOX
 TaskFunction = Callable[..., Task]
 
 VERSION = 4
-"""Rises when scores stop comparing with earlier ones. eval.yaml repeats it."""
+"""The tasks' version, which rises when scores stop comparing with earlier ones. eval.yaml repeats it."""
 
 
 def task_options(
@@ -44,15 +44,19 @@ def task_options(
 
 
 def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, Any]) -> Task:
-    """Raises one InputError that lists everything that is missing."""
+    """Build a benchmark's task from its options, or raise one InputError that lists all that is wrong."""
     _require_same_version(run_being_retried())
-    benchmark, selection = BENCHMARKS[benchmark_id], Selection.among(options)
-    grading, agent = scoring.ScorerOptions.among(options), agents.AgentOptions.among(options)
-    toolset, has_tools = tools.ToolOptions.among(options), agent.has_tools
+    benchmark = BENCHMARKS[benchmark_id]
+    selection = Selection.among(options)
+    grading = scoring.ScorerOptions.among(options)
+    agent = agents.AgentOptions.among(options)
+    toolset = tools.ToolOptions.among(options)
+    has_tools = agent.has_tools
     found = Preflight()
     judged = found.check(partial(scoring.uses_judge, grading.rules, grading.semantic))
     dataset = found.check(partial(selection.samples, benchmark.id, filters.among(options), grading.errata))
     problems = {sample.id: problem_of(sample) for sample in dataset or ()}
+    # Even under rules that can use a judge, these tasks may need none, as the generated ones do not.
     if judged and not grading.semantic and (dataset or benchmark.generators):
         judged = any(map(RULES[grading.rules].needs_judge_for, problems.values()))
     checks: list[Callable[[], object]] = [
@@ -82,9 +86,10 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
             sample.metadata["web"] = web
 
     def on_start(run: EvalSpec) -> None:
-        ours = any(scorer.name.endswith("table_scorer") for scorer in run.scorers or ())
+        """Make the checks that need the run's models, scorers and sandbox, which the user may have set."""
+        uses_our_scorer = any(scorer.name.endswith("table_scorer") for scorer in run.scorers or ())
         checks: list[Callable[[], None]] = [require_working_inspect]
-        if judged and ours:
+        if judged and uses_our_scorer:
             checks += [scoring.require_grader]
         if toolset.search == "native":
             checks += [
@@ -107,9 +112,9 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
         config=GenerateConfig(max_retries=scoring.MAX_RETRIES),
         # Our agents stop by themselves. This holds any other solver to the same number of steps.
         turn_limit=agent.max_steps,
-        # Without one, basic_agent as --solver would stop at 50 messages, which is 24 steps.
+        # Without a limit, `--solver basic_agent` would stop at its default of 50 messages, or 24 steps.
         message_limit=1_000_000,
-        # The scorer then sees an errored trial, and counts it as unscored.
+        # This lets the scorer see a trial that ended in an error, and count it as unscored.
         score_on_error=True,
         fail_on_error=0.9,
         early_stopping=Supervisor(on_start),
@@ -124,7 +129,10 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
 
 
 def _require_same_version(retried: EvalSpec | None) -> None:
-    """`inspect eval-set` needs no such check, since it takes another version for another task."""
+    """Refuse to retry a log that another version of the tasks made.
+
+    `inspect eval-set` needs no such check, because it treats each version as a different task.
+    """
     if retried is None:
         return
     version = retried.task_version
@@ -139,14 +147,19 @@ def _require_same_version(retried: EvalSpec | None) -> None:
 
 
 def _searchers(run: EvalSpec, agent: agents.AgentOptions) -> list[str]:
-    """The models that are offered the search tool."""
-    role = (run.model_roles or {}).get("sub_agent", []) if agent.agent == "multi" else []
-    return [run.model, *(config.model for config in (role if isinstance(role, list) else [role]))]
+    """Return the names of the models that are offered the search tool."""
+    if agent.agent != "multi":
+        return [run.model]
+    role = (run.model_roles or {}).get("sub_agent", [])
+    sub_agents = role if isinstance(role, list) else [role]
+    return [run.model, *(config.model for config in sub_agents)]
 
 
 def _require_gradable(rules: str, problems: Iterable[Problem]) -> None:
-    for problem in problems if rules in RULES else ():
-        RULES[rules].require(problem, None)
+    # An unknown rule set is reported by another check.
+    if rules in RULES:
+        for problem in problems:
+            RULES[rules].require(problem, None)
 
 
 def _require_sandbox_for_answer(agent: agents.AgentOptions, toolset: tools.ToolOptions) -> None:
@@ -156,8 +169,8 @@ def _require_sandbox_for_answer(agent: agents.AgentOptions, toolset: tools.ToolO
 
 def _require_no_tools(agent: agents.AgentOptions, toolset: tools.ToolOptions) -> None:
     # A hosted agent's own search runs at its provider, within its one reply.
-    ours = toolset.search and (agent.agent, toolset.search) != ("hosted", "native")
-    if ours or toolset.mcp or toolset.web:
+    searches_at_provider = agent.agent == "hosted" and toolset.search == "native"
+    if (toolset.search and not searches_at_provider) or toolset.mcp or toolset.web:
         raise InputError(
             f"The {agent.agent} agent has no tools. Drop `search`, `mcp` and `web`, or choose another agent."
         )

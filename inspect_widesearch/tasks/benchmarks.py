@@ -62,8 +62,9 @@ def deep_wide_search(**options: Any) -> Task:
 @task_options("synthetic_wide_search", SyntheticFilter, Seed, data=None, sandbox="none")
 def synthetic_wide_search(**options: Any) -> Task:
     """216 requests for a table, on a web that is generated from a seed. Needs nothing but a model."""
-    if given := [f"`{name}`" for name in ("data", "web", "search") if options[name]]:
+    given = [f"`{name}`" for name in ("data", "web", "search") if options[name]]
+    if given:
         raise InputError(f"These tasks and their web come from `seed`, so drop {' and '.join(given)}.")
-    made = f"synthetic:{options['seed']}"
-    web = made if AgentOptions.among(options).has_tools else None
-    return assemble("synthetic_wide_search", SyntheticFilter, options | {"data": made, "web": web})
+    generated = f"synthetic:{options['seed']}"
+    web = generated if AgentOptions.among(options).has_tools else None
+    return assemble("synthetic_wide_search", SyntheticFilter, options | {"data": generated, "web": web})

@@ -1,4 +1,4 @@
-"""Which problems a run takes: a dataset, and perhaps only a pilot's share of it."""
+"""Chooses the problems of a run: those of a dataset, or only a few of them for a pilot."""
 
 from dataclasses import dataclass
 
@@ -17,23 +17,26 @@ class Selection(Options):
     pilot: int | None = option(None, "Only this many tasks, spread over the languages and set sizes.", count)
 
     def samples(self, benchmark: str, filters: Options, errata: str | None) -> Dataset:
-        """Those that pass the filters, and that the errata do not drop."""
+        """Return the samples that pass the filters, and that the errata do not drop."""
         samples = load_samples(str(self.data), benchmark, **vars(filters))
         if errata is None:
             return samples
-        corrections = read_errata(str(errata))
-        corrections.check(load_problems(str(self.data), benchmark))
-        if not (kept := samples.filter(lambda sample: sample.id not in corrections.dropped)):
+        entries = read_errata(str(errata))
+        entries.check(load_problems(str(self.data), benchmark))
+        kept = samples.filter(lambda sample: sample.id not in entries.dropped)
+        if not kept:
             raise InputError(f"{errata} drops every task that this run would take. Choose other tasks.")
         return kept
 
 
 def pilot_of(dataset: Dataset, size: int) -> Dataset:
-    """Order the tasks by language and set size, cut them into `size` equal parts, and take each one's middle.
+    """Return `size` tasks that are spread evenly over the dataset's languages and numbers of gold rows.
 
-    So each task stands for as many others, and the draw does not depend on the order of the dataset's file.
+    The tasks are sorted by those two and cut into equal parts, and the middle task of each part is taken. For
+    example, a pilot of 2 out of 100 takes the 26th and the 76th. The order in the dataset's file is ignored.
     """
-    ranked, size = sorted(dataset, key=_rank), min(size, len(dataset))
+    ranked = sorted(dataset, key=_rank)
+    size = min(size, len(dataset))
     chosen = {ranked[(2 * part + 1) * len(ranked) // (2 * size)].id for part in range(size)}
     return dataset.filter(lambda sample: sample.id in chosen)
 

@@ -1,4 +1,4 @@
-"""Watches over a run: last checks before the first token, and a stop if every trial is failing."""
+"""Watches over a run: makes the last checks before the first request, and stops a run that is failing."""
 
 import logging
 import math
@@ -40,18 +40,20 @@ START_AFRESH = (
     "with the release of inspect-widesearch that started it."
 )
 
-Attempt = tuple[str | int, int]
-"""A sample's id and epoch."""
+TrialKey = tuple[str | int, int]
+"""A trial, named by its sample's id and its epoch."""
 
-_to_invalidate: dict[str, list[Attempt]] = {}
-"""By task id, the trials that were scored before it showed that the web was down."""
+_to_invalidate: dict[str, list[TrialKey]] = {}
+"""For each run's task id, the trials that were scored before it became clear that the web was down."""
 
 
 @dataclass
 class _Progress:
+    """What has happened so far in one run."""
+
     task_id: str
     planned: int
-    without_web: list[Attempt]
+    without_web: list[TrialKey]
     """The trials that got nothing from the web since the last one that got something."""
     versions: dict[str | int | None, object]
     """The tasks' version that each sample of this run carries, by the sample's id."""
@@ -60,7 +62,7 @@ class _Progress:
     failures_in_a_row: int = 0
     setup_fault: str | None = None
     tools: dict[str, ToolUse] = field(default_factory=dict)
-    uncompleted: set[Attempt] = field(default_factory=set)
+    uncompleted: set[TrialKey] = field(default_factory=set)
     """The trials that this run has started, and whose scores Inspect has not reported."""
     checked_spans: bool = False
     refusal: str | None = None
@@ -72,7 +74,7 @@ class _Progress:
 
     @property
     def setup_is_wrong(self) -> bool:
-        """A tool that has run in another trial shows that the set-up can work."""
+        """Whether a trial blamed the setup, and no tool has run in any trial to show that it can work."""
         return bool(self.setup_fault) and not self.tools
 
     @property
@@ -81,7 +83,7 @@ class _Progress:
             return True
         return self.failures_in_a_row >= FAILURES_IN_A_ROW
 
-    def ended(self, trial: Attempt) -> None:
+    def ended(self, trial: TrialKey) -> None:
         """Count the trial as a failure if it ended without any score, as when its sandbox never started."""
         if trial in self.uncompleted:
             self.failures_in_a_row += 1
@@ -107,10 +109,10 @@ _progress: ContextVar[_Progress] = ContextVar("widesearch_progress")
 
 
 class Supervisor:
-    """An Inspect `EarlyStopping`.
+    """Stops a run whose trials keep failing. It is the task's `early_stopping`.
 
-    `fail_on_error` counts errors over the whole run, so it either ends a long run for scattered errors or
-    lets a broken one go on. It also misses a judge that is down, and cancels the trials under way.
+    Inspect's `fail_on_error` counts errors over the whole run, so it either ends a long run for scattered
+    errors or lets a broken one go on. It also misses a judge that is down, and cancels the trials under way.
     """
 
     def __init__(self, on_start: Callable[[EvalSpec], None]) -> None:
@@ -119,7 +121,8 @@ class Supervisor:
     async def start_task(self, task: EvalSpec, samples: list[Sample], epochs: int) -> str:
         self.on_start(task)
         for role in (get_model(), *model_roles().values()):
-            for model in role if isinstance(role, list) else [role]:
+            models = role if isinstance(role, list) else [role]
+            for model in models:
                 hide_key_in_errors(model)
         # `inspect eval-set` tries a failed task again within the run, before its trials are invalidated.
         without_web = list(_to_invalidate.get(task.task_id, ()))
@@ -140,7 +143,8 @@ class Supervisor:
         progress = _progress.get()
         scores = {name: score for name, score in scores.items() if name != FLAG}
         scored = any(map(_has_value, scores.values()))
-        progress.scored += scored
+        if scored:
+            progress.scored += 1
         # A trial taken over from an earlier log says nothing about how this run is going.
         if (id, epoch) not in progress.uncompleted:
             progress.check_version(id, scores)
@@ -148,13 +152,19 @@ class Supervisor:
         progress.uncompleted.remove((id, epoch))
         if scores:
             progress.check_spans()
-        # Under --no-score, no trial has a score.
-        progress.failures_in_a_row = 0 if scored or not scores else progress.failures_in_a_row + 1
-        if (fault := recorded_fault(store())) and fault.blame is Blame.SETUP:
+        # Under --no-score no scorer runs, and that is no failure.
+        if scores and not scored:
+            progress.failures_in_a_row += 1
+        else:
+            progress.failures_in_a_row = 0
+        fault = recorded_fault(store())
+        if fault and fault.blame is Blame.SETUP:
             progress.setup_fault = fault.cause
         tools = read_tool_use(store())
         progress.tools = added_up([progress.tools, tools])
-        if (worked := web_worked(tools)) is False:
+        # This is None for a trial that shows nothing about the web, such as one that made no web call.
+        worked = web_worked(tools)
+        if worked is False:
             progress.without_web.append((id, epoch))
         elif worked and not progress.web_is_down:
             progress.without_web.clear()
@@ -171,18 +181,18 @@ class Supervisor:
             raise RuntimeError(f"Stopped early: {progress.setup_fault}")
         if progress.web_is_down:
             _to_invalidate[progress.task_id] = progress.without_web
-            # Not on import: Inspect announces every hook at the start of any eval.
+            # This is not done on import, because Inspect would then announce it at the start of every eval.
             hooks("invalidation", "Invalidates trials that ran while the web tools were down.")(_Invalidation)
             raise RuntimeError(
                 f"Stopped early: {len(progress.without_web)} trials in a row got nothing from any web tool, "
                 f"so they do not count, and {progress.skipped} were not started. Their tool calls say why. "
-                "Mend that, then run `inspect eval-retry`."
+                "Fix that, then run `inspect eval-retry`."
             )
         if progress.skipped:
             raise RuntimeError(
                 f"Stopped early: {FAILURES_IN_A_ROW} trials in a row were left unscored, so "
                 f"{progress.skipped} were not started. The trials in the log say why. "
-                "Mend that, then run `inspect eval-retry`."
+                "Fix that, then run `inspect eval-retry`."
             )
         if 0 < progress.scored < progress.planned:
             logger.warning(f"Partial result: {progress.scored} of {progress.planned} trials were scored.")
@@ -190,7 +200,7 @@ class Supervisor:
 
 
 class _Invalidation(Hooks):
-    """Without it, `inspect eval-retry` would keep those trials and their scores."""
+    """Marks the trials that ran while the web was down as invalid, so that `eval-retry` repeats them."""
 
     def enabled(self) -> bool:
         return bool(_to_invalidate)
@@ -212,5 +222,5 @@ class _Invalidation(Hooks):
 
 
 def _has_value(sample: SampleScore) -> bool:
-    """Whichever scorer gave it. `Score.unscored` has the value NaN."""
+    """Tell whether a score of any scorer has a value. `Score.unscored` has NaN in its place."""
     return not (isinstance(sample.score.value, float) and math.isnan(sample.score.value))

@@ -62,30 +62,49 @@ def _with_schema(original: ToolDef, strict: bool) -> Tool:
 
 
 def _forms(schema: Schema) -> list[Schema]:
-    """The shapes that a value may have, each with one type: `{"type": ["string", "null"]}` has two."""
-    for word in ("anyOf", "oneOf", "allOf"):
-        if choices := schema.get(word):
-            # Several schemas that must all hold have no strict form.
-            return [{}] if word == "allOf" and choices[1:] else [f for each in choices for f in _forms(each)]
-    values = [schema["const"]] if "const" in schema else schema.get("enum")
-    types = schema.get("type") or list(dict.fromkeys(_TYPES.get(type(v), "null") for v in values or ()))
-    listed = [types] if isinstance(types, str) else types or ["object" if "properties" in schema else None]
-    return [schema | {"type": name, "enum": values} for name in listed]
+    """Return the forms that a value may take, each with one type. `{"type": ["string", "null"]}` has two."""
+    for keyword in ("anyOf", "oneOf", "allOf"):
+        choices = schema.get(keyword)
+        if not choices:
+            continue
+        if keyword == "allOf" and len(choices) > 1:
+            # Strict mode cannot say that several schemas must all hold, so any value is allowed.
+            return [{}]
+        return [form for choice in choices for form in _forms(choice)]
+    allowed = [schema["const"]] if "const" in schema else schema.get("enum")
+    return [schema | {"type": name, "enum": allowed} for name in _type_names(schema, allowed)]
+
+
+def _type_names(schema: Schema, allowed: list[Any] | None) -> list[str | None]:
+    """Return the types that a schema states, or else those that it implies. None stands for any type."""
+    if stated := schema.get("type"):
+        return [stated] if isinstance(stated, str) else list(stated)
+    if allowed:
+        return list(dict.fromkeys(_TYPES.get(type(value), "null") for value in allowed))
+    return ["object"] if "properties" in schema else [None]
 
 
 def _is_open(form: Schema) -> bool:
-    """Whether any value fits, or an object with any keys. Strict mode has neither, so it travels as text."""
+    """Tell whether a form allows any value, or an object with any keys.
+
+    Strict mode has neither, so the model is asked to write such a value as JSON in a string.
+    """
     return not form.get("type") or (form["type"] == "object" and not form.get("properties"))
 
 
 def _value_schema(schema: Schema, strict: bool, optional: bool = False) -> Schema:
+    """Rewrite one value's schema in the keywords that all providers accept.
+
+    For example, `{"type": "integer", "maximum": 9}` becomes an integer described as "(maximum: 9)".
+    """
     forms = _forms(schema)
-    described = {word: form[word] for form in [*forms, schema] for word in _DESCRIBED if word in form}
+    notes = {keyword: form[keyword] for form in [*forms, schema] for keyword in _DESCRIBED if keyword in form}
     shapes: list[Schema] = []
     for form in forms:
         shape = {"type": form.get("type")}
         if _is_open(form):
-            shape, described["written as"] = {"type": "string"} if strict else {}, "JSON"
+            shape = {"type": "string"} if strict else {}
+            notes["written as"] = "JSON"
         elif form["type"] == "object":
             shape = _object_schema(form, strict)
         elif form["type"] == "array":
@@ -93,15 +112,23 @@ def _value_schema(schema: Schema, strict: bool, optional: bool = False) -> Schem
         elif form["enum"] and form["type"] == "string":
             shape["enum"] = [value for value in form["enum"] if isinstance(value, str)]
         elif form["enum"]:
-            described["one of"] = form["enum"]
-        shapes.append(shape)
-    # An argument with a default needs no null, which some gateways to Gemini refuse.
-    if optional and not (strict and "default" in schema):
+            notes["one of"] = form["enum"]
+        if shape not in shapes:
+            shapes.append(shape)
+    # Some gateways to Gemini refuse null, so a strict schema offers it only where there is no default.
+    nullable = optional and not (strict and "default" in schema)
+    if nullable and _NULL not in shapes:
         shapes.append(_NULL)
-    shapes = [shape for place, shape in enumerate(shapes) if shape not in shapes[:place]]
-    notes = "; ".join(f"{word}: {json.dumps(value, ensure_ascii=False)}" for word, value in described.items())
-    description = f"{schema.get('description', '')} {notes and f'({notes})'}".strip()
-    return ({"anyOf": shapes} if shapes[1:] else shapes[0]) | {"description": description or None}
+    rewritten = shapes[0] if len(shapes) == 1 else {"anyOf": shapes}
+    return rewritten | {"description": _description(schema, notes)}
+
+
+def _description(schema: Schema, notes: dict[str, Any]) -> str | None:
+    description: str = schema.get("description", "")
+    if notes:
+        listed = (f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in notes.items())
+        description += f" ({'; '.join(listed)})"
+    return description.strip() or None
 
 
 def _object_schema(form: Schema, strict: bool) -> Schema:
@@ -119,30 +146,35 @@ def _object_schema(form: Schema, strict: bool) -> Schema:
 
 
 def _form_of(value: object, schema: Schema) -> Schema:
-    """The shape that a list or an object has, or {}. Of several objects, the one with most of its keys."""
-    kind = "object" if isinstance(value, dict) else "array" if isinstance(value, list) else ""
+    """Return the form that a list or an object has, or {} for any other value.
+
+    If the schema allows several kinds of object, the one whose keys differ least from the value's is taken.
+    """
+    if not isinstance(value, dict | list):
+        return {}
+    kind = "object" if isinstance(value, dict) else "array"
     keys = set(value) if isinstance(value, dict) else set()
     forms = [form for form in _forms(schema) if form.get("type") == kind]
     return min(forms, key=lambda form: len(keys ^ set(form.get("properties", ()))), default={})
 
 
 def _completed(value: Any, schema: Schema) -> Any:
-    """A model's value as the strict schema wants it."""
+    """Return a model's value as the strict schema wants it: with every property, and open values as JSON."""
     form = _form_of(value, schema)
     if properties := form.get("properties"):
         optional = [name for name in properties if name not in form.get("required", ())]
-        value = value | {
-            name: properties[name].get("default") for name in optional if value.get(name) is None
-        }
-        return {name: _completed(item, properties.get(name, _NULL)) for name, item in value.items()}
+        defaults = {name: properties[name].get("default") for name in optional if value.get(name) is None}
+        filled = value | defaults
+        return {name: _completed(item, properties.get(name, _NULL)) for name, item in filled.items()}
     if form.get("type") == "array":
         return [_completed(item, form.get("items", {})) for item in value]
-    as_text = any(map(_is_open, _forms(schema))) and not isinstance(value, str | None)
-    return json.dumps(value, ensure_ascii=False) if as_text else value
+    if not isinstance(value, str | None) and any(map(_is_open, _forms(schema))):
+        return json.dumps(value, ensure_ascii=False)
+    return value
 
 
 def _restored(value: Any, schema: Schema) -> Any:
-    """A value of the strict schema as the tool wants it."""
+    """Return a completed value as the tool wants it: without optional nulls, and with open values parsed."""
     form = _form_of(value, schema)
     if "properties" in form:
         return {
