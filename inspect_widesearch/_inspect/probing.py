@@ -64,7 +64,7 @@ def outcome_of(probe: Probe) -> bool | Exception:
             return error
 
     with ThreadPoolExecutor(1) as thread:
-        return thread.submit(contextvars.Context().run, anyio.run, run).result()
+        return thread.submit(lambda: contextvars.Context().run(lambda: anyio.run(run))).result()
 
 
 class _ScriptedProvider(ModelAPI):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from inspect_ai.agent import react
 from inspect_ai.event import Event, ModelEvent
 from inspect_ai.solver import Solver
 from inspect_ai.tool import Tool, ToolDef, ToolInfo, ToolSource
@@ -32,7 +33,7 @@ class ToolCheck:
         self.trial = trial
         self.passed = not trial.tools
         # react(submit=False) offers no tool at all. So may a step that only writes a plan, which is fine.
-        self.starts_with_react = bool(steps) and _name_of(steps[0]) == "inspect_ai/react"
+        self.starts_with_react = bool(steps) and _name_of(steps[0]) == registry_info(react).name
 
     def require_tools(self, offered: Sequence[OfferedTool] | ToolSource) -> None:
         """Raise a fault that stops the run if a request offers only tools such as `submit` and `think`."""

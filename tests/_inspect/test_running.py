@@ -69,5 +69,5 @@ def test_a_task_learns_of_the_users_solver_and_of_the_log_that_is_retried():
 
     (log,) = eval(looking(), "none", solver=system_message("Hello"))
     eval_retry(log)
-    assert later == [["inspect_ai/system_message"]] * 2
+    assert later == [[registry_info(system_message).name]] * 2
     assert retried == [None, log.eval]

@@ -14,6 +14,7 @@ from inspect_ai.tool import ToolDef, ToolInfo, bash, think
 
 from inspect_widesearch import InputError, table_scorer, task_tools, wide_search
 from inspect_widesearch.agents.tool_source import trial_tools
+from inspect_widesearch.analysis import read_results
 from inspect_widesearch.catalog.prompts import BUILTIN
 from inspect_widesearch.tools.schema import portable
 from support.model_server import COMPATIBLE, calls, in_turn
@@ -60,7 +61,9 @@ def test_the_react_option_runs_inspects_agent_with_the_tasks_prompt_and_tools(da
         assert BUILTIN.system_prompt("single", "en") in [message.text for message in messages]
         return SUBMIT if messages[-1].role == "tool" else WORK
 
-    (sample,) = run(data, model(respond), options={"agent": "react"}).samples
+    log = run(data, model(respond), options={"agent": "react"})
+    (sample,) = log.samples
+    assert "the solver's own" in read_results(log.location).settings.to_csv()
     assert tool_results(sample)[0].text == "found\n"
     assert score_of(sample).value["success_rate"] == 1
     assert (record_of(sample).effort.steps, record_of(sample).stop) == (2, "submitted")
