@@ -66,6 +66,7 @@ def accepted(rules, label, gold, answers, metric="number_near", header=None):
         ("Teaching hours in 2023", "44", "44 hours;44 h;44h;44 hrs;44小时;44시간"),
         ("저장 일수", "44", "44일;44 days"),
         ("2023年停机小时数", "44", "44小时;44个小时"),
+        ("Visitors", "44000", "44 in thousands;44 ('000);44000 (reported in thousands);“44000”;'44000'"),
         ("Share (%)", "4.4", "4.4;4.4%;4.4 percent"),
     ],
 )
@@ -84,6 +85,7 @@ def test_the_right_number_is_right_in_any_notation(rules, label, gold, answers):
         "44 ft;44ft;44 feet;44 ft.;44 in;44英尺;44피트;44 (ft);44 ft (13.4 m)",
         "44 miles;44 km;44千米;44 m²;44 m/s",
         "44 kg;44 lbs;44斤;44 MW;44 kWh;44千瓦时;44 hectares;44평;44 gallons;44 hours;44 years;44年",
+        "44';44\";44 [ft];44, ft;44-million;44 in thousands;44 [thousands];44 (000s);44 (x1000);£44m",
         "$44;€44;USD 44;44 USD;44 dollars;44元;44원;₩44;人民币44",
         "44+;>44;≤ 44;over 44;at least 44;less than 44;44 or more;44 (or more);44 ± 5;not 44",
         "超过44;44以上;44多;44 이상;44여;44 미만",
@@ -124,6 +126,8 @@ def test_a_unit_must_be_the_headers_own(rules):
                 "천회",
             )
         ],
+        ("Visitors", "Visitors (1,000명)", ["44", "44K"]),
+        ("Visitors", "Visitors [thousands]", ["44", "44K"]),
         ("Visitors", "Visitors (万)", ["4.4", "44K"]),
         ("Visitors", "Visitors (converted from thousands)", ["44000", "44K"]),
         ("Visitors", "Visitors (ft)", []),
@@ -162,7 +166,7 @@ def test_another_day_a_coarser_date_and_a_span_are_wrong(rules):
         "1-20 March 1987;March 1–20, 1987;1987年3月1日至20日;1987년 3월 1일~20일;1987-03-01 to 1987-03-20;"
         "1987-03-01 or 02;2 or 1 March 1987;1987-03-01 (or 1987-03-02);1 February or 1 March 1987;"
         "before 1987-03-01;after March 1, 1987;1987-03-01 or later;1987年3月1日之前;1987년 3월 1일 이후;"
-        "1987-03-01 ± 20 days"
+        "1987-03-01 ± 20 days;2, 1 March 1987"
     )
     assert accepted(rules, "Opened", "1987-03-01", answers.split(";"), "date_near") == []
 

@@ -74,7 +74,7 @@ def test_the_scorer_and_the_score_command_refuse_a_wrong_magnitude(problems, tmp
     output = ModelOutput.from_content("mockllm/model", answer)
     output.usage = ModelUsage()
     model = get_model("mockllm/model", custom_outputs=lambda *_: output)
-    (log,) = eval(synthetic_wide_search(language="en"), model=model, sample_id=problem.id)
+    (log,) = eval(synthetic_wide_search(**problem.labels), model=model, sample_id=problem.id)
     scores = score_of(log.samples[0]).value
     assert scores["item_precision"] > 0 and scores["row_precision"] == 0
 

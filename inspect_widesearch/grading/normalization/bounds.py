@@ -30,7 +30,7 @@ _DATE_BOUND = re.compile(
 )
 _LINK = rf"(?:[-~/&、至到]|\b(?:to|through|and)\b|부터|{ALTERNATIVE})"
 _LINK_BEFORE = re.compile(rf"{_LINK} ?$")
-_LINK_AFTER = re.compile(rf"(?:st|nd|rd|th|[月日号월일])? ?{_LINK}")
+_LINK_AFTER = re.compile(rf"(?:st|nd|rd|th|[月日号월일])? ?(?:,|{_LINK})")
 _DATE_PART = re.compile(rf"\d++|{MONTH_NAME}")
 
 

@@ -41,7 +41,8 @@ _IN_HEADER = re.compile(
     rf"|(?P<unit>[十百千]?[万亿]+)(?:[美港欧日韩]?元|人次?|吨)$"
     rf"|(?:\(|\(in |\$) ?{_CURRENCY}?(?P<letter>[KkMB])(?: [A-Z]{{3}}| ?[$£€])?(?:\)|$)"
     r"|(?P<sign>%|百分比)|(?<![\d.])10\^(?P<power>-?\d\d?)"
-    r"|\((?:in )?(?:[×x] ?)?(?:1|['’])?(?P<zeros>(?:,?000)++|(?<=1)0,?000)(?:['’]?s)?\)"
+    r"|\((?:in )?(?:[×x] ?)?(?:1|['’])?(?P<zeros>(?:,?000)++|(?<=1)0,?000)"
+    r"(?:['’]?s| ?(?:people|persons|tonnes|人次?|吨|명|톤))?\)"
 )
 # These magnitudes are not the column's: `Cases per million`, `Visitors (converted from thousands)`.
 _NOT_THE_SCALE = re.compile(rf"(?ai:\b(?:per [\d,. ]*|from |not (?:in )?)){_WORD}")

@@ -32,10 +32,10 @@ _SPELLINGS = {
         "centimetre cm 厘米 公分 센티미터 센티",
         "millimetre mm 毫米 밀리미터",
         "micrometre μm micron 微米",
-        "foot feet ft ′ 英尺 呎 피트",
-        "inch inches in. ′′ 英寸 吋 인치",
+        "foot feet ft imperial_feet ′ ' ’ 英尺 呎 피트",
+        'inch inches in. ′′ " ” 英寸 吋 인치',
         "yard yd 码 야드",
-        "mile mi 英里 哩 마일",
+        "mile mi statute_mile 英里 哩 마일",
         "nautical_mile nmi nm 海里 해리",
         "fathom",
         "furlong",
@@ -102,6 +102,7 @@ _SPELLINGS = {
         "btu",
     ],
     "speed": ["km/h kph kmh 公里/小时 千米/小时", "mph", "m/s 米/秒", "knot kn kt 节 노트"],
+    "electricity": ["volt v 伏 볼트", "kilovolt kv 千伏", "kva", "mva", "ampere amp 安培 암페어"],
     "frequency": ["hertz hz 赫兹", "kilohertz khz 千赫", "megahertz mhz 兆赫", "gigahertz ghz"],
     "temperature": ["celsius °c ° degree 摄氏度 度", "fahrenheit °f ° degree 华氏度 度"],
     "time": [
@@ -177,18 +178,25 @@ _MEANINGS, _ANY_SPELLING = _read_spellings()
 _UNIT = re.compile(rf"(?:{_ANY_SPELLING})", re.IGNORECASE)
 _BEFORE_NUMBER = re.compile(r"((?:US|HK)?\$|[£€¥₩₹₽]|(?<![A-Za-z])[A-Z]{3}|人民币|百分之) ?-?$")
 _YEAR_OF_FIGURES = re.compile(r"\d++ ?[年년]")
-_ASIDE = re.compile(r"\(([^()]{1,40})\)")
-_NOTE_BEGINS = re.compile(r"^(?i:(?:\w+ )?in |units?: ?|(?:单位|단위) ?:? ?)")
+_ASIDE = re.compile(r"[(\[]([^()\[\]]{1,40})[)\]]")
+# A note may also follow its number without brackets: `44, ft`, `44 in thousands`, `44-million`.
+_NOTE = re.compile(rf"{_ASIDE.pattern}|(?<=\d)(?:, | (?=in )|-)([^\d()]{{1,40}})$")
+_IN_THOUSANDS = re.compile(r"[×x] ?1,?000|['’]?000s?|1,?000s")
+_OPENING_QUOTE = re.compile("[\"'‘“]")
+_NOTE_BEGINS = re.compile(r"^(?i:(?:figures |numbers |values )?in |units?: ?|(?:单位|단위) ?:? ?)")
 _COUNTED_NOUN = re.compile(r"[a-z]++|단위")
 
 
 def unit_beside(before: str, after: str) -> Units:
-    """Return the unit that follows a number (`44 ft`), or else the currency that precedes it (`$44`)."""
-    if found := _UNIT.match(after.lstrip(" -")):
-        return _meanings(found[0])
+    """Return the currency that precedes a number (`$44m`), or else the unit that follows it (`44 ft`)."""
     if found := _BEFORE_NUMBER.search(before[-12:]):
-        return frozenset(unit for unit in _meanings(found[1]) if unit.dimension in ("money", "magnitude"))
-    return NO_UNIT
+        leading = frozenset(unit for unit in _meanings(found[1]) if unit.dimension in ("money", "magnitude"))
+        if leading:
+            return leading
+    if _OPENING_QUOTE.search(before):  # The mark that closes `"44"` does not stand for inches.
+        after = after.lstrip("\"'’”")
+    found = _UNIT.match(after.lstrip(" -"))
+    return _meanings(found[0]) if found else NO_UNIT
 
 
 class Measure(NamedTuple):
@@ -201,10 +209,9 @@ class Measure(NamedTuple):
 @lru_cache(maxsize=4_096)
 def noted_measure(text: str) -> Measure:
     """Return what the last note of a measure says in a cleaned header or cell, as in `Height (ft)`."""
-    if "(" not in text:
-        return Measure()
-    notes = filter(None, map(_read_note, reversed(_ASIDE.findall(text[:200]))))
-    return next(notes, Measure())
+    notes = [in_brackets or at_end for in_brackets, at_end in _NOTE.findall(text[:200])]
+    measures = (_read_note(note) for note in reversed(notes))
+    return next((measure for measure in measures if measure is not None), Measure())
 
 
 def without_measure(header: str) -> str:
@@ -240,6 +247,8 @@ def may_hide_magnitude(units: Units, scale: Decimal | None) -> bool:
 def _read_note(aside: str) -> Measure | None:
     """Return the measure if the aside is nothing else. `converted from kW` is a remark, and gives None."""
     note = _NOTE_BEGINS.sub("", aside.strip())
+    if _IN_THOUSANDS.fullmatch(note):
+        return Measure(Decimal(1000))
     rest = note
     while found := MAGNITUDE.match(rest):
         rest = rest[found.end() :]
