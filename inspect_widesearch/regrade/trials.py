@@ -91,9 +91,9 @@ def _set_task(job: Job, sample: EvalSample) -> None:
 
 def _sign(score: Score, fingerprint: str) -> None:
     """Put the computed fingerprint in a kept score's signature, which after an edit may be in its history."""
-    for version in (score, *score.history):
-        if isinstance(version.metadata, dict) and isinstance(version.metadata.get("signature"), dict):
-            version.metadata["signature"]["dataset"] = fingerprint
+    for metadata in [score.metadata, *(edit.metadata for edit in score.history)]:
+        if isinstance(metadata, dict) and isinstance(metadata.get("signature"), dict):
+            metadata["signature"]["dataset"] = fingerprint
 
 
 async def _graded(job: Job, sample: EvalSample, grader: Model | None) -> EvalSample:
