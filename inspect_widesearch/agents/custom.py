@@ -62,7 +62,7 @@ def fault_rules(on_overflow: str, answer_file: str | None = None) -> Solver:
                         state = await chain(steps)(state, generate)
                 finally:
                     # An agent that was given a model of its own sends no request through `respond`.
-                    tool_check.require_tools_were_offered(transcript().events)
+                    tool_check.require_tools_were_offered()
         finally:
             if answer_file:
                 await keep_answer_file(answer_file, state.store)

@@ -34,6 +34,7 @@ from inspect_widesearch.agents.request import RefusedError, request, servers_tha
 from inspect_widesearch.errors import InputError, ToolServiceError
 from inspect_widesearch.tools.failures import FailedCallError
 from inspect_widesearch.tools.sandbox import container_name, require_running
+from inspect_widesearch.transcript import running_transcript
 from inspect_widesearch.transcript.ending import (
     CALLS_ARRIVE,
     STOP,
@@ -90,7 +91,7 @@ async def raising_faults(store: Store, custom: bool) -> AsyncIterator[None]:
         raise
     except Exception as error:
         killed_container = custom and await _killed_container()
-        ending = ending_by(error, transcript().events, custom, killed_container)
+        ending = ending_by(error, running_transcript(), custom, killed_container)
         if not ending.scored:
             # Inspect takes some of the other errors, such as an approver's, for an orderly end.
             if ending.blame is not Blame.OTHER:
@@ -119,11 +120,13 @@ async def _killed_container() -> bool:
 
 async def _raise_if_unscored(store: Store) -> None:
     # A model may write a call as text by its own mistake. One real call shows that its server works.
-    doubtful = models_without_parser(transcript().events, store)
+    trial = running_transcript()
+    doubtful = models_without_parser(trial, store)
     for model in (get_model(), *model_roles().values()):
         if isinstance(model, Model) and str(model) in doubtful and await _calls_arrive(model):
             store.set(CALLS_ARRIVE, [*store.get(CALLS_ARRIVE, []), str(model)])
-    ending = ending_of(transcript().events, store)
+    # Asking for that call may itself have met a fault.
+    ending = ending_of(running_transcript() if doubtful else trial, store)
     if not ending.scored:
         record_fault(store, ending.blame, ending.cause)
         raise FaultError(ending.blame, ending.cause)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from inspect_ai.agent import react
-from inspect_ai.event import Event, ModelEvent
 from inspect_ai.solver import Solver
 from inspect_ai.tool import Tool, ToolDef, ToolInfo, ToolSource
 from inspect_ai.util import registry_info
 
 from inspect_widesearch.agents.tool_source import TrialTools
+from inspect_widesearch.transcript import running_transcript
 from inspect_widesearch.transcript.ending import Blame, FaultError
 
 _NO_TOOLS = (
@@ -45,13 +45,13 @@ class ToolCheck:
         elif tools or self.starts_with_react:
             raise FaultError(Blame.SETUP, _NO_TOOLS)
 
-    def require_tools_were_offered(self, events: Sequence[Event]) -> None:
+    def require_tools_were_offered(self) -> None:
         """Make the same check afterwards, on all the requests of the trial together."""
         if self.passed or self.trial.taken:
             return
-        calls = [event for event in events if isinstance(event, ModelEvent)]
-        if calls:
-            self.require_tools([tool for call in calls for tool in call.tools])
+        requests = running_transcript().requests
+        if requests:
+            self.require_tools([tool for request in requests for tool in request.tools])
 
 
 def _is_bookkeeping(tool: OfferedTool) -> bool:

@@ -8,14 +8,13 @@ from functools import cache, cached_property
 from typing import Any
 from uuid import uuid4
 
-from inspect_ai.event import ModelEvent
 from inspect_ai.hooks import BeforeModelGenerate, Hooks, hooks
-from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessageAssistant, ChatMessageTool, execute_tools
 from inspect_ai.tool import Tool, ToolCall, ToolDef, ToolSource
 
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.tools.schema import lenient
+from inspect_widesearch.transcript import id_of_latest_call
 
 
 @dataclass
@@ -64,20 +63,12 @@ class Function:
             given = dict(json.loads(arguments) if isinstance(arguments, str) else arguments)
         except (ValueError, TypeError) as error:
             return f"Error: the arguments are no JSON object: {error}"
-        call = ToolCall(self._id_of(given), self.name, given)
+        # The viewer and the trace pair a result with the model's own call by its id.
+        call = ToolCall(id_of_latest_call(self.name, given) or uuid4().hex, self.name, given)
         executed = await execute_tools([ChatMessageAssistant(content="", tool_calls=[call])], [self.tool])
         result = executed.messages[0]
         failure = result.error if isinstance(result, ChatMessageTool) else None
         return f"Error: {failure.message}" if failure else result.text
-
-    def _id_of(self, arguments: dict[str, Any]) -> str:
-        """Return the id of the model's own call, by which the viewer and the trace pair a result with it."""
-        for event in reversed(transcript().events):
-            if isinstance(event, ModelEvent) and event.output.choices:
-                for call in event.output.message.tool_calls or []:
-                    if call.function == self.name and call.arguments == arguments:
-                        return call.id
-        return uuid4().hex
 
 
 class TaskTools(ToolSource):

@@ -7,14 +7,15 @@ from inspect_ai.scorer import Scorer
 from inspect_ai.util import Store
 
 from inspect_widesearch.scoring import flag, over_trials
+from inspect_widesearch.transcript import read_transcript
 from inspect_widesearch.transcript.ending import ending_of
-from inspect_widesearch.transcript.replies import agent_events
 
 
 def agent_finished(sample: EvalSample) -> bool:
     """Return whether the agent gave its answer, as it has if the trial was cancelled during judging."""
-    reached_scoring = len(agent_events(sample.events)) < len(sample.events)
-    return reached_scoring and ending_of(sample.events, Store(sample.store)).scored
+    store = Store(sample.store)
+    trial = read_transcript(sample.events, [], store)
+    return trial.reached_scoring and ending_of(trial, store).scored
 
 
 async def score_samples(

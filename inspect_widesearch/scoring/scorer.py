@@ -29,7 +29,7 @@ from inspect_widesearch.scoring.trial_grader import TrialGrader
 from inspect_widesearch.transcript import read_transcript
 from inspect_widesearch.transcript.answer import choose_answer
 from inspect_widesearch.transcript.ending import STOP, FaultError, ending_of
-from inspect_widesearch.transcript.replies import SUBMIT, agent_events
+from inspect_widesearch.transcript.replies import SUBMIT
 
 logger = logging.getLogger(__name__)
 
@@ -83,10 +83,9 @@ def table_scorer(
     async def score(state: TaskState, target: Target) -> Score:
         problem = _problem(state)
         grader = get_model(role="grader", required=True) if trial_grader.needs_grader_for(problem) else None
-        events = agent_events(transcript().events)
         trial = read_transcript(transcript().events, state.messages, state.store)
-        answer = choose_answer(state, events, problem)
-        ending = ending_of(events, state.store)
+        answer = choose_answer(state, trial, problem)
+        ending = ending_of(trial, state.store)
         benchmark = benchmark_of(state.metadata)
         signature = trial_grader.signature(grader, state.metadata["dataset"])
         record = Record(

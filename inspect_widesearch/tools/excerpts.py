@@ -24,7 +24,8 @@ def recorded(result: WebResult) -> str:
 
 def read_excerpts(sample_store: Store, text: str) -> list[Excerpt] | None:
     """Return the excerpts of a result, or None if none of our web tools recorded this text."""
-    excerpts = sample_store.get(EXCERPTS, {}).get(_digest(text))
+    by_digest: dict[str, str] = sample_store.get(EXCERPTS, {})
+    excerpts = by_digest.get(_digest(text))
     return None if excerpts is None else [Excerpt(*fields) for fields in json.loads(excerpts)]
 
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
-from inspect_ai.event import Event, SampleInitEvent, SampleLimitEvent
+from inspect_ai.event import Event, SampleInitEvent
 from inspect_ai.solver import TaskState
 
 from inspect_widesearch.grading import has_table, looks_like_answer
 from inspect_widesearch.grading.limits import MAX_ROWS, max_rows
 from inspect_widesearch.grading.problem import Problem
+from inspect_widesearch.transcript.record import Transcript
 from inspect_widesearch.transcript.replies import (
-    leads_turns,
     raw_texts,
     sendable,
     texts_by_reply,
@@ -21,7 +21,7 @@ ANSWER_FILE = "widesearch:answer_file"
 """The key under which a sample's store holds the text of the file that the agent answered in."""
 
 
-def choose_answer(state: TaskState, events: Sequence[Event], problem: Problem) -> str:
+def choose_answer(state: TaskState, trial: Transcript, problem: Problem) -> str:
     """Return the text to grade, which is the best table among all that the agent left.
 
     An answer file is preferred, then the agent's completion, and then its replies from the last to the first.
@@ -31,10 +31,10 @@ def choose_answer(state: TaskState, events: Sequence[Event], problem: Problem) -
     if state.output.model.startswith("imported/"):
         return completion
 
-    replies = texts_by_reply([sendable(call.output).message for call in leads_turns(events)])
+    replies = texts_by_reply([sendable(reply.output).message for reply in trial.lead_replies])
     last_reply = replies[-1] if replies else []
     # Inspect leaves the reply that crosses a token or cost limit out of the completion. It was paid for.
-    crossed_limit = any(isinstance(e, SampleLimitEvent) and e.type in ("token", "cost") for e in events)
+    crossed_limit = trial.ran_out_of_tokens
     # The last reply's own text goes before a completion that merely ends in it. For example, react()'s
     # completion is the reply's words, which may hold a draft, and then what it submitted.
     final = [

@@ -5,31 +5,26 @@ Any other failure is a fault: the trial ends in an error, is unscored, and `insp
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
 import httpx
-from inspect_ai.event import ErrorEvent, Event, ModelEvent, SampleLimitEvent, ToolEvent
 from inspect_ai.tool import ToolError
 from inspect_ai.util import LimitExceededError, Store
 
-from inspect_widesearch._inspect.models import was_cancelled
 from inspect_widesearch.errors import ToolServiceError
 from inspect_widesearch.tools.use import ToolUse, read_tool_use
+from inspect_widesearch.transcript.record import Transcript
 from inspect_widesearch.transcript.replies import (
     SUBMIT,
     Finish,
-    agent_events,
     finish_of,
     is_blank,
     is_written_call,
     last_table,
-    leads_turns,
     provider_reason,
     sendable,
-    spans_in_tools,
-    turns,
 )
 
 # These four are keys in a sample's store.
@@ -128,36 +123,34 @@ class FaultError(RuntimeError):
         self.refusal = refusal
 
 
-def ending_of(events: Sequence[Event], store: Store) -> Ending:
+def ending_of(trial: Transcript, store: Store) -> Ending:
     """Return how a trial ended. The trial may have ended just now, or be read from a log."""
-    events = agent_events(events)
-    stop = Stop.named(store.get(STOP)) if STOP in store else _stop_in(events)
+    stop = Stop.named(store.get(STOP)) if STOP in store else _stop_in(trial)
     # An agent may have caught the tool's error.
     for use in read_tool_use(store).values():
         if use.outage:
             return Ending(Stop.ERROR, Blame.SERVICE, use.outage)
     if fault := recorded_fault(store):
         return fault
-    error = next((event.error.message for event in events if isinstance(event, ErrorEvent)), None)
-    if error:
-        blame = Blame.PROVIDER if _failed_call(events) else Blame.OTHER
-        return Ending(Stop.ERROR, blame, error[-1000:])
-    if failure := _provider_failure(events, stop):
+    if trial.error:
+        blame = Blame.PROVIDER if _failed_request(trial) else Blame.OTHER
+        return Ending(Stop.ERROR, blame, trial.error[-1000:])
+    if failure := _provider_failure(trial, stop):
         return Ending(Stop.ERROR, Blame.PROVIDER, provider_failing(failure))
     # An older release went on without a lost sub-agent, and recorded only this count.
     if lost := store.get(FAILED_SUB_AGENTS):
         return Ending(Stop.ERROR, Blame.PROVIDER, f"Sub-agents that were lost to their provider: {lost}.")
-    if models := models_without_parser(events, store):
+    if models := models_without_parser(trial, store):
         return Ending(Stop.ERROR, Blame.SETUP, _no_parser(models[0]))
     return Ending(stop)
 
 
-def ending_by(error: Exception, events: Sequence[Event], custom: bool, killed_container: bool) -> Ending:
+def ending_by(error: Exception, trial: Transcript, custom: bool, killed_container: bool) -> Ending:
     """Return the ending that an error brings about as it leaves an agent.
 
     Args:
         error: The error that the agent raised or let through.
-        events: The trial's events so far.
+        trial: The trial so far.
         custom: Whether the agent is the user's own, so that its code is under test too.
         killed_container: Whether the sandbox was stopped from inside, as by a command-line agent's own shell.
     """
@@ -165,12 +158,12 @@ def ending_by(error: Exception, events: Sequence[Event], custom: bool, killed_co
         return Ending(Stop.ERROR, error.blame, str(error))
     if isinstance(error, ToolServiceError):
         return Ending(Stop.ERROR, Blame.SERVICE, str(error))
-    if failure := _failed_call(events):
+    if failure := _failed_request(trial):
         return Ending(Stop.ERROR, Blame.PROVIDER, provider_failing(failure))
     # An agent's own error, such as the OpenAI Agents SDK's MaxTurnsExceeded, is scored. But an agent that
     # never got a reply was never tested.
-    if custom and turns(events) and (killed_container or not _is_from_outside(error, events)):
-        return Ending(_limit_reached(events) or Stop.AGENT_ERROR)
+    if custom and trial.replies and (killed_container or not _is_from_outside(error, trial)):
+        return Ending(_limit_reached(trial) or Stop.AGENT_ERROR)
     return Ending(Stop.ERROR, Blame.OTHER, repr(error))
 
 
@@ -232,12 +225,14 @@ def web_worked(tools: Mapping[str, ToolUse]) -> bool | None:
     return None
 
 
-def models_without_parser(events: Sequence[Event], store: Store) -> list[str]:
+def models_without_parser(trial: Transcript, store: Store) -> list[str]:
     """Return the models that wrote tool calls as text, and from which no real tool call ever arrived."""
-    calls = [event for event in events if isinstance(event, ModelEvent) and event.output.choices]
-    parsed = {*store.get(CALLS_ARRIVE, []), *(call.model for call in calls if call.output.message.tool_calls)}
-    doubtful = (call for call in turns(events) if call.model not in parsed)
-    models = {call.model for call in doubtful if is_written_call(call.output.message, call.tools)}
+    parsed = set(store.get(CALLS_ARRIVE, []))
+    for request in trial.requests:
+        if request.output.choices and request.output.message.tool_calls:
+            parsed.add(request.model)
+    doubtful = (reply for reply in trial.replies if reply.model not in parsed)
+    models = {reply.model for reply in doubtful if is_written_call(reply.output.message, reply.tools)}
     # If tools ran though no call arrived, the agent reads its model's calls from the text by itself.
     if read_tool_use(store) and not parsed:
         return []
@@ -266,42 +261,40 @@ def _no_parser(model: str) -> str:
     )
 
 
-def _stop_in(events: Sequence[Event]) -> Stop | None:
-    """Work out from the events how an agent stopped that did not record it."""
-    replies = leads_turns(events)
+def _stop_in(trial: Transcript) -> Stop | None:
+    """Work out from the transcript how an agent stopped that did not record it."""
+    replies = trial.lead_replies
     if not replies:
         return None
     last = replies[-1].output
     if any(call.function == SUBMIT for call in sendable(last).message.tool_calls or []):
         return Stop.SUBMITTED
-    if limit := _limit_reached(events):
+    if limit := _limit_reached(trial):
         return limit
     return Stop.REFUSED if finish_of(last) is Finish.FILTERED else Stop.PLAIN_TEXT
 
 
-def _limit_reached(events: Sequence[Event]) -> Stop | None:
-    in_tool = spans_in_tools(events)
-    limits = [e.type for e in events if isinstance(e, SampleLimitEvent) and e.span_id not in in_tool]
-    return Stop.named(f"{limits[-1]}_limit") if limits else None
+def _limit_reached(trial: Transcript) -> Stop | None:
+    return Stop.named(f"{trial.limit}_limit") if trial.limit else None
 
 
-def _failed_call(events: Sequence[Event]) -> str | None:
-    """Return the error of the last model call, or None if it had none or the model caused it."""
-    calls = (e for e in reversed(events) if isinstance(e, ModelEvent) and not was_cancelled(e))
-    error = next((call.error for call in calls), None)
+def _failed_request(trial: Transcript) -> str | None:
+    """Return the error of the last request to a model, or None if it had none or the model caused it."""
+    finished = [request for request in trial.requests if not request.cancelled]
+    error = finished[-1].error if finished else None
     return error[-500:] if error and not UNREADABLE_CALL.search(error) else None
 
 
-def _provider_failure(events: Sequence[Event], stop: Stop | None) -> str | None:
+def _provider_failure(trial: Transcript, stop: Stop | None) -> str | None:
     """Return how the provider was failing when a trial ended without an error, or None if it was not.
 
     For example, a time limit may end the trial while a request is being retried.
     """
     if stop in (Stop.SUBMITTED, Stop.REFUSED, Stop.CONTEXT_OVERFLOW, Stop.REQUEST_REJECTED):
         return None
-    if failure := _failed_call(events):
+    if failure := _failed_request(trial):
         return failure
-    replies = [call.output for call in leads_turns(events)]
+    replies = [reply.output for reply in trial.lead_replies]
     if not replies:
         return None
     last = replies[-1]
@@ -314,18 +307,17 @@ def _provider_failure(events: Sequence[Event], stop: Stop | None) -> str | None:
     return None
 
 
-def _is_from_outside(error: BaseException, events: Sequence[Event]) -> bool:
+def _is_from_outside(error: BaseException, trial: Transcript) -> bool:
     """Return whether an error that left an agent came from a tool, the network or Inspect."""
     if isinstance(error, BaseExceptionGroup):
-        return any(_is_from_outside(inner, events) for inner in error.exceptions)
+        return any(_is_from_outside(inner, trial) for inner in error.exceptions)
     # These are the agent's own: it let a failed tool call end it, missed a file that its model should have
     # written, or wrapped the error of a limit.
     if isinstance(error, ToolError | FileNotFoundError) or isinstance(error.__cause__, LimitExceededError):
         return False
-    last = next((e for e in reversed(events) if isinstance(e, ToolEvent | ModelEvent)), None)
     return (
-        bool(isinstance(last, ToolEvent) and last.failed)
+        trial.last_step_crashed
         or isinstance(error, OSError | httpx.HTTPError | ToolServiceError | FaultError)
         or type(error).__module__.startswith("inspect_ai.")
-        or bool(error.__cause__ and _is_from_outside(error.__cause__, events))
+        or bool(error.__cause__ and _is_from_outside(error.__cause__, trial))
     )

@@ -1,14 +1,15 @@
 """Builds a `Transcript` from Inspect's events and messages. No other code walks through them for this."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from inspect_ai.event import ErrorEvent, Event, ModelEvent, SampleLimitEvent, SpanBeginEvent, ToolEvent
+from inspect_ai.log import transcript as inspects_transcript
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, ContentText, ContentToolUse
 from inspect_ai.tool import ToolCallError
-from inspect_ai.util import Store
+from inspect_ai.util import Store, store
 
 from inspect_widesearch._inspect.models import was_cancelled
 from inspect_widesearch._inspect.running import starts_scoring, starts_solving
@@ -40,6 +41,24 @@ def read_transcript(events: Sequence[Event], messages: Sequence[ChatMessage], st
     reader.read_events(events)
     reader.read_messages(messages)
     return reader.transcript
+
+
+def running_transcript() -> Transcript:
+    """Read the trial that is running, as far as it has come."""
+    return read_transcript(inspects_transcript().events, [], store())
+
+
+def id_of_latest_call(tool: str, arguments: Mapping[str, Any]) -> str | None:
+    """Return the id of the running trial's latest call of this tool with these arguments, if there is one.
+
+    It is asked before every call of a bridged agent, so it looks back from the end and builds no record.
+    """
+    for event in reversed(inspects_transcript().events):
+        if isinstance(event, ModelEvent) and event.output.choices:
+            for call in event.output.message.tool_calls or []:
+                if call.function == tool and call.arguments == arguments:
+                    return call.id
+    return None
 
 
 class _Reader:
@@ -230,7 +249,7 @@ class _Reader:
         self, call: Call, content: object, error: ToolCallError | None = None, crashed: bool = False
     ) -> None:
         texts = []
-        citations = []
+        citations: list[object] = []
         for part in content if isinstance(content, list) else [content]:
             if isinstance(part, ContentText):
                 texts.append(part.text)

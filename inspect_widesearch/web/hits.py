@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from inspect_widesearch._util.credentials import hide_secrets
 from inspect_widesearch._util.text import remove_lone_surrogates
 from inspect_widesearch.web.interface import Hit
+from inspect_widesearch.web.reader.cuts import start_of
 from inspect_widesearch.web.results import Excerpt, WebResult
 
 NO_HITS = "No hits."
@@ -47,4 +48,4 @@ def _shorten(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     space = text.rfind(" ", limit - 30, limit + 1)
-    return f"{text[: limit if space < 0 else space].rstrip()}…"
+    return f"{start_of(text, limit if space < 0 else space).rstrip()}…"

@@ -8,7 +8,7 @@ from inspect_ai.solver import solver
 from inspect_widesearch import single_agent, task_tools
 from inspect_widesearch._inspect import models
 from inspect_widesearch.agents import memory, output_limit, request
-from inspect_widesearch.transcript.ending import Blame, ending_of
+from inspect_widesearch.transcript.ending import Blame
 from support.model_server import COMPATIBLE, Reply, calls, in_turn
 from support.models import model
 from support.runs import RIGHT
@@ -57,7 +57,7 @@ def test_a_cancelled_call_in_other_words_leaves_the_trial_unscored(trial):
     ended = trial(model(respond), solver=interrupted())
     assert ended.outcome == (1, "interrupted")
     [event for event in ended.events if event.event == "model"][-1].error = "The call was stopped."
-    assert not ending_of(ended.events, ended.state.store).scored
+    assert not ended.ending.scored
 
 
 @solver

@@ -7,7 +7,7 @@ import pytest
 from inspect_widesearch import multi_agent
 from inspect_widesearch.agents.sub_agents import RESPONSE_CHARACTERS
 from inspect_widesearch.catalog.prompts import BUILTIN
-from inspect_widesearch.transcript.ending import FAILED_SUB_AGENTS, ending_of
+from inspect_widesearch.transcript.ending import FAILED_SUB_AGENTS
 from inspect_widesearch.web.guard import ALLOW_PRIVATE
 from support.model_server import CLAUDE, COMPATIBLE, OVERFLOW, Reply, calls, in_turn, question_of
 from support.models import call, model
@@ -102,9 +102,9 @@ def test_a_lost_sub_agent_ends_the_trial_at_once_in_an_error(data):
 
 def test_an_older_trial_that_went_on_without_a_sub_agent_is_unscored_when_graded_again(trial):
     ended = trial(team(lambda prompt, *_: prompt, "abcd"), **MULTI)
-    assert ending_of(ended.events, ended.state.store).scored
+    assert ended.ending.scored
     ended.state.store.set(FAILED_SUB_AGENTS, 1)
-    assert ending_of(ended.events, ended.state.store).blame == "provider"
+    assert ended.ending.blame == "provider"
 
 
 def test_multi_agent_caps_sub_agents_for_each_sample(trial):

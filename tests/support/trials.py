@@ -5,7 +5,7 @@ import contextvars
 import os
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from unittest import mock
 
 from inspect_ai._eval.task.generate import task_generate
@@ -84,19 +84,21 @@ class Trial:
     """As the model's server got them."""
     error: Exception | None
 
-    @cached_property
+    @property
+    def transcript(self):
+        return read_transcript(self.events, self.state.messages, self.state.store)
+
+    @property
     def ending(self):
-        return ending_of(self.events, self.state.store)
+        return ending_of(self.transcript, self.state.store)
 
     @property
     def answer(self):
-        return choose_answer(self.state, self.events, RIVERS)
+        return choose_answer(self.state, self.transcript, RIVERS)
 
     @property
     def effort(self):
-        return measure_effort(
-            read_transcript(self.events, self.state.messages, self.state.store), self.state.store
-        )
+        return measure_effort(self.transcript, self.state.store)
 
     @property
     def results(self):

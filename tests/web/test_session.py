@@ -51,6 +51,9 @@ async def test_a_snippet_keeps_its_rows_and_is_never_cut_inside_a_number():
     text = await Session(Listed(Hit("Towers", "https://a.example", "\n".join(rows)))).search("towers")
     assert [line.strip() for line in text.splitlines()[2:102]] == rows[:100]
     assert text.endswith("…") and {len(number) for number in re.findall(r"\d{4,}", text)} == {12}
+    unspaced = "".join(f"高{10**11 + n}米" for n in range(400))
+    text = await Session(Listed(Hit("Towers", "https://a.example", unspaced))).search("towers")
+    assert text.endswith("…") and {len(number) for number in re.findall(r"\d{2,}", text)} == {12}
 
 
 @needs_shared

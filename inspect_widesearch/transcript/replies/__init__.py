@@ -10,34 +10,22 @@ from inspect_widesearch.transcript.replies.messages import (
 )
 from inspect_widesearch.transcript.replies.size import is_too_large, within_limits
 from inspect_widesearch.transcript.replies.texts import last_table, said, texts_by_reply
-from inspect_widesearch.transcript.replies.turns import (
-    agent_events,
-    leads_turns,
-    spans_in_tools,
-    sub_agents_started,
-    turns,
-)
 from inspect_widesearch.transcript.replies.written_calls import is_written_call
 
 __all__ = [
     "SUBMIT",
     "Finish",
-    "agent_events",
     "finish_of",
     "is_blank",
     "is_cut_off",
     "is_too_large",
     "is_written_call",
     "last_table",
-    "leads_turns",
     "provider_reason",
     "raw_texts",
     "said",
     "sendable",
-    "spans_in_tools",
-    "sub_agents_started",
     "texts_by_reply",
-    "turns",
     "within_limits",
     "without_half_characters",
 ]
