@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
-from inspect_ai.event import Event, ModelEvent
-
 from inspect_widesearch.grading import Grade
 from inspect_widesearch.grading.tracing import CAUSES, Sighting, Trace, cause_of_cell, cause_of_row
 from inspect_widesearch.judge import Decision, DecisionLog
+from inspect_widesearch.scoring.links import cites
 from inspect_widesearch.scoring.record import Record, TraceFigures
 
 MAX_LINES = 60
@@ -71,24 +70,6 @@ def explain_unscored(why: str, cause: str, record: Record) -> str:
     return _join([f"**Not scored.** {why}", _section("Cause", [(None, cause)])], record)
 
 
-def links_to_requests(record: Record, events: Sequence[Event]) -> dict[str, object]:
-    """Return the score's metadata by which Inspect's viewer links `[E1]` to the judge's first request.
-
-    The viewer links only citations that start with E (an event) or M (a message).
-    """
-    # A request that was repeated has several replies in its span, and the last gave the verdicts.
-    replies = {event.span_id: event.uuid for event in events if isinstance(event, ModelEvent)}
-    cites = _cites(DecisionLog.from_json(record.questions))
-    links = [{"type": "event", "id": replies.get(span), "cite": cite} for span, cite in cites.items()]
-    return {"scanner_references": links} if links else {}
-
-
-def _cites(questions: DecisionLog) -> dict[str, str]:
-    """Number the spans of the judge's requests as `[E1]`, `[E2]` and so on."""
-    spans = dict.fromkeys(decision.span for decision in questions.decisions if decision.span)
-    return {span: f"[E{number}]" for number, span in enumerate(spans, 1)}
-
-
 class _Diff:
     """Writes the sections of one grade's explanation. `r` and `c` are the indexes of a row and a column."""
 
@@ -96,7 +77,7 @@ class _Diff:
         self.grade = grade
         self.questions = questions
         self.trace = trace
-        self.cites = _cites(questions)
+        self.cites = cites(questions)
         self.in_errata = {(mark.row, mark.column) for mark in grade.marks if mark.part == "matched"}
 
     def why_zero(self) -> str:

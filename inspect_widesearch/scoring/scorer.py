@@ -20,8 +20,9 @@ from inspect_widesearch.grading import RULES, rule_set_named
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.judge import JudgeError
 from inspect_widesearch.scoring.effort import measure_effort
-from inspect_widesearch.scoring.explanation import explain, explain_unscored, links_to_requests
+from inspect_widesearch.scoring.explanation import explain, explain_unscored
 from inspect_widesearch.scoring.leaks import find_leaks
+from inspect_widesearch.scoring.links import links_to_requests
 from inspect_widesearch.scoring.metrics import summary
 from inspect_widesearch.scoring.record import Record
 from inspect_widesearch.scoring.traced import add_trace
