@@ -26,7 +26,7 @@ from inspect_widesearch.report import charts, tables, words
 from inspect_widesearch.report.board import Board, FrameRow, boards
 from inspect_widesearch.report.grids import pack_tasks, pack_votes
 
-SCRIPTS = ("state.js", "lists.js", "latex.js", "copying.js", "rows.js", "viewer.js", "cell.js", "votes.js")
+SCRIPTS = ("state", "lists", "scrolling", "latex", "copying", "rows", "viewer", "cell", "votes")
 STALE_PER_TASK = 3
 
 
@@ -54,7 +54,7 @@ def save(text: str, path: Path) -> Path:
 
 def as_page(results: Results) -> str:
     ranked = boards(results)
-    script = "\n".join(['"use strict";', *map(_asset, SCRIPTS), "start();"])
+    script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in SCRIPTS), "start();"])
     return _template().render(
         results=results,
         sections=[_section(board) for board in ranked],
@@ -117,6 +117,7 @@ def _section(board: Board) -> dict[str, Any]:
     reach = math.ceil(50 * max([0.01, *(end for end in ends if not math.isnan(end))])) / 50
     return {
         "board": board,
+        "runs": runs,
         "redacted": any(run.redacted for run in runs),
         "leaderboard": charts.leaderboard(board),
         "leads": {run: (pairs, charts.leads(board, run, pairs, reach)) for run, pairs in leads.items()},

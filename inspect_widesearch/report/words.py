@@ -12,6 +12,18 @@ NAMES = {
 }
 
 
+class Rounded(str):
+    """A figure as it is shown, such as `1.34k`. It keeps its number for a table that is copied as CSV."""
+
+    number: float
+
+    @classmethod
+    def of(cls, number: float, text: str) -> "Rounded":
+        rounded = cls(text)
+        rounded.number = number
+        return rounded
+
+
 def title(name: str) -> str:
     return NAMES.get(name) or name.replace("_", " ").capitalize().replace("f1", "F1")
 
@@ -36,9 +48,7 @@ def share(value: float) -> str:
     """Write a share as a percentage. A tiny one reads `<0.1%`, so that one trial in thousands still shows."""
     if math.isnan(value):
         return DASH
-    if 0 < value < 0.001:
-        return "<0.1%"
-    return f"{percent(value)}%"
+    return Rounded.of(100 * value, "<0.1%" if 0 < value < 0.001 else f"{percent(value)}%")
 
 
 def count(value: float) -> str:
@@ -46,11 +56,11 @@ def count(value: float) -> str:
         return DASH
     for size, letter in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
         if value >= size * 0.9995:
-            return f"{value / size:.3g}{letter}"
+            return Rounded.of(value, f"{value / size:.3g}{letter}")
     return f"{value:.3g}"
 
 
 def dollars(value: float) -> str:
     if math.isnan(value):
         return DASH
-    return f"${value:,.2f}" if value >= 0.1 else f"${value:.4f}"
+    return Rounded.of(value, f"${value:,.2f}" if value >= 0.1 else f"${value:.4f}")

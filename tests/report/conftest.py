@@ -61,11 +61,11 @@ def _usual(folder):
 
 def _troubled(folder, patch):
     """Each task of the first run is named for what happens to it. The second is on the live web."""
-    names = ("unscored", "errored", "flagged", "edited", "corrected", "rejected")
+    names = ("unscored", "errored", "flagged", "edited", "rebuilt", "rejected")
     problems = [*(replace(TOWERS, id=name) for name in names), SEASONS]
     errata = folder / "errata.csv"
     errata.write_text(
-        "action,task,key,column,gold,value,reason\nreplace,corrected,Brora,Height,12,99,Rebuilt\n"
+        "action,task,key,column,gold,value,reason\nreplace,rebuilt,Brora,Height,12,99,Rebuilt\n"
     )
 
     def reply(problem, epoch):

@@ -52,7 +52,7 @@ def test_an_edited_score_is_warned_of_and_the_losses_still_add_up(visit):
 def test_the_headline_is_given_without_leak_flagged_trials_too(visit):
     page = visit("troubled")
     expect(page.locator(".leaderboard thead")).to_contain_text("Leak flaggedItem F1 without flagged")
-    # Flagged 7/12, edited 1, corrected 8/12, and two zeros.
+    # Flagged 7/12, edited 1, rebuilt 8/12, and two zeros.
     cells = page.locator(".leaderboard tbody tr").last.locator("td")
     expect(cells).to_contain_text(["45.0", "5 of 7", "20.0%", "41.7"])
 

@@ -307,9 +307,9 @@ def test_a_cell_gives_its_cause_and_its_passage_as_text_unless_the_page_is_redac
     expect(panel).not_to_contain_text(re.compile("Brora|example"))
 
 
-def test_a_corrected_cell_is_marked_with_its_reason(visit):
+def test_a_cell_with_an_erratum_is_marked_with_its_reason(visit):
     page = visit("troubled")
-    open_trial(page, "corrected", "atlas").locator("td", has_text="✎ corrected").click()
+    open_trial(page, "rebuilt", "atlas").locator("td", has_text="✎ erratum").click()
     expect(page.locator("#viewer-cell dd")).to_contain_text(["atlas", "99", "99", "right", "Rebuilt"])
 
 

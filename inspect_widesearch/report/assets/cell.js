@@ -45,7 +45,7 @@ function drawSelection(justOpened) {
     ["Cause", cell.cause],
     ["Source", ...seenAs(cell.answerSeen, cell.answer)],
     ["Gold's source", ...(["right", "absent"].includes(cell.verdict) ? [] : seenAs(cell.goldSeen, cell.gold))],
-    ["Corrected", cell.corrected],
+    ["Erratum", cell.erratum],
     ["Criterion", decision?.criterion],
     ["The judge", judgeText(cell, decision)],
     ["Asked", ...(decision ? whereAsked(decision) : [])],
@@ -125,8 +125,8 @@ const ACTIONS = { accept: "Accept this answer", replace: "Make it the gold", rej
 /** Puts an apostrophe before text that a spreadsheet would run as a formula. Reading an errata file removes it. */
 const guarded = (text) => tidy(text).replace(/^'*[=+\-@]/, "'$&");
 
-function errataFor({ trial, name, column, answer, gold, corrected, offers }) {
-  if (!offers?.length || corrected !== undefined) return [];
+function errataFor({ trial, name, column, answer, gold, erratum, offers }) {
+  if (!offers?.length || erratum !== undefined) return [];
   const output = element("output", "muted");
   const buttons = offers.map(([action, value]) => {
     const reason = `Chosen in the report, from trial ${trial.epoch} of ${trial.run}.`;

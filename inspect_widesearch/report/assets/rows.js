@@ -30,13 +30,13 @@ function rowsOf(trial) {
 
 function buildRows(trial) {
   if (!trial.columns) return [];
-  const corrected = new Map(trial.marks.map(([part, r, c, reason]) => [`${part}.${r}.${c}`, reason]));
+  const errata = new Map(trial.marks.map(([part, r, c, reason]) => [`${part}.${r}.${c}`, reason]));
   const first = { matched: 0, missing: trial.matched.length, extra: trial.matched.length + trial.missing.length };
   const read = (kind, fields) =>
     trial[kind].map((row, r) =>
       task.rows[row].map((cell, column) => {
         const place = `${kind}.${r}.${column}`;
-        return { ...fields(task.cells[cell]), ...sourceOf(trial, first[kind] + r, column), trial, column, place, corrected: corrected.get(place) };
+        return { ...fields(task.cells[cell]), ...sourceOf(trial, first[kind] + r, column), trial, column, place, erratum: errata.get(place) };
       }),
     );
   const matched = read("matched", ([answer, gold, verdict, by, why, secondPass, offers]) => ({ answer, gold, verdict, by, why, secondPass, offers }));

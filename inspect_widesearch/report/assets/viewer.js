@@ -232,7 +232,7 @@ function drawGrid(trials) {
 }
 
 function drawCell(cell, place) {
-  const { answer, gold, verdict, by, why, secondPass, corrected, trial } = cell;
+  const { answer, gold, verdict, by, why, secondPass, erratum, trial } = cell;
   const same = answer !== undefined && gold !== undefined && tidy(answer) === tidy(gold);
   const texts = Object.entries(same || trial.redacted ? { both: answer } : { answer, gold }).filter(([, text]) => text !== undefined);
   let reason = [by, why].filter(Boolean).join(": ");
@@ -245,7 +245,7 @@ function drawCell(cell, place) {
     ...texts.map(([whose, text]) => element("div", whose, text || "\u00a0")),
     by && !plainlyRight && element("small", by, reason),
     verdict === "right" && cell.answerSeen?.[0] === "nowhere" && answer && element("small", "", "not shown"),
-    corrected !== undefined && element("small", "corrected", "✎ corrected"),
+    erratum !== undefined && element("small", "erratum", "✎ erratum"),
   );
   drawn.dataset.cell = place;
   drawn.dataset.text = `${texts.map(([whose, text]) => (whose === "both" ? text : `${whose}: ${text}`)).join("; ")} (${verdict})`;
