@@ -20,7 +20,7 @@ SETUPS = {"the container alone": ToolOptions(fetch=False), "with the fetch serve
 
 def seconds_a_trial(image: str, tools: ToolOptions, trials: int, firewall: bool) -> float:
     """Return the mean time of trials in which the model submits at once."""
-    without_firewall = patch("inspect_widesearch.tools.toolbox.raise_fence")
+    without_firewall = patch("inspect_widesearch.tools.toolbox.load_firewall")
     with TemporaryDirectory() as folder, nullcontext() if firewall else without_firewall:
         task = wide_search(data=runs.rivers(folder), image=image, prompts="builtin")
         start = time.monotonic()

@@ -1,6 +1,6 @@
 """How much the judge is asked on the 600 real answers, against the reference scorer.
 
-The controls for cells that could give the judge orders are counted apart.
+The controls for cells that could hold a prompt injection for the judge are counted apart.
 
 Usage: python benchmarks/verdicts.py
 """

@@ -12,7 +12,7 @@ from inspect_ai.log import transcript
 from inspect_ai.model import Model, ModelCall, ModelOutput
 
 from inspect_widesearch._inspect.probing import Probe, ProviderResult, require, scripted_model
-from inspect_widesearch._util.credentials import hide_secrets, proxy_secrets, secrets_in_address, spellings
+from inspect_widesearch._util.credentials import hide_secrets, proxy_secrets, secrets_in_url, spellings
 
 # Bedrock quotes the whole signed request when it refuses the signature.
 _AWS_KEYS = ("AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_BEARER_TOKEN_BEDROCK")
@@ -37,7 +37,7 @@ def _wrap_provider(model: Model) -> None:
         keys = [api.api_key, *map(os.environ.get, (*api.api_key_vars, *_AWS_KEYS))]
         # Most providers leave a base URL from the environment to their client, and do not record it.
         urls = [url for name, url in os.environ.items() if name.endswith(_URL_VARIABLE_ENDINGS)]
-        passwords = [secret for url in (api.base_url, *urls) for secret in secrets_in_address(url)]
+        passwords = [secret for url in (api.base_url, *urls) for secret in secrets_in_url(url)]
         _hide(value, spellings([*keys, *passwords, *proxy_secrets()]))
 
     @wraps(generate)

@@ -26,7 +26,7 @@ def spellings(keys: Iterable[str | None]) -> set[str]:
     }
 
 
-def secrets_in_address(url: str | None) -> list[str]:
+def secrets_in_url(url: str | None) -> list[str]:
     """Return the forms in which the password of a URL such as `user:password@host` could show up.
 
     One of them is the base64 that a client sends in its `Authorization: Basic` header.
@@ -44,7 +44,7 @@ def secrets_in_address(url: str | None) -> list[str]:
 
 def proxy_secrets() -> list[str]:
     proxies = (value for name, value in os.environ.items() if name.lower().endswith("_proxy"))
-    return [secret for proxy in proxies for secret in secrets_in_address(proxy)]
+    return [secret for proxy in proxies for secret in secrets_in_url(proxy)]
 
 
 def keep_secret(values: Iterable[str]) -> None:
@@ -54,9 +54,9 @@ def keep_secret(values: Iterable[str]) -> None:
         handler.addFilter(_hide_in_record)
 
 
-def keep_address_secret(url: str) -> None:
+def keep_url_secret(url: str) -> None:
     """Hide the password in a service's url, and that of any proxy on the way to it."""
-    keep_secret([*secrets_in_address(url), *proxy_secrets()])
+    keep_secret([*secrets_in_url(url), *proxy_secrets()])
 
 
 def keep_proxies_secret() -> None:

@@ -27,7 +27,7 @@ from inspect_widesearch.agents.request import RefusedError
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import has_table
 from inspect_widesearch.transcript.ending import Refusal, Stop
-from inspect_widesearch.transcript.replies import said
+from inspect_widesearch.transcript.replies import graded_texts
 
 SEE_ABOVE = "see above"
 _GO_ON = (
@@ -148,7 +148,7 @@ class Conversation:
             self.plain_replies = 0
             return output
         self.plain_replies += 1
-        plain_texts = said([*self.state.messages, output.message])[: self.plain_replies]
+        plain_texts = graded_texts([*self.state.messages, output.message])[: self.plain_replies]
         drafted = any(map(has_table, plain_texts))
         if self.plain_replies >= self._most_plain_replies(drafted):
             self._keep(output)

@@ -27,7 +27,7 @@ from inspect_widesearch._util.text import remove_lone_surrogates
 from inspect_widesearch.agents.last_call import LastCall
 from inspect_widesearch.agents.request import RefusedError
 from inspect_widesearch.transcript.ending import Blame, FaultError
-from inspect_widesearch.transcript.replies import said
+from inspect_widesearch.transcript.replies import graded_texts
 
 logger = logging.getLogger(__name__)
 
@@ -99,7 +99,7 @@ class _Summariser(ModelWrapper):
         await call.ask(input[-1].text)
         if call.refusal and not call.output:
             raise call.refusal
-        texts = said(call.exchange)
+        texts = graded_texts(call.exchange)
         return ModelOutput.from_content(self.name, texts[0] if texts else "")
 
     async def count_tokens(self, input: str | list[ChatMessage], config: Any = None) -> int:

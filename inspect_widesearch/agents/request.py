@@ -30,7 +30,7 @@ from inspect_widesearch.transcript.replies import (
     is_blank,
     provider_reason,
     sendable,
-    without_half_characters,
+    without_lone_surrogates,
 )
 
 # These HTTP statuses may be about what a request holds. 401, 402, 404 and 429 never are.
@@ -79,7 +79,7 @@ async def request(
     for message in reversed(messages):
         if not isinstance(message, ChatMessageTool):
             break
-        vars(message).update(without_half_characters(vars(message)))
+        vars(message).update(without_lone_surrogates(vars(message)))
     # A refusal is the model's answer, and is scored.
     config = (config or GenerateConfig()).merge(GenerateConfig(fail_on_refusal=False))
     arguments = {"tools": tools, "tool_choice": tool_choice, **kwargs}

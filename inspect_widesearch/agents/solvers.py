@@ -19,7 +19,7 @@ from inspect_widesearch.agents.tool_source import trial_tools
 from inspect_widesearch.catalog.prompts import load_prompts
 from inspect_widesearch.tools import native_search_tool
 from inspect_widesearch.transcript.ending import STOP, Stop
-from inspect_widesearch.transcript.replies import last_table, said
+from inspect_widesearch.transcript.replies import graded_texts, last_table
 
 
 @solver
@@ -147,7 +147,7 @@ def _answer(messages: list[ChatMessage]) -> str | None:
     """Return the completion for a scorer: the last table in our tasks, or the last words in any other."""
     if trial_tools.get() is not None:
         return last_table(messages)
-    return next((text for text in said(messages) if text.strip(' ."').lower() != SEE_ABOVE), None)
+    return next((text for text in graded_texts(messages) if text.strip(' ."').lower() != SEE_ABOVE), None)
 
 
 def _language(state: TaskState) -> str:

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from inspect_ai.model import GenerateConfig, Model, ModelConfig
 
-from inspect_widesearch._inspect.model_address import address_of
+from inspect_widesearch._inspect.model_url import base_url_of
 
 # These settings cannot change a verdict: they say how a request travels, or what comes back beside the reply.
 # `max_tokens` is among them because a reply that it cuts off gives no verdict. Any other setting counts, even
@@ -45,7 +45,7 @@ class Identity:
 
     @classmethod
     def of(cls, model: Model) -> "Identity":
-        return cls(str(model), _settings(model.config, model.model_args), server_at(address_of(model)))
+        return cls(str(model), _settings(model.config, model.model_args), server_at(base_url_of(model)))
 
     @classmethod
     def logged(cls, role: ModelConfig) -> "Identity":

@@ -15,7 +15,7 @@ from inspect_widesearch.tools.fetch import fetch_tool, stock_fetch_tool
 from inspect_widesearch.tools.fetch_server import start_own
 from inspect_widesearch.tools.mcp.tools import mcp_tools
 from inspect_widesearch.tools.native_search import NATIVE, native_search_tool
-from inspect_widesearch.tools.sandbox import LOCAL_IS_ONLINE, raise_fence
+from inspect_widesearch.tools.sandbox import LOCAL_IS_ONLINE, load_firewall
 from inspect_widesearch.tools.schema import portable
 from inspect_widesearch.tools.search import search_tool
 from inspect_widesearch.tools.shell import bash_tool
@@ -96,7 +96,7 @@ def workspace_tools(
             )
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        await raise_fence(sandbox)
+        await load_firewall(sandbox)
         locale = search_locale or state.metadata.get("language")
         tools = await web_tools(locale)
         for warning in warnings(state, tools):

@@ -14,7 +14,7 @@ from inspect_widesearch.transcript.replies import (
     sendable,
     texts_by_reply,
     within_limits,
-    without_half_characters,
+    without_lone_surrogates,
 )
 
 ANSWER_FILE = "widesearch:answer_file"
@@ -26,7 +26,7 @@ def choose_answer(state: TaskState, trial: Transcript, problem: Problem) -> str:
 
     An answer file is preferred, then the agent's completion, and then its replies from the last to the first.
     """
-    completion = without_half_characters(state.output.completion)
+    completion = without_lone_surrogates(state.output.completion)
     # An answer that was made elsewhere is graded exactly as it was handed in, whatever its messages hold.
     if state.output.model.startswith("imported/"):
         return completion
@@ -45,7 +45,7 @@ def choose_answer(state: TaskState, trial: Transcript, problem: Problem) -> str:
     drafts = [text.graded for reply in reversed(replies) for text in reply]
     # An agent may have called its model without Inspect, so that only its messages hold the replies.
     in_messages = [
-        without_half_characters(text) for message in reversed(state.messages) for text in raw_texts(message)
+        without_lone_surrogates(text) for message in reversed(state.messages) for text in raw_texts(message)
     ]
 
     # The completion and the messages hold a cut-off reply as it came, with its unfinished row.

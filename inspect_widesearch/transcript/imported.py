@@ -12,7 +12,7 @@ from typing import Any
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, ChatMessageUser, ContentData
 from inspect_ai.tool import ToolCall
 
-from inspect_widesearch.transcript.replies import without_half_characters
+from inspect_widesearch.transcript.replies import without_lone_surrogates
 
 
 class MessageStore:
@@ -28,7 +28,7 @@ class MessageStore:
 
     def get(self, place: int) -> list[ChatMessage]:
         self._file.seek(place)
-        return as_messages(without_half_characters(json.loads(self._file.readline())))
+        return as_messages(without_lone_surrogates(json.loads(self._file.readline())))
 
 
 def as_messages(records: list[Any]) -> list[ChatMessage]:

@@ -1,4 +1,4 @@
-"""Query → hits and address → text, from the live web or from an archive. Nothing here knows Inspect."""
+"""Query → hits and URL → text, from the live web or from an archive. Nothing here knows Inspect."""
 
 from inspect_widesearch.web.errors import PageError, WebError
 from inspect_widesearch.web.fetcher import Download

@@ -4,7 +4,7 @@ from inspect_widesearch.web.fetcher import PAGE_CHARACTERS
 from inspect_widesearch.web.hits import MOST_HITS
 
 SEARCH = (
-    "Search the web. Returns ranked hits, each with its title, its address, its date if known and a snippet. "
+    "Search the web. Returns ranked hits, each with its title, its URL, its date if known and a snippet. "
     "A snippet is only a part of its page."
 )
 SEARCH_ARGUMENTS = {
@@ -23,7 +23,7 @@ start_index for the next call. To get a few facts or rows from a long page in on
 
 A merged cell is repeated in each row and column that it covers, and ^ marks a superscript. Links within a \
 site may be relative to the page, and you can fetch them as they stand. You can also fetch a very long \
-address that is cut short with …, and find gives it whole. A repeated link is given only once."""
+URL that is cut short with …, and find gives it whole. A repeated link is given only once."""
 FETCH_ARGUMENTS = {
     "url": "The page's URL, or a link from a page that you fetched.",
     "max_length": "The most characters to return.",

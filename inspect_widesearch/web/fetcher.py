@@ -13,7 +13,7 @@ from inspect_widesearch.web.errors import PageError, WebError
 from inspect_widesearch.web.guard import refuse_if_blocked
 from inspect_widesearch.web.reader.documents import read_page
 from inspect_widesearch.web.reader.finding import find_in
-from inspect_widesearch.web.reader.links import ADDRESS
+from inspect_widesearch.web.reader.links import LINK_URL
 from inspect_widesearch.web.reader.parts import part_of
 
 PAGE_CHARACTERS = 20_000
@@ -150,7 +150,7 @@ class Fetcher:
     def _remember_links(self, text: str, page: str) -> None:
         if len(self._linked_from) > _KEPT_LINKS:
             self._linked_from = dict(list(self._linked_from.items())[-_KEPT_LINKS // 2 :])
-        for link in (link for link in ADDRESS.findall(text) if not _SCHEME.match(link)):
+        for link in (link for link in LINK_URL.findall(text) if not _SCHEME.match(link)):
             earlier = self._linked_from.pop(link, page)
             unclear = self._shared and earlier != page and not _same_target(link, earlier, page)
             self._linked_from[link] = None if unclear else page

@@ -22,7 +22,7 @@ class Session:
         self._fetcher = Fetcher(web.download, blocked.pattern if blocked else None, shared)
 
     async def search(self, query: str, count: int = USUAL_COUNT, page: int = 1) -> str:
-        """Search the web. Returns ranked hits, each with its title, its address and a snippet.
+        """Search the web. Returns ranked hits, each with its title, its URL and a snippet.
 
         Args:
             query: What to look for.

@@ -17,7 +17,7 @@ from inspect_widesearch.grading import limits
 from inspect_widesearch.grading.limits import MAX_CHARACTERS
 from inspect_widesearch.grading.tables.find import find_tables
 from inspect_widesearch.transcript import answer
-from inspect_widesearch.transcript.replies import said, sendable, within_limits
+from inspect_widesearch.transcript.replies import graded_texts, sendable, within_limits
 from support.model_server import COMPATIBLE, OVERFLOW, Reply, calls, in_turn, question_of
 from support.models import model, say
 from support.runs import RIGHT, RIVERS, run, score_of
@@ -129,7 +129,7 @@ def written(form, cells):
 
 def rows_in(*parts):
     messages = [sendable(ModelOutput.from_content("m", text, reason)).message for text, reason in parts]
-    return find_tables(said(messages)[0])[0].rows
+    return find_tables(graded_texts(messages)[0])[0].rows
 
 
 @pytest.mark.parametrize("form", FORMS)

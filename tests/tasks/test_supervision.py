@@ -74,13 +74,13 @@ def test_a_setup_that_finds_the_machine_unfit_stops_the_run_at_once(tmp_path):
     @solver
     def unfit():
         async def solve(state, generate):
-            raise InputError("The sandbox cannot be fenced.")
+            raise InputError("The firewall cannot be loaded.")
 
         return solve
 
     task = task_with(wide_search(data=rivers(tmp_path, 6), **OFFLINE), setup=essential(unfit()))
     (log,) = eval(task, script(say(RIGHT)), model_roles={"grader": grader()}, epochs=1, max_samples=1)
-    assert "cannot be fenced" in log.error.message and len(log.samples) < IN_A_ROW
+    assert "cannot be loaded" in log.error.message and len(log.samples) < IN_A_ROW
 
 
 def test_another_scorer_needs_no_grader_and_sees_the_run_through(tmp_path):

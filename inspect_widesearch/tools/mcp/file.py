@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl
 from inspect_ai.tool import MCPServer, mcp_server_http, mcp_server_sse, mcp_server_stdio
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
-from inspect_widesearch._util.credentials import keep_address_secret, keep_secret
+from inspect_widesearch._util.credentials import keep_secret, keep_url_secret
 from inspect_widesearch.errors import InputError
 
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
@@ -98,7 +98,7 @@ def _keep_secrets(entry: _Entry) -> None:
     # A URL can hold a key as its password, as a part of its path, or in its query.
     for text in (entry.url or "", *entry.args, *entry.env.values()):
         if url := re.search(r"\w+://[^/]*(?P<path>[^?]*)\??(?P<query>.*)", text):
-            keep_address_secret(url[0])
+            keep_url_secret(url[0])
             keep_secret(filter(_KEY_SHAPE.match, url["path"].split("/")))
             named += parse_qsl(url["query"])
     keep_secret(re.sub("^(?:Bearer|Basic) ", "", value) for name, value in named if _SECRET_NAME.search(name))

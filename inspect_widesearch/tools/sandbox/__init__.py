@@ -1,7 +1,7 @@
 """A trial's sandbox: its configuration, its container, and its firewall."""
 
 from inspect_widesearch.tools.sandbox.container import container_name, require_running
-from inspect_widesearch.tools.sandbox.firewall import raise_fence
+from inspect_widesearch.tools.sandbox.firewall import load_firewall
 from inspect_widesearch.tools.sandbox.spec import (
     COMPOSE_FILE,
     LOCAL_IS_ONLINE,
@@ -14,7 +14,7 @@ __all__ = [
     "COMPOSE_FILE",
     "LOCAL_IS_ONLINE",
     "container_name",
-    "raise_fence",
+    "load_firewall",
     "require_running",
     "require_same_sandbox",
     "require_sandbox",

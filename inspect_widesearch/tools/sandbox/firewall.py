@@ -104,7 +104,7 @@ def _to(network: Network) -> str:
     return f"{_FAMILIES[network.version]} daddr {network}"
 
 
-async def raise_fence(sandbox_type: str) -> None:
+async def load_firewall(sandbox_type: str) -> None:
     """Load the firewall into the current trial's Docker container, whichever compose file made it.
 
     On Kubernetes this does nothing, because the cluster applies a network policy to the pod.

@@ -6,16 +6,17 @@ from inspect_widesearch.transcript.replies.messages import (
     is_cut_off,
     raw_texts,
     sendable,
-    without_half_characters,
+    without_lone_surrogates,
 )
 from inspect_widesearch.transcript.replies.size import is_too_large, within_limits
-from inspect_widesearch.transcript.replies.texts import last_table, said, texts_by_reply
+from inspect_widesearch.transcript.replies.texts import graded_texts, last_table, texts_by_reply
 from inspect_widesearch.transcript.replies.written_calls import is_written_call
 
 __all__ = [
     "SUBMIT",
     "Finish",
     "finish_of",
+    "graded_texts",
     "is_blank",
     "is_cut_off",
     "is_too_large",
@@ -23,9 +24,8 @@ __all__ = [
     "last_table",
     "provider_reason",
     "raw_texts",
-    "said",
     "sendable",
     "texts_by_reply",
     "within_limits",
-    "without_half_characters",
+    "without_lone_surrogates",
 ]

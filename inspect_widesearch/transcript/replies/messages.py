@@ -33,7 +33,7 @@ def sendable(output: ModelOutput) -> ModelOutput:
     cut_off = needs_continuing(output)
     if output.empty:
         output = ModelOutput.from_content(output.model, "")
-    output = without_half_characters(output)
+    output = without_lone_surrogates(output)
     finish = finish_of(output)
     message = output.message
     if finish is Finish.MALFORMED_CALL:
@@ -77,7 +77,7 @@ def raw_texts(message: ChatMessage) -> list[str]:
     return [text for text in [*submitted, message.text] if text.strip() not in ("", _NO_TEXT)]
 
 
-def without_half_characters(value: T) -> T:
+def without_lone_surrogates(value: T) -> T:
     """Return a copy of the value with the lone surrogates removed from every string inside it.
 
     JSON can carry half of an emoji, such as `\\ud83d`, and a request that holds one cannot be encoded.

@@ -26,14 +26,14 @@ class ReplyText(NamedTuple):
     """Whether the text, or a reply that it continues, was cut off."""
 
 
-def said(messages: Sequence[ChatMessage]) -> list[str]:
+def graded_texts(messages: Sequence[ChatMessage]) -> list[str]:
     """Return every text that the agent submitted or wrote, as it is graded. The latest reply comes first."""
     return [text.graded for reply in reversed(texts_by_reply(messages)) for text in reply]
 
 
 def last_table(messages: Sequence[ChatMessage]) -> str | None:
     """Return the agent's latest text that holds a table, or None if it has written no table."""
-    return next(filter(has_table, said(messages)), None)
+    return next(filter(has_table, graded_texts(messages)), None)
 
 
 def texts_by_reply(messages: Sequence[ChatMessage]) -> list[list[ReplyText]]:

@@ -83,11 +83,6 @@ class FrozenWeb(Web):
                 raise PageError(f"It is over {MAX_BYTES:,} bytes.", "too_large")
             return Download(site.url_of(item), item.mimetype, site.with_original_links(item))
 
-    def holds(self, url: str) -> bool:
-        with self._reading(), suppress(PageError):
-            return bool(self._item(url))
-        return False
-
     def hits(self, query: str, count: int, page: int) -> list[Hit]:
         readings = [read_query(spelling) for spelling in spellings_of(query[:QUERY_CHARACTERS], SCRIPTS)]
 

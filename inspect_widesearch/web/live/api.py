@@ -9,7 +9,7 @@ import anyio
 import httpx
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt
 
-from inspect_widesearch._util.credentials import describe, hide_secrets, keep_address_secret, keep_secret
+from inspect_widesearch._util.credentials import describe, hide_secrets, keep_secret, keep_url_secret
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.web.errors import WebError
 from inspect_widesearch.web.hits import USUAL_COUNT
@@ -86,7 +86,7 @@ class ApiClient:
         self._url = base_url.copy_with(path=_join_paths(base_url.path, self.provider.path))
         self._locale = self.provider.locale(locale) if locale else {}
         keep_secret([self._key])
-        keep_address_secret(str(base_url))
+        keep_url_secret(str(base_url))
 
     @cached_property
     def _client(self) -> httpx.AsyncClient:

@@ -8,10 +8,10 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from inspect_widesearch.web.reader.cuts import start_of
 
-ADDRESS = re.compile(r"\]\(((?:[^()\s]++|\([^()\s]*+\))++)\)")
+LINK_URL = re.compile(r"\]\(((?:[^()\s]++|\([^()\s]*+\))++)\)")
 """This matches the `](URL)` that ends a Markdown link as the reader writes it. Group 1 is the URL."""
 
-_LINK = re.compile(rf"\[((?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+){ADDRESS.pattern}")
+_LINK = re.compile(rf"\[((?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+){LINK_URL.pattern}")
 _CLEAN_PATH = re.compile(r"(?:/[\w%,:;=&?+~@!$*'-][\w%,:;=&?+~@!$*'.-]*)+", re.ASCII)
 """A path such as `/wiki/Oslo` needs no escaping or resolving, and neither does a `_CLEAN_URL`."""
 _CLEAN_URL = re.compile(rf"https?://[\w.-]+(?:{_CLEAN_PATH.pattern})?+/?(?:[?#][\w%=&+-]+)?", re.ASCII)
@@ -34,7 +34,7 @@ _BREAKS_A_LINK = re.compile(r'[\s|<>"]')
 
 def without_urls(text: str) -> str:
     """Return the text with each link reduced to its words, so that `[Oslo](/wiki/Oslo)` becomes `Oslo`."""
-    return ADDRESS.sub("]", _LINK.sub(r"\1", text)) if "](" in text else text
+    return LINK_URL.sub("]", _LINK.sub(r"\1", text)) if "](" in text else text
 
 
 def without_links(text: str) -> str:
@@ -101,7 +101,7 @@ class Links:
         """
         links = list(_LINK.finditer(text))
         if len(links) <= _FEW_LINKS:
-            return ADDRESS.sub(lambda link: f"]({self._abridge(link[1], link[1])})", text)
+            return LINK_URL.sub(lambda link: f"]({self._abridge(link[1], link[1])})", text)
         pieces = []
         end = 0
         url_by_words: dict[str, str] = {}

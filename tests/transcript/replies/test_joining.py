@@ -12,7 +12,7 @@ from inspect_ai.model import ModelOutput
 
 from inspect_widesearch.grading.official.parsing import parse_table
 from inspect_widesearch.grading.tables.find import find_tables
-from inspect_widesearch.transcript.replies import said, sendable
+from inspect_widesearch.transcript.replies import graded_texts, sendable
 from support.runs import RIVERS
 
 NAMES = ["River", "Mouth", "Km"]
@@ -43,7 +43,7 @@ def reply(text, reason):
 
 def joined(*parts):
     reasons = ["max_tokens"] * (len(parts) - 1) + ["stop"]
-    return said(list(map(reply, parts, reasons)))[0]
+    return graded_texts(list(map(reply, parts, reasons)))[0]
 
 
 # Most ways of cutting and going on are joined to the same text.

@@ -8,7 +8,7 @@ from lxml import html as lxml_html
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.documents import read_page
 from inspect_widesearch.web.reader.html.data import HEADING
-from inspect_widesearch.web.reader.links import ADDRESS
+from inspect_widesearch.web.reader.links import LINK_URL
 from support.archives import articles
 from support.pages import URL, fetcher, modern_pages, read, whole_pages
 from support.shared import needs_shared
@@ -76,7 +76,7 @@ async def test_a_very_long_address_is_abridged_and_still_fetched_and_found_whole
     hrefs = [start + "x" * 300 + end for end in "ab"]
     page = others + "".join(f"<p><a href='{href}'>Stove {href[-1]}</a>" for href in hrefs)
     tool = fetcher(lambda url: page, asked := [])
-    links = ADDRESS.findall(await tool.fetch(URL))[-2:]
+    links = LINK_URL.findall(await tool.fetch(URL))[-2:]
     assert f"]({urljoin(URL, hrefs[0])})" in await tool.fetch(URL, find="stove")
     for link in links:
         await tool.fetch(link)
@@ -105,7 +105,7 @@ def test_shortening_todays_pages_loses_no_address():
         brief, whole = (
             {
                 unquote(urljoin(URL, link))
-                for link in ADDRESS.findall(read(page["html"], brief=brief).partition(HEADING)[0])
+                for link in LINK_URL.findall(read(page["html"], brief=brief).partition(HEADING)[0])
             }
             for brief in (True, False)
         )
@@ -136,5 +136,5 @@ def test_every_visible_link_of_the_real_articles_is_kept():
         hrefs = [
             href for href in lxml_html.fromstring(page["html"]).xpath(visible) if not re.match("#|$", href)
         ]
-        kept = {unquote(urljoin(URL, link)) for link in ADDRESS.findall(read(page["html"]))}
+        kept = {unquote(urljoin(URL, link)) for link in LINK_URL.findall(read(page["html"]))}
         assert hrefs and {unquote(urljoin(URL, href)) for href in hrefs} <= kept, page["title"]

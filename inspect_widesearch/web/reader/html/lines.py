@@ -9,7 +9,7 @@ from itertools import groupby
 from inspect_widesearch.web.reader import markdown
 from inspect_widesearch.web.reader.html.gaps import CLOSES, EDGES, OPENS, spaced
 from inspect_widesearch.web.reader.links import (
-    ADDRESS,
+    LINK_URL,
     is_only_links,
     without_links,
     without_urls,
@@ -179,9 +179,9 @@ def _without_echoes(lines: list[Line]) -> Iterator[Line]:
     for number, line in enumerate(lines):
         if line.is_picture and not line.marker:
             words = words_in(without_urls(line.text))
-            urls = set(ADDRESS.findall(line.text))
+            urls = set(LINK_URL.findall(line.text))
             if any(
-                words == words_in(without_urls(near.text)) and urls <= set(ADDRESS.findall(near.text))
+                words == words_in(without_urls(near.text)) and urls <= set(LINK_URL.findall(near.text))
                 for near in lines[max(number - 1, 0) : number + 3]
                 if not (near.is_picture or near.grid)
             ):

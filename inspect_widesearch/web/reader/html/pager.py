@@ -47,5 +47,5 @@ class Pager:
         call = "" if _DOES_NOTHING.fullmatch(script) else f": {start_of(' '.join(script.split()), 100)}"
         return (
             f"(There are more pages, but the pager's links run JavaScript and cannot be followed{call}. "
-            "raw=true may show the address that the script asks for.)"
+            "raw=true may show the URL that the script asks for.)"
         )

@@ -7,7 +7,7 @@ from inspect_ai.model import Model
 _SELF_STARTING = ("vllm", "sglang")
 
 
-def address_of(model: Model) -> object:
+def base_url_of(model: Model) -> object:
     """Return the model's base URL, as a string or as its client's own type, or None if it is unknown."""
     provider = str(model).partition("/")[0]
     from_environment = os.environ.get(f"{provider.upper()}_BASE_URL")
