@@ -15,6 +15,7 @@ from inspect_ai.model import GenerateConfig, Model, ModelConfig, get_model
 from pydantic import ValidationError
 from rich.text import Text
 
+from inspect_widesearch._inspect.model_keys import hide_key_in_errors
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.judge import MAX_RETRIES, Identity
 
@@ -80,12 +81,15 @@ def load_grader(role: ModelConfig) -> Model:
     try:
         config = GenerateConfig(max_retries=MAX_RETRIES).merge(role.config)
         arguments: dict[str, Any] = {"base_url": role.base_url} | role.args
-        return get_model(role.model, config=config, memoize=False, **arguments)
+        grader = get_model(role.model, config=config, memoize=False, **arguments)
     except Exception as error:
         cause = Text.from_markup(str(getattr(error, "message", error))).plain
         raise InputError(
             f"The grader {role.model} cannot be used. Fix this, or pass another --grader:\n{cause}"
         ) from error
+    # This refuses an Inspect with which the key could not be hidden, before any trial is graded.
+    hide_key_in_errors(grader)
+    return grader
 
 
 def _parse_mapping(text: str) -> ModelConfig:

@@ -9,7 +9,7 @@ from importlib import import_module
 import pytest
 from inspect_ai import Task, eval
 from inspect_ai.dataset import Sample
-from inspect_ai.model import Model
+from inspect_ai.model import Model, ModelConfig
 from inspect_ai.model._model import model_usage
 from inspect_ai.solver import Plan
 from inspect_ai.util._concurrency import concurrency_status_display
@@ -17,6 +17,7 @@ from inspect_ai.util._concurrency import concurrency_status_display
 from inspect_widesearch import InputError, closed_book, model_judge
 from inspect_widesearch._inspect import probing
 from inspect_widesearch._inspect.self_check import PROBES, require_working_inspect
+from inspect_widesearch.regrade.grader import load_grader
 from support.model_server import GRADER, model_server
 from support.models import call, grader, say, script
 from support.runs import RIGHT, figures, rivers, run, whole_text
@@ -202,6 +203,8 @@ def test_the_judge_is_never_asked_if_its_key_could_not_be_hidden(monkeypatch):
         with pytest.raises(InputError, match="API keys"):
             judge = model_judge(f"openai/{GRADER}", prompts="builtin")
             asyncio.run(judge.match([("Port Verrin", "Verrin harbour")], "The same place."))
+        with pytest.raises(InputError, match="API keys"):
+            load_grader(ModelConfig(model=f"openai/{GRADER}"))
     assert not server.requests[GRADER]
 
 
