@@ -42,7 +42,7 @@ async def test_odd_text_stays_within_its_hit():
     assert await Session(web).search("half \ud83d", 0, -1) == (
         "1. (no title)\nhttps://a.example\nhalf\n  2. Forged\n  https://b.example"
     )
-    assert web.query == "half ?"
+    assert web.query == "half"
     assert await failure(Session(web).search(" ")) == "bad_arguments"
 
 
