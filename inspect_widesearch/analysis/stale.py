@@ -16,7 +16,7 @@ from inspect_widesearch.grading.normalization.dates import read_dates
 from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.normalization.text import fold, plain_marks, without_separators
 from inspect_widesearch.grading.tracing import Sighting, Trace
-from inspect_widesearch.scoring.errata import Erratum, key_text
+from inspect_widesearch.scoring.errata import Erratum, as_gold, key_text
 
 MIN_RUNS = 2
 MIN_TRIALS = 3
@@ -90,9 +90,10 @@ class Dispute(NamedTuple):
     @property
     def minor(self) -> str:
         """The reason why the value may not contradict the gold at all: `spelling`, `less exact` or ""."""
-        if differs_in_spelling(self.answer, self.cell.gold):
+        answer = clean(self.answer)
+        if differs_in_spelling(answer, self.cell.gold):
             return "spelling"
-        return "less exact" if _is_coarser_date(self.answer, self.cell.gold) else ""
+        return "less exact" if _is_coarser_date(answer, self.cell.gold) else ""
 
     def erratum(self) -> Erratum:
         reason = f"{len(self.agreeing)} of {self.out_of} trials, from {self.runs} runs, give this value."
@@ -160,7 +161,7 @@ def _disputed(task: str, trials: Sequence[tuple[str, Trial]]) -> Iterator[Disput
         by_value = defaultdict(list)
         for vote in votes:
             if vote.side == "other_value":
-                by_value[fold(vote.answer)].append(vote)
+                by_value[fold(clean(vote.answer))].append(vote)
         most = max(by_value.values(), key=len, default=[])
         if len(most) < MIN_TRIALS:
             continue
@@ -193,7 +194,7 @@ def _votes(run: str, epoch: int, grade: Grade, trace: Trace | None) -> Iterator[
                 epoch=epoch,
                 row=row,
                 column=column,
-                answer=clean(cell.answer, grade.types[column] == "url"),
+                answer=as_gold(cell.answer, grade.types[column] == "url"),
                 joined_key="" if same_key else clean(keys[row]),
                 side=_side(cell, same_entity=row in plain),
                 source=seen if seen and seen.where == "with_row" else None,

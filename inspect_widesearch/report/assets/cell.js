@@ -128,12 +128,14 @@ const guarded = (text) => tidy(text).replace(/^'*[=+\-@]/, "'$&");
 function errataFor({ trial, name, column, answer, gold, erratum, offers }) {
   if (!offers?.length || erratum !== undefined) return [];
   const output = element("output", "muted");
-  const buttons = offers.map(([action, value]) => {
-    const reason = `Chosen in the report, from trial ${trial.epoch} of ${trial.run}.`;
-    // These are the eight columns of a draft. The last, `suggested`, is only for entries that are switched off.
-    const cells = [action, ...[task.id, name, trial.columns[column], gold].map(guarded), value ?? tidy(answer), reason, ""];
-    const line = cells.map(quoted).join(",");
-    return element("button", { className: "link", title: "Copy a line for a file of errata", onclick: () => copy(line, output) }, ACTIONS[action]);
+  const reason = `Chosen in the report, from trial ${trial.epoch} of ${trial.run}.`;
+  const place = [task.id, name, trial.columns[column], gold].map(guarded);
+  // These are the eight columns of a draft. The last, `suggested`, is only for entries that are switched off.
+  const lineOf = ([action, value]) => [action, ...place, value ?? tidy(answer), reason, ""].map(quoted).join(",");
+  const buttons = offers.map((entries) => {
+    const [[action]] = entries;
+    const onclick = () => copy(entries.map(lineOf).join("\n"), output);
+    return element("button", { className: "link", title: "Copy for a file of errata", onclick }, ACTIONS[action]);
   });
   return [...buttons, output];
 }

@@ -10,11 +10,13 @@ from inspect_widesearch.scoring.errata.entries import (
 )
 from inspect_widesearch.scoring.errata.file import Errata, read_errata
 from inspect_widesearch.scoring.errata.gold import grade_with_errata, value_fault
+from inspect_widesearch.scoring.errata.values import as_gold
 
 __all__ = [
     "COLUMNS",
     "Errata",
     "Erratum",
+    "as_gold",
     "draft_text",
     "grade_with_errata",
     "guarded",
