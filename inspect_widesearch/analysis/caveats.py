@@ -1,15 +1,16 @@
 """The warnings that a reader must see before quoting a run's figures."""
 
-import textwrap
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations, groupby
 from typing import TypeVar
 
 from inspect_widesearch.agents.tool_warnings import failure_warnings
+from inspect_widesearch.analysis.gaps import INVALIDATED, gaps_of
 from inspect_widesearch.analysis.gathering import alike
 from inspect_widesearch.analysis.runs import Run
-from inspect_widesearch.logs import Status
+from inspect_widesearch.analysis.trial import Trial
+from inspect_widesearch.catalog.datasets.fingerprint import UNVERIFIED
 from inspect_widesearch.scoring.record import Signature, signature_differences
 
 Key = TypeVar("Key", bound=Hashable)
@@ -17,14 +18,9 @@ Key = TypeVar("Key", bound=Hashable)
 FEW_TASKS = 20
 """With fewer tasks than this, a bootstrap's intervals are clearly too narrow."""
 
-CAUSE_CHARACTERS = 300
+MAX_CAUSES_QUOTED = 3
+MAX_TRIALS_PER_CAUSE = 3
 MAX_EDITED_NAMED = 10
-
-UNSCORED: dict[Status, str] = {
-    "unscored": "left unscored, which `widesearch score LOG --only-unscored --grader MODEL` grades",
-    "errored": "errored or cancelled, which `inspect eval-retry LOG` runs again",
-    "invalidated": "invalidated",
-}
 
 
 def caveats(runs: Sequence[Run]) -> list[str]:
@@ -77,30 +73,45 @@ def _partial_warning(runs: Sequence[Run], all_runs: Sequence[Run]) -> str:
 def _coverage(run: Run) -> str:
     """Say how many trials were scored and why the others were not, as in `6 of 8 trials (2 invalidated)`."""
     expected = run.expected_trials
-    statuses = Counter(trial.status for trial in run.trials)
-    causes = [f"{statuses[status]} {cause}" for status, cause in UNSCORED.items() if status in statuses]
+    states: Counter[str] = Counter()
+    for gap in gaps_of(run):
+        states[gap.state] += len(gap.trials)
     if absent := expected - len(run.trials):
-        causes.append(f"{absent} not in the logs")
-    return f"{statuses['scored']} of {expected} trials ({'; '.join(causes)})"
+        states["not in the logs"] = absent
+    # The order is fixed, so that runs with the same counts share a sentence.
+    listed = "; ".join(f"{count} {state}" for state, count in sorted(states.items()))
+    return f"{expected - states.total()} of {expected} trials ({listed})"
 
 
 def commonest_cause(runs: Sequence[Run]) -> str:
-    """Return a sentence that quotes the commonest reason for a missing score, or "" if none is recorded.
+    """Quote each run's commonest reasons for a missing score, or return "" if none is recorded.
 
-    A retry is of no use until that cause, such as an empty balance, is fixed.
+    A retry is of no use until such a cause, for example an empty balance, is fixed.
     """
-    causes = Counter(
+    sentences = []
+    for causes, group in _grouped(runs, _causes).items():
+        if causes:
+            whose = f" in {_names(group)}" if len(runs) > 1 else ""
+            sentences.append(f"To be fixed first{whose}: {causes}.")
+    return " ".join(sentences)
+
+
+def _causes(run: Run) -> str:
+    """List the run's commonest causes with their trials, as in `“HTTP 402” in ferries (trial 1)`."""
+    gaps = [gap for gap in gaps_of(run) if gap.cause and gap.state != INVALIDATED]
+    listed = []
+    for gap in gaps[:MAX_CAUSES_QUOTED]:
         # In a warning, backticks mark a command of ours.
-        textwrap.shorten(trial.cause.replace("`", "'"), CAUSE_CHARACTERS, placeholder=" …")
-        for run in runs
-        for trial in run.trials
-        if trial.cause and trial.status in ("errored", "unscored")
-    )
-    if not causes:
-        return ""
-    [(cause, count)] = causes.most_common(1)
-    subject = "The cause" if len(causes) == 1 else f"The commonest cause ({count} of {causes.total()})"
-    return f"{subject}, to be fixed first: “{cause}”."
+        cause = gap.cause.replace("`", "'")
+        listed.append(f"“{cause}” in {_trial_names(gap.trials, MAX_TRIALS_PER_CAUSE)}")
+    if others := sum(len(gap.trials) for gap in gaps[MAX_CAUSES_QUOTED:]):
+        listed.append(f"other causes in {others} more")
+    return "; ".join(listed)
+
+
+def _trial_names(trials: Sequence[Trial], most: int) -> str:
+    named = ", ".join(f"{trial.task.id} (trial {trial.epoch})" for trial in trials[:most])
+    return f"{named} and {len(trials) - most} more" if len(trials) > most else named
 
 
 def _tasks_without_score(run: Run) -> str:
@@ -122,14 +133,18 @@ def _single_run_warnings(run: Run) -> Iterator[str]:
             f"{run.name} is a pilot of {run.expected_tasks} of the {full_tasks} tasks, so its scores "
             "are not a result for the whole benchmark."
         )
-    if edited := [f"{t.task.id} (trial {t.epoch})" for t in run.trials if t.edited and t.metrics]:
-        listed = ", ".join(edited[:MAX_EDITED_NAMED])
-        if len(edited) > MAX_EDITED_NAMED:
-            listed += " and more"
+    if edited := [trial for trial in run.trials if trial.edited and trial.metrics]:
+        listed = _trial_names(edited, MAX_EDITED_NAMED)
         yield (
             f"{run.name} has scores that were edited after grading ({len(edited)}): {listed}. "
             "The figures use the edited values, which neither the "
             "cells' verdicts nor the signature account for."
+        )
+    if any(signature.dataset.startswith(UNVERIFIED) for signature in run.signatures):
+        yield (
+            f"{run.name} was graded against its log's own gold, which could not be verified. "
+            "Its scores do not compare with verified or published ones. "
+            "To verify the gold, run `widesearch score LOG --data FOLDER`."
         )
     for warning in failure_warnings(run.tool_use):
         yield f"In {run.name}, {warning}"

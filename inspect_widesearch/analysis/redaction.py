@@ -28,7 +28,9 @@ PUBLIC_TEXT = {
     **dict.fromkeys(("reasoning_effort", "reasoning_summary", "reasoning_history"), _CHOICE),
     **dict.fromkeys(("effort", "verbosity", "language", "tier", "kind"), _CHOICE),
     **dict.fromkeys(("setting", "metric", "stop", "cause", "verdict"), _CHOICE),
-    **dict.fromkeys(("dataset", "errata"), _DIGEST),
+    "blame": _CHOICE,
+    "dataset": f"(unverified-)?{_DIGEST}",
+    "errata": _DIGEST,
     "version": r"\d+(\.\d+)*(\.?(a|b|rc|dev|post)\d+)*(\+g[0-9a-f.]+)?",
     "search_locale": "none|[a-z]{2,3}(-[A-Za-z]{2,4}){0,2}",
     "date": r"\d{4}-\d\d-\d\d",
@@ -156,6 +158,7 @@ class Redactor:
             format=record.format,
             signature=Signature.model_validate(signature),
             stop=self._value("stop", record.stop),
+            blame=self._value("blame", record.blame),
             # One empty leak keeps the flag without its evidence.
             leaks=[Leak(sign="", where="", quote="")] if record.leaks else record.leaks,
             effort=self._effort(record.effort) if record.effort else None,

@@ -18,6 +18,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from inspect_widesearch._util.text import remove_lone_surrogates
 from inspect_widesearch.analysis import Results, read_results, stale
 from inspect_widesearch.analysis.caveats import FEW_TASKS
+from inspect_widesearch.analysis.gaps import gaps_of
 from inspect_widesearch.analysis.results import disputes_of, runs_of
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.errors import InputError, one_line
@@ -117,7 +118,7 @@ def _section(board: Board) -> dict[str, Any]:
     reach = math.ceil(50 * max([0.01, *(end for end in ends if not math.isnan(end))])) / 50
     return {
         "board": board,
-        "runs": runs,
+        "gaps": [(run.name, gap) for run in runs for gap in gaps_of(run)],
         "redacted": any(run.redacted for run in runs),
         "leaderboard": charts.leaderboard(board),
         "leads": {run: (pairs, charts.leads(board, run, pairs, reach)) for run, pairs in leads.items()},
