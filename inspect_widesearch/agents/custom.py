@@ -4,7 +4,15 @@ from functools import partial
 from typing import Any
 
 from inspect_ai.log import transcript
-from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig, Model, ModelOutput, get_model
+from inspect_ai.model import (
+    ChatMessage,
+    ChatMessageTool,
+    ChatMessageUser,
+    GenerateConfig,
+    Model,
+    ModelOutput,
+    get_model,
+)
 from inspect_ai.solver import Generate, Solver, TaskState, chain, solver
 from inspect_ai.tool import ToolCall, ToolChoice
 from inspect_ai.util import LimitExceededError, Store
@@ -15,11 +23,13 @@ from inspect_widesearch._inspect.self_check import require_solving_span, require
 from inspect_widesearch.agents.answer_file import keep_answer_file
 from inspect_widesearch.agents.fault_checks import raising_faults, request_step
 from inspect_widesearch.agents.last_call import AS_PLAIN_TEXT, LastCall, is_cut_submission, not_run
-from inspect_widesearch.agents.missing_tools import ToolCheck
+from inspect_widesearch.agents.missing_tools import ToolCheck, tool_names
 from inspect_widesearch.agents.request import RefusedError, request
 from inspect_widesearch.agents.tool_source import TrialTools, trial_tools
+from inspect_widesearch.tools.budget import trial_budget
 from inspect_widesearch.transcript.ending import FAULT, STOP, FaultError, Refusal, record_fault
-from inspect_widesearch.transcript.replies import SUBMIT, last_table
+from inspect_widesearch.transcript.replies import SUBMIT, graded_texts, last_table
+from inspect_widesearch.web.budget import OVER_BUDGET
 
 
 @solver
@@ -108,6 +118,8 @@ class CustomRequests:
             self.store.delete(key)
         try:
             self.tool_check.require_tools(tools)
+            if tools and _went_over_budget(messages):
+                return await self._final_answer(messages, tools)
             # `request_step` finds out whether a refusal is the provider's fault, which is needed only once.
             step = partial(request_step, first=not self.has_replied)
             send: Responder = step if self.refused_size is None else request
@@ -121,6 +133,19 @@ class CustomRequests:
         except FaultError as fault:
             record_fault(self.store, fault.blame, str(fault))
             raise
+
+    async def _final_answer(self, messages: list[ChatMessage], tools: Any) -> ModelOutput:
+        """Ask the model for its answer without tools, and return that as a reply with which the agent ends.
+
+        The trial is not ended from here, since the request may be that of a sub-agent with a lead to answer.
+        """
+        last_call = LastCall(self.model, messages)
+        await last_call.ask()
+        texts = graded_texts(last_call.exchange)
+        answer = last_table(last_call.exchange) or (texts[0] if texts else "")
+        if SUBMIT in tool_names(tools):
+            return ModelOutput.for_tool_call(self.model.name, SUBMIT, {"answer": answer}, content="")
+        return ModelOutput.from_content(self.model.name, answer or "I have no answer.")
 
     async def _refused(self, messages: list[ChatMessage], tools: Any, refusal: RefusedError) -> ModelOutput:
         """Ask the model for its final answer, and return the refusal as an output for the agent.
@@ -153,3 +178,17 @@ class CustomRequests:
                 if call.function == SUBMIT:
                     calls[place] = ToolCall(call.id, SUBMIT, {"answer": table})
         return output
+
+
+def _went_over_budget(messages: list[ChatMessage]) -> bool:
+    """Return whether a call in the conversation's last step was refused because the budget was spent."""
+    budget = trial_budget.get()
+    if budget is None or not budget.spent:
+        return False
+    for message in reversed(messages):
+        if message.role == "assistant":
+            break
+        # A bridged agent hands the error back as the result's text.
+        if isinstance(message, ChatMessageTool) and OVER_BUDGET in f"{message.error} {message.text}":
+            return True
+    return False

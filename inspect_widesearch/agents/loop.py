@@ -26,6 +26,7 @@ from inspect_widesearch.agents.memory import STRATEGIES, Memory
 from inspect_widesearch.agents.request import RefusedError
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import has_table
+from inspect_widesearch.tools.budget import trial_budget
 from inspect_widesearch.transcript.ending import Refusal, Stop
 from inspect_widesearch.transcript.replies import graded_texts
 
@@ -117,6 +118,9 @@ class Conversation:
             raise
 
     async def _step_or_stop(self) -> ModelOutput:
+        budget = trial_budget.get()
+        if budget and budget.spent:
+            await self._last_call(Stop.MAX_CALLS)
         if self.steps >= self.policy.max_steps:
             await self._last_call(Stop.MAX_STEPS)
         try:

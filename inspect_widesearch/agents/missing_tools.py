@@ -54,10 +54,20 @@ class ToolCheck:
             self.require_tools([tool for request in requests for tool in request.tools])
 
 
+def tool_names(offered: Sequence[OfferedTool] | ToolSource) -> set[str]:
+    """Return the names of the tools in a request. Those that a `ToolSource` would give are left out."""
+    tools = [] if isinstance(offered, ToolSource) else offered
+    return {_described(tool).name for tool in tools if not isinstance(tool, ToolSource)}
+
+
+def _described(tool: Tool | ToolDef | ToolInfo) -> ToolDef | ToolInfo:
+    return tool if isinstance(tool, ToolDef | ToolInfo) else ToolDef(tool)
+
+
 def _is_bookkeeping(tool: OfferedTool) -> bool:
     if isinstance(tool, ToolSource):
         return False
-    described = tool if isinstance(tool, ToolDef | ToolInfo) else ToolDef(tool)
+    described = _described(tool)
     # `AgentSubmit(name="finish")` renames the submit tool, and leaves it its one argument.
     return described.name in _BOOKKEEPING or list(described.parameters.properties) == ["answer"]
 

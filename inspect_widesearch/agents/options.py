@@ -13,6 +13,7 @@ from inspect_widesearch.agents.solvers import closed_book, hosted, multi_agent, 
 from inspect_widesearch.agents.sub_agents import Delegation
 from inspect_widesearch.agents.tool_source import task_tools
 from inspect_widesearch.errors import InputError
+from inspect_widesearch.tools.budget import TASKS_OWN, call_budget, require_max_calls
 
 _AGENTS = ("single", "multi", "react", "closed_book", "hosted")
 
@@ -29,6 +30,12 @@ class _Choice(Options):
 
 @dataclass(frozen=True)
 class AgentOptions(Delegation, Policy, _Choice):
+    max_calls: int | str | None = option(
+        TASKS_OWN,
+        "Tool calls for each trial, by all its agents. `task` is the task's own budget if it has one, and "
+        "`none` lifts that.",
+        require_max_calls,
+    )
     answer_file: str | None = option(
         None, "A file in the sandbox to which your agent writes its table.", _path
     )
@@ -43,7 +50,7 @@ class AgentOptions(Delegation, Policy, _Choice):
         if self.agent != "hosted":
             steps.append(system_prompt("single" if self.agent == "react" else self.agent, prompts))
         if tools:
-            steps.append(essential(tools))
+            steps += [call_budget(self.max_calls), essential(tools)]
         return [*steps, fault_rules(self.on_overflow, self.answer_file)]
 
     def solver(

@@ -16,6 +16,7 @@ from inspect_widesearch._util.concurrency import together
 from inspect_widesearch._util.credentials import describe
 from inspect_widesearch._util.options import Options, count, option
 from inspect_widesearch.agents.loop import Conversation, Policy
+from inspect_widesearch.tools.budget import trial_budget
 from inspect_widesearch.tools.output import clip
 from inspect_widesearch.tools.schema import portable
 from inspect_widesearch.transcript.ending import (
@@ -32,6 +33,8 @@ RESPONSE_CHARACTERS = 120_000
 """All the responses to one call may have this many characters together."""
 CHARACTERS_EACH = 4_000
 """A call for more than 30 sub-agents may instead have this many characters for each."""
+
+_SHARED_BUDGET = "Other agents draw on the same calls."
 
 
 class SubAgent(BaseModel):
@@ -56,16 +59,26 @@ def sub_agents_tool(
     model = get_model(role=ROLE, required=True) if ROLE in model_roles() else get_model()
     policy = replace(lead, max_steps=delegation.sub_agent_steps or lead.max_steps)
     slots = anyio.Semaphore(at_once)
+    budget = trial_budget.get()
     started = 0
 
     async def respond(request: SubAgent) -> str:
+        async with slots:
+            if budget and budget.spent:
+                return "[Not started: no tool calls are left.]"
+            return await work(request)
+
+    async def work(request: SubAgent) -> str:
+        prompt = request.prompt
+        if budget:
+            prompt += f"\n\n{budget.notice(state.metadata.get('language', 'en'))} {_SHARED_BUDGET}"
         messages: list[ChatMessage] = [
             ChatMessageSystem(content=system_prompt),
-            ChatMessageUser(content=request.prompt),
+            ChatMessageUser(content=prompt),
         ]
         own = TaskState(state.model, state.sample_id, state.epoch, request.prompt, messages)
         conversation = Conversation(own, model, tools, policy, lead=False)
-        async with slots, span(f"sub-agent {request.index}", type="agent"):
+        async with span(f"sub-agent {request.index}", type="agent"):
             try:
                 with suspend_turn_limit():
                     stop = await conversation.run(generate)
@@ -97,12 +110,14 @@ def sub_agents_tool(
             {"index": request.index, "prompt": request.prompt, "response": response}
             for request, response in zip(sub_agents, responses, strict=True)
         ]
-        return json.dumps(results, ensure_ascii=False)
+        return json.dumps(results, ensure_ascii=False) + (budget.note() if budget else "")
 
     description = (
         f"Give parts of the task to sub-agents, which have your other tools and {policy.max_steps} steps "
         f"each. {at_once} work at a time, and you may create {most} in all. Returns each one's response."
     )
+    if budget:
+        description += " This call does not count against your budget of tool calls, but theirs do."
     parameters = {"sub_agents": "One entry for each sub-agent."}
     return portable(ToolDef(create_sub_agents, "create_sub_agents", description, parameters, max_output=0))
 

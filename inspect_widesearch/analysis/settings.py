@@ -12,7 +12,7 @@ from inspect_widesearch.tools.toolbox import NO_SANDBOX
 
 UNKNOWN = "not recorded"
 SETTINGS = (
-    *("model", "agent", "tools", "search", "steps", "context_policy", "generation", "options"),
+    *("model", "agent", "tools", "search", "steps", "call_budget", "context_policy", "generation", "options"),
     *("rules", "judge", "prompts", "errata", "versions", "date", "command"),
 )
 REPEAT = "inspect log export-config LOG --output run.yaml && inspect eval --run-config run.yaml"
@@ -46,6 +46,7 @@ def _agent(run: Run) -> dict[str, str]:
             "tools": own,
             "search": own,
             "steps": steps if header.solver else "1",
+            "call_budget": "none",
             "context_policy": own,
         }
     if agent == "multi":
@@ -59,8 +60,18 @@ def _agent(run: Run) -> dict[str, str]:
         "tools": _tools(run, options),
         "search": _search(run, options),
         "steps": steps,
+        "call_budget": _call_budget(run, options),
         "context_policy": "the solver's own" if header.solver else _context_policy(options),
     }
+
+
+def _call_budget(run: Run, options: Mapping[str, Any]) -> str:
+    if isinstance(options.get("max_calls"), int):
+        return str(options["max_calls"])
+    budgets = sorted({effort.max_calls for effort in run.efforts if effort.max_calls})
+    if not budgets:
+        return "none"
+    return "each task's own: " + " to ".join(map(str, dict.fromkeys((budgets[0], budgets[-1]))))
 
 
 def _tools(run: Run, options: Mapping[str, Any]) -> str:

@@ -48,6 +48,8 @@ class Problem:
     """The canary is set if the problem came from a sealed file, whose text must not be published."""
     needs_judge: bool = True
     """This is False for generated gold, whose cells and keys rules can all decide. See `has_exact_gold`."""
+    max_calls: int | None = None
+    """The task's own budget of tool calls, if it has one."""
 
     def __post_init__(self) -> None:
         labels = {"language": "", **self.labels} | {"language": self.language}

@@ -5,6 +5,7 @@ from collections import Counter
 from inspect_ai.util import Store
 
 from inspect_widesearch.scoring.record import Effort
+from inspect_widesearch.tools.budget import MAX_CALLS
 from inspect_widesearch.tools.use import ToolUse, read_tool_use
 from inspect_widesearch.transcript import Transcript
 from inspect_widesearch.transcript.ending import FAILED_SUB_AGENTS
@@ -22,6 +23,7 @@ def measure_effort(transcript: Transcript, store: Store) -> Effort | None:
         steps=steps,
         sub_agents=transcript.sub_agents,
         sub_agent_steps=len(transcript.replies) - steps,
+        max_calls=store.get(MAX_CALLS),
         failed_sub_agents=store.get(FAILED_SUB_AGENTS) or 0,
         cut_off_replies=sum(finish_of(output) is Finish.OUTPUT_LIMIT for output in outputs),
         failed_calls=_failed_calls(transcript, tool_use),

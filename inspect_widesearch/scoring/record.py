@@ -67,6 +67,8 @@ class Effort(BaseModel):
     agent_tokens: int
     judge_tokens: int
     seconds: float
+    max_calls: int | None = None
+    """The trial's budget of tool calls, or None if it had none."""
     failed_sub_agents: int = 0
     cut_off_replies: int = 0
     """The number of replies that ended at the output limit."""

@@ -65,6 +65,7 @@ def assemble(benchmark_id: str, filters: type[Options], options: Mapping[str, An
         *grading.checks(),
         *agent.checks(),
         partial(_require_sandbox_for_answer, agent, toolset),
+        partial(_require_countable_calls, agent, toolset),
         *(toolset.checks() if has_tools else [partial(_require_no_tools, agent, toolset)]),
     ]
     for check in checks:
@@ -165,6 +166,18 @@ def _require_gradable(rules: str, problems: Iterable[Problem]) -> None:
 def _require_sandbox_for_answer(agent: agents.AgentOptions, toolset: tools.ToolOptions) -> None:
     if agent.answer_file and (not agent.has_tools or toolset.sandbox == NO_SANDBOX):
         raise InputError("`answer_file` is read from the sandbox, and this run has none. Set sandbox=docker.")
+
+
+def _require_countable_calls(agent: agents.AgentOptions, toolset: tools.ToolOptions) -> None:
+    if not isinstance(agent.max_calls, int):
+        return
+    if not agent.has_tools:
+        raise InputError(f"The {agent.agent} agent calls none of the task's tools. Drop `max_calls`.")
+    if toolset.search == "native":
+        raise InputError(
+            "`max_calls` cannot limit a native search, which runs at the model's provider. Drop one of them, "
+            "or choose another search provider."
+        )
 
 
 def _require_no_tools(agent: agents.AgentOptions, toolset: tools.ToolOptions) -> None:

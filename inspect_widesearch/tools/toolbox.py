@@ -1,4 +1,4 @@
-"""Gives each sample its tools. Every tool counts its calls, and has a strict schema."""
+"""Gives each sample its tools. Every tool counts its calls, keeps to the budget, and has a strict schema."""
 
 import logging
 import re
@@ -10,6 +10,7 @@ from inspect_ai.tool import ToolDef
 from inspect_ai.util import background
 
 from inspect_widesearch.catalog.webs import frozen_web, known_copies_on
+from inspect_widesearch.tools.budget import within_budget
 from inspect_widesearch.tools.failures import counted
 from inspect_widesearch.tools.fetch import fetch_tool, stock_fetch_tool
 from inspect_widesearch.tools.fetch_server import start_own
@@ -108,7 +109,7 @@ def workspace_tools(
             *(counted(tool, state.store, False) for tool in shell),
             *(counted(tool, state.store, not native) for tool in tools),
         ]
-        state.tools = [*state.tools, *map(portable, tools)]
+        state.tools = [*state.tools, *(portable(within_budget(tool, state.store)) for tool in tools)]
         if native:
             state.tools = [*state.tools, native_search_tool(locale, block_leaks)]
         return state

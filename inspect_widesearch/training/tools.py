@@ -6,9 +6,11 @@ from contextlib import asynccontextmanager
 import anyio
 from dotenv import find_dotenv, load_dotenv
 
+from inspect_widesearch._util.options import count
 from inspect_widesearch.catalog.webs import PAGE_SECONDS, WebName, frozen_web, known_copies_on
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.web import Session, Web
+from inspect_widesearch.web.budget import CallBudget
 from inspect_widesearch.web.live import LiveWeb, locale_for, require_locale
 
 
@@ -20,6 +22,7 @@ async def open_web(
     search_locale: str | None = None,
     block_leaks: bool = True,
     timeout: float = PAGE_SECONDS,
+    max_calls: int | None = None,
 ) -> AsyncIterator[Session]:
     """The tools `search` and `fetch`, without Inspect. Open one for each rollout.
 
@@ -32,7 +35,11 @@ async def open_web(
         search_locale: The language and country to search in, such as `zh-CN`, or a task's `language`.
         block_leaks: Withhold the known copies of the benchmarks' gold.
         timeout: Seconds for one live page.
+        max_calls: How many calls may run. `web.budget.notice()` gives the words that tell the model, and
+            `web.budget.spent` says when to ask it for its answer.
     """
+    if max_calls is not None:
+        count("max_calls", max_calls)
     if web is not None and search:
         raise InputError("`web` brings its own search, so it cannot be combined with `search`.")
     if search_locale is not None:
@@ -46,7 +53,7 @@ async def open_web(
     else:
         opened = frozen_web(web)
     try:
-        yield Session(opened, blocked)
+        yield Session(opened, blocked, budget=CallBudget(max_calls) if max_calls else None)
     finally:
         with anyio.CancelScope(shield=True):
             await opened.aclose()

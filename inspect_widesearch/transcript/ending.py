@@ -14,6 +14,7 @@ from inspect_ai.tool import ToolError
 from inspect_ai.util import LimitExceededError, Store
 
 from inspect_widesearch.errors import ToolServiceError
+from inspect_widesearch.tools.budget import budget_is_spent
 from inspect_widesearch.tools.use import ToolUse, read_tool_use
 from inspect_widesearch.transcript.record import Transcript
 from inspect_widesearch.transcript.replies import (
@@ -26,6 +27,7 @@ from inspect_widesearch.transcript.replies import (
     provider_reason,
     sendable,
 )
+from inspect_widesearch.web.errors import is_agents_mistake
 
 # These four are keys in a sample's store.
 STOP = "widesearch:stop"
@@ -66,6 +68,7 @@ class Stop(StrEnum):
     SUBMITTED = "submitted"
     PLAIN_TEXT = "plain_text"
     MAX_STEPS = "max_steps"
+    MAX_CALLS = "max_calls"
     CONTEXT_OVERFLOW = "context_overflow"
     REQUEST_REJECTED = "request_rejected"
     REFUSED = "refused"
@@ -142,6 +145,8 @@ def ending_of(trial: Transcript, store: Store) -> Ending:
         return Ending(Stop.ERROR, Blame.PROVIDER, f"Sub-agents that were lost to their provider: {lost}.")
     if models := models_without_parser(trial, store):
         return Ending(Stop.ERROR, Blame.SETUP, _no_parser(models[0]))
+    if stop in (Stop.SUBMITTED, Stop.PLAIN_TEXT) and budget_is_spent(store):
+        return Ending(Stop.MAX_CALLS)
     return Ending(stop)
 
 
@@ -194,20 +199,9 @@ def blame_for_sub_agent(error: Exception, on_leads_model: bool) -> Blame:
     return Blame.PROVIDER
 
 
-def blame_for_call(tool: str, cause: str) -> Blame:
-    """Return who is to blame for a failed tool call. A 404, for example, comes from a URL that was guessed.
-
-    A private IP address is not the model's doing, since behind a proxy every host may resolve to one. Nor is
-    a rejected query, since a service may reject an ordinary query that another would take.
-    """
-    guessed = tool == "fetch" and cause in ("http_404", "http_410", "not_archived", "unreadable", "too_large")
-    own = guessed or cause in ("blocked", "bad_arguments", "sandbox_killed")
-    return Blame.MODEL if own else Blame.SERVICE
-
-
 def service_failures(tool: str, use: ToolUse) -> int:
     """Return how many of a tool's calls failed through no doing of the model's."""
-    return sum(n for cause, n in use.failures.items() if blame_for_call(tool, cause) is Blame.SERVICE)
+    return sum(n for cause, n in use.failures.items() if not is_agents_mistake(tool, cause))
 
 
 def web_worked(tools: Mapping[str, ToolUse]) -> bool | None:

@@ -13,6 +13,7 @@ from inspect_ai.util import Store, store
 
 from inspect_widesearch._inspect.models import was_cancelled
 from inspect_widesearch._inspect.running import starts_scoring, starts_solving
+from inspect_widesearch.tools.budget import MAX_CALLS
 from inspect_widesearch.tools.excerpts import read_excerpts
 from inspect_widesearch.transcript.record import (
     SUB_AGENTS_TOOL,
@@ -26,6 +27,7 @@ from inspect_widesearch.transcript.record import (
     Transcript,
 )
 from inspect_widesearch.transcript.replies import SUBMIT, Finish, finish_of
+from inspect_widesearch.web.budget import OVER_BUDGET, without_note
 
 # Other origins are a summary for compaction, say, or a tool that has the model sift its results.
 _AGENT_ORIGINS = ("agent", None)
@@ -209,12 +211,16 @@ class _Reader:
         call.tool = event.function
         call.kind = "delegation" if event.agent_span_id else _kind_of(event.function)
         call.ran_in_inspect = True
-        self._answer(call, event.result, event.error, crashed=bool(event.failed))
+        if event.error and event.error.message == OVER_BUDGET:
+            call.over_budget = True
+        else:
+            self._answer(call, event.result, event.error, crashed=bool(event.failed))
 
     def _read_tool_message(self, message: ChatMessageTool, sub_agent: str | None) -> None:
         call_id = message.tool_call_id or message.id or ""
         same_id = self._calls_by_id.get(call_id, [])
-        if any(call.result and call.result.text == message.text for call in same_id):
+        text = self._without_note(message.text)
+        if any(call.result and call.result.text == text for call in same_id):
             return
         call = self._unanswered(call_id)
         if call is None and same_id:
@@ -228,7 +234,9 @@ class _Reader:
 
     def _unanswered(self, call_id: str, arguments: dict[str, Any] | None = None) -> Call | None:
         """Return the first call with this id that has no result, preferring one with these arguments."""
-        waiting = [call for call in self._calls_by_id.get(call_id, ()) if call.result is None]
+        waiting = [
+            call for call in self._calls_by_id.get(call_id, ()) if not call.result and not call.over_budget
+        ]
         alike = [call for call in waiting if call.arguments == arguments]
         return next(iter(alike or waiting), None)
 
@@ -258,9 +266,15 @@ class _Reader:
                 texts.append(str(part))
             elif not error:
                 self.transcript.hidden.add(Hidden.NOT_TEXT)
-        text = "\n".join(texts)
+        text = self._without_note("\n".join(texts))
+        if error:
+            error = replace(error, message=self._without_note(error.message))
         call.result = Result(text, self._pages_in(text), " ".join(map(str, citations)), error, crashed)
         self.transcript.timeline.append(call)
+
+    def _without_note(self, text: str) -> str:
+        """Return a result without the count of calls that are left, which is no part of what a page said."""
+        return without_note(text) if MAX_CALLS in self._store else text
 
     def _pages_in(self, text: str) -> list[Page] | None:
         excerpts = read_excerpts(self._store, text)

@@ -75,6 +75,8 @@ class Call:
     """The id of the sub-agent that made the call, or None for the lead."""
     result: Result | None = None
     """None if the call was never run, or if its result is not recorded."""
+    over_budget: bool = False
+    """True if the call did not run because the trial's budget was spent. It then has no result."""
     ran_in_inspect: bool = False
     """False for a call that a provider, a bridged agent or another harness ran by itself."""
 

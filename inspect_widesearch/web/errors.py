@@ -17,3 +17,13 @@ class PageError(WebError):
 
     def __init__(self, message: str, cause: str = "unreadable") -> None:
         super().__init__(message, cause)
+
+
+def is_agents_mistake(tool: str, cause: str) -> bool:
+    """Return whether the agent is why a call failed. A 404, for example, comes from a URL that it guessed.
+
+    A private IP address is not the agent's doing, since behind a proxy every host may resolve to one. Nor is
+    a rejected query, since a service may reject an ordinary query that another would take.
+    """
+    guessed = tool == "fetch" and cause in ("http_404", "http_410", "not_archived", "unreadable", "too_large")
+    return guessed or cause in ("blocked", "bad_arguments", "sandbox_killed")

@@ -1,8 +1,12 @@
 """Runs one agent's calls of the search and fetch tools on a web."""
 
 import re
+from collections.abc import Awaitable, Callable
+from functools import partial
 
-from inspect_widesearch.web.errors import WebError
+from inspect_widesearch.errors import ToolServiceError
+from inspect_widesearch.web.budget import CallBudget, OverBudgetError
+from inspect_widesearch.web.errors import WebError, is_agents_mistake
 from inspect_widesearch.web.fetcher import PAGE_CHARACTERS, Fetcher
 from inspect_widesearch.web.hits import MOST_HITS, NO_HITS, USUAL_COUNT, format_hits, one_line
 from inspect_widesearch.web.interface import Web
@@ -14,10 +18,18 @@ class Session:
 
     A call that fails raises WebError, whose message is what the tool would tell the model. A hit or a
     URL in which `blocked` is found is withheld. `shared` means that several agents use this session.
+    With a `budget`, `search` and `fetch` run only while it lasts, and say how many calls are left.
     """
 
-    def __init__(self, web: Web, blocked: re.Pattern[str] | None = None, shared: bool = False) -> None:
+    def __init__(
+        self,
+        web: Web,
+        blocked: re.Pattern[str] | None = None,
+        shared: bool = False,
+        budget: CallBudget | None = None,
+    ) -> None:
         self.web = web
+        self.budget = budget
         self._blocked = blocked
         self._fetcher = Fetcher(web.download, blocked.pattern if blocked else None, shared)
 
@@ -29,7 +41,7 @@ class Session:
             count: How many hits to return, at most 20.
             page: Which page of hits: 2 for those that follow the first `count`.
         """
-        return (await self.search_result(query, count, page)).text
+        return await self._text_of("web_search", partial(self.search_result, query, count, page))
 
     async def fetch(
         self,
@@ -48,7 +60,26 @@ class Session:
             raw: Return the page's HTML source instead of Markdown.
             find: Words to look for. Returns only the passages and table rows that hold them all.
         """
-        return (await self.fetch_result(url, max_length, start_index, raw, find)).text
+        return await self._text_of(
+            "fetch", partial(self.fetch_result, url, max_length, start_index, raw, find)
+        )
+
+    async def _text_of(self, tool: str, call: Callable[[], Awaitable[WebResult]]) -> str:
+        if self.budget is None:
+            return (await call()).text
+
+        def is_services_fault(error: Exception) -> bool:
+            if isinstance(error, WebError):
+                return not is_agents_mistake(tool, error.cause)
+            return isinstance(error, ToolServiceError)
+
+        try:
+            result = await self.budget.run(call, is_services_fault)
+        except OverBudgetError:
+            raise
+        except WebError as error:
+            raise WebError(f"{error}{self.budget.note()}", error.cause) from None
+        return result.text + self.budget.note()
 
     async def search_result(self, query: str, count: int, page: int) -> WebResult:
         """Return the text that `search` gives, together with the place of each hit in it."""

@@ -11,7 +11,7 @@ from inspect_ai.tool import ToolError
 
 from inspect_widesearch import task_tools
 from inspect_widesearch.tools.use import ToolUse
-from inspect_widesearch.transcript.ending import Blame, Stop, blame_for_call, web_worked
+from inspect_widesearch.transcript.ending import Blame, Stop, web_worked
 from support.model_apis import nines
 from support.model_server import (
     BEDROCK,
@@ -449,4 +449,4 @@ def test_the_web_failed_a_trial_only_if_nothing_came_and_the_agent_was_not_the_o
     assert web_worked(nothing | fetched(9, http_403=8)) is True
     assert web_worked(fetched(4, http_404=2, blocked=1, sandbox_killed=1)) is None
     assert web_worked({"bash": ToolUse(web=False, calls=1, failures={"timeout": 1})}) is None
-    assert blame_for_call("web_search", "http_404") is SERVICE
+    assert web_worked({"web_search": ToolUse(web=True, calls=1, failures={"http_404": 1})}) is False

@@ -166,9 +166,7 @@ def test_an_effort_chart_says_how_many_trials_its_points_hold(visit):
 
 
 def test_the_top_of_the_page_gives_the_cause_of_lost_trials(visit):
-    expect(visit("troubled").locator(".warnings")).to_contain_text(
-        re.compile("To be fixed first.*fell over")
-    )
+    expect(visit("troubled").locator(".warnings")).to_contain_text(re.compile("To be fixed first.*fell over"))
 
 
 def test_sorting_goes_back_to_the_top_of_the_list(visit):

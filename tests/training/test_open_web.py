@@ -104,3 +104,18 @@ def test_a_program_that_searches_and_fetches_loads_no_inspect(tmp_path, monkeypa
         for name, value in services.env.items():
             monkeypatch.setenv(name, value)
         subprocess.run([sys.executable, "-c", PROGRAM, archive, site], check=True)
+
+
+async def test_a_budget_counts_pages_and_guesses_but_not_a_sites_failure():
+    replies = {"/": (200, HTML, b"<p>Arle"), "/down": (500, HTML, b""), "/gone": (404, HTML, b"")}
+    with serving(replies) as (site, requests):
+        async with open_web(max_calls=2) as web:
+            assert "2 次" in web.budget.notice("zh")
+            for path, left in (("/down", 2), ("/gone", 1)):
+                with pytest.raises(WebError, match=f"Tool calls left: {left}"):
+                    await web.fetch(site + path)
+            assert "Tool calls left: 0" in await web.fetch(site) and web.budget.spent
+            made = len(requests)
+            with pytest.raises(WebError, match="no tool calls are left") as refused:
+                await web.fetch(f"{site}/?again")
+    assert (refused.value.cause, len(requests)) == ("max_calls", made)

@@ -52,6 +52,8 @@ def _line(problem: Problem) -> str:
     fields["columns"] = [{name: getattr(c, name) for name in _COLUMN_FIELDS} for c in problem.columns]
     fields |= {name: problem.labels.get(name) for name in _LABELS}
     fields |= {"canary": problem.canary, **problem.hidden}
+    if problem.max_calls:
+        fields["max_calls"] = problem.max_calls
     return json.dumps(fields, ensure_ascii=False)
 
 

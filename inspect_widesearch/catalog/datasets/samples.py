@@ -23,6 +23,7 @@ def to_sample(
         metadata={
             **({"benchmark": benchmark} if benchmark else {}),
             **({"built_on": built_on} if built_on else {}),
+            **({"max_calls": problem.max_calls} if problem.max_calls else {}),
             **problem.labels,
             "dataset": fingerprint,
             "problem": problem.to_json(),
