@@ -192,6 +192,9 @@ def test_a_year_in_the_key_must_be_that_year(rules):
         ("Growth", "4.4", "4.4%", True),
         ("Budget", "31.1亿元", "31.1", True),
         ("Viewers (m)", "44", "44 million", True),
+        ("Height (m)", "44", "44 million", False),
+        ("Mass (t)", "44", "44 trillion", False),
+        ("Drop (m)", "44", "44 million m", False),
         ("Budget", "$44m", "44 million", True),
         # A physical unit leaves no doubt.
         ("Capacity (MW)", "302", "302 million", False),

@@ -142,6 +142,11 @@ _CASE_MATTERS = {
 }
 _ALSO_A_MAGNITUDE = {"metre": 10**6, "millimetre": 10**6, "tonne": 10**12}
 """The symbols `m`, `mm` and `t` also stand for millions and trillions, as in the header `Viewers (m)`."""
+_LENGTH_OR_MASS = re.compile(
+    r"\b(?:height|length|depth|width|elevation|altitude|distance|span|diameter|thickness|rainfall|weight|mass"
+    r"|tonnage)\b|[高长深宽厚重]度|海拔|身高|全长|距离|直径|重量|높이|길이|깊이|너비|고도|거리|무게|중량",
+    re.IGNORECASE,
+)
 
 _GAP = r"[-. ·*]{0,2}"
 
@@ -233,15 +238,17 @@ def contradict(ours: Units, theirs: Units) -> bool:
     return bool(same_dimension) and not ours & theirs
 
 
-def may_hide_magnitude(units: Units, scale: Decimal | None) -> bool:
+def may_hide_magnitude(units: Units, scale: Decimal | None, label: str, answers_units: Units) -> bool:
     """Return whether a bare number in these units might be meant in the magnitude `scale`.
 
     Tables of money and of counts often leave "in millions" to a caption. A number in `MW` is what it says.
+    An `m` may mean millions, unless the column's `label` names a length or the answer gives the unit too.
     """
-    return not units or any(
-        unit.dimension in ("money", "count", "magnitude") or _ALSO_A_MAGNITUDE.get(unit.name, 0) == scale
-        for unit in units
-    )
+    if not units or any(unit.dimension in ("money", "count", "magnitude") for unit in units):
+        return True
+    if answers_units & units or _LENGTH_OR_MASS.search(label):
+        return False
+    return any(_ALSO_A_MAGNITUDE.get(unit.name, 0) == scale for unit in units)
 
 
 def _read_note(aside: str) -> Measure | None:

@@ -81,7 +81,9 @@ def compare_numbers(answer: str, gold: str, tolerance: float, field: GoldColumn,
     else:
         if contradict(our_units, their_units):
             return _OTHER_UNIT
-        scale_in_doubt = their_scale is not None or may_hide_magnitude(their_units, our_scale)
+        scale_in_doubt = their_scale is not None or may_hide_magnitude(
+            their_units, our_scale, field.column.label, units_in(answer)
+        )
 
     near = agree(ours, theirs, tolerance, bare_scales, scale_in_doubt)
     if not near and len(ours) > 1 and ours[1].link == "either":
