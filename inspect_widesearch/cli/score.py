@@ -22,7 +22,7 @@ from inspect_widesearch.errors import InputError, one_line
 from inspect_widesearch.grading import RULES
 from inspect_widesearch.logs import LoggedTrial
 from inspect_widesearch.regrade.choices import ScoreFlags
-from inspect_widesearch.regrade.headers import new_path
+from inspect_widesearch.regrade.headers import FILTERS, new_path
 from inspect_widesearch.regrade.imported import find_files
 from inspect_widesearch.regrade.jobs import Job, plan
 from inspect_widesearch.regrade.trials import write_graded
@@ -68,6 +68,10 @@ _CACHE_NOTE = "A verdict that is in the cache is not paid for twice."
 @click.option(
     "--only-unscored", is_flag=True, help="Keep a log's scores, and grade the trials that have none."
 )
+@click.option("--language", multiple=True, help="Only the tasks in these languages, as in en,zh.")
+@click.option("--tier", multiple=True, help="Only the tasks of these tiers.")
+@click.option("--category", multiple=True, help="Only the tasks of these categories.")
+@click.option("--kind", multiple=True, help="Only DeepWideSearch's deep2wide or wide2deep tasks.")
 @click.option("--name", help="Take all the answers as one run, of this name.")
 @click.option(
     "--log-dir",
@@ -83,7 +87,12 @@ def score(answers: tuple[Path, ...], log_dir: Path | None, **options: Any) -> No
     """
     # API keys are read from the same .env file that `inspect eval` reads.
     load_dotenv(find_dotenv(usecwd=True))
-    flags = ScoreFlags(**options)
+    filters = {}
+    for label in FILTERS:
+        given = options.pop(label)
+        if given:
+            filters[label] = ",".join(given).split(",")
+    flags = ScoreFlags(**options, filters=filters)
     inputs = find_files(answers)
     if flags.errata and flags.no_errata:
         raise InputError("--errata and --no-errata contradict each other. Drop one.")

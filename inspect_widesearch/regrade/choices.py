@@ -1,8 +1,8 @@
 """Chooses the rules, prompts and judge to grade with. The user's options come first, then the log's."""
 
 import shlex
-from collections.abc import Collection
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from inspect_ai.log import EvalLog
@@ -35,6 +35,8 @@ class ScoreFlags:
     no_errata: bool = False
     only_unscored: bool = False
     name: str | None = None
+    filters: Mapping[str, list[str]] = field(default_factory=dict)
+    """The values that each given filter keeps, such as `{"tier": ["easy"]}`."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def resolve(
     if flags.rules not in (None, chosen["rules"]):
         # The log's second pass belongs to its own rules, and the new rules may have none.
         chosen["semantic"] = False
-    names = [field.name for field in fields(ScorerOptions)]
+    names = [option.name for option in fields(ScorerOptions)]
     chosen |= {name: value for name, value in vars(flags).items() if name in names and value is not None}
     rules = rule_set_named(chosen["rules"], chosen.get("semantic", False))
     needs_judge = chosen.get("semantic") or any(map(rules.needs_judge_for, problems))

@@ -18,7 +18,7 @@ from inspect_widesearch.regrade.imported import ImportedAnswer
 from inspect_widesearch.regrade.rescoring import score_samples
 from inspect_widesearch.scoring import headline, viewer
 
-_FILTERS = ("language", "tier", "category", "kind")
+FILTERS = ("language", "tier", "category", "kind")
 """The options with which our tasks keep only the problems that have certain labels."""
 
 
@@ -30,7 +30,9 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def header_of_answers(run: str, answers: Sequence[ImportedAnswer], dataset: Dataset) -> EvalLog:
+def header_of_answers(
+    run: str, answers: Sequence[ImportedAnswer], dataset: Dataset, filters: Mapping[str, list[str]]
+) -> EvalLog:
     answered = {answer.task for answer in answers}
     files = sorted({str(answer.file) for answer in answers})
     spec = EvalSpec(
@@ -39,6 +41,8 @@ def header_of_answers(run: str, answers: Sequence[ImportedAnswer], dataset: Data
         task_id=new_id(),
         created=now(),
         task=f"inspect_widesearch/{dataset.benchmark.id}",
+        task_args=dict(filters),
+        task_args_passed=dict(filters),
         dataset=EvalDataset(
             name=dataset.benchmark.id,
             location=dataset.location,
@@ -49,13 +53,13 @@ def header_of_answers(run: str, answers: Sequence[ImportedAnswer], dataset: Data
         config=EvalConfig(epochs=len({answer.trial for answer in answers})),
         packages={name: version(name) for name in ("inspect_ai", "inspect_widesearch")},
         metadata={
-            "problems": list(dataset.problems),
-            "scopes": dataset.benchmark.tasks_by_scope(dataset.problems.values()),
             # The reference harness writes a file for each trial, and then only its folder is named.
             "scored_from": files if len(files) <= 10 else sorted({str(Path(file).parent) for file in files}),
         },
     )
-    return EvalLog(status="success", eval=spec, stats=EvalStats(started_at=now(), completed_at=now()))
+    log = EvalLog(status="success", eval=spec, stats=EvalStats(started_at=now(), completed_at=now()))
+    list_tasks(log, dataset.benchmark, dataset.problems)
+    return log
 
 
 def new_path(folder: Path, log: EvalLog) -> Path:
@@ -107,7 +111,8 @@ def name_scorer(log: EvalLog, regrader: Regrader) -> None:
 
     # `inspect eval-retry` builds the task from its arguments, and must grade what it runs in the same way.
     # Our tasks take each of these options, even if an earlier release's log does not list it.
-    takes_all = spec.task.startswith("inspect_widesearch/") and bool(spec.task_args)
+    was_run = bool(spec.task_args) and not spec.model.startswith("imported/")
+    takes_all = was_run and spec.task.startswith("inspect_widesearch/")
     for option in ("rules", "semantic", "errata"):
         value = getattr(options, option)
         # An option that is missing, None or False is off in each case.
@@ -120,7 +125,7 @@ def name_scorer(log: EvalLog, regrader: Regrader) -> None:
 def task_filters(log: EvalLog) -> dict[str, list[str]]:
     """Return the values that each of the run's filters keeps, such as `{"language": ["en"]}`."""
     filters = {}
-    for label in _FILTERS:
+    for label in FILTERS:
         given = log.eval.task_args.get(label)
         if given is not None:
             values = given if isinstance(given, list) else [given]

@@ -14,7 +14,10 @@ from inspect_ai.log import (
 )
 
 from inspect_widesearch.catalog import BENCHMARKS, Dataset, benchmark_named, load_dataset
+from inspect_widesearch.catalog.copies import seed_named
 from inspect_widesearch.catalog.datasets.hubs import HUBS
+from inspect_widesearch.catalog.samples import load_samples
+from inspect_widesearch.catalog.webs import frozen_web
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import RULES
 from inspect_widesearch.grading.problem import Problem
@@ -47,6 +50,8 @@ class Job:
     """The trials to grade. The others are copied, with any score that they have."""
     fingerprint: str
     """The `dataset` field of the new log's signature."""
+    web: str | None = None
+    """The identity of the web to sign the trials with, or None to leave each trial's own."""
     source_log: Path | None = None
     is_idle: bool = False
     """Whether the new log would have the same scores and signature as the source, and so is not written."""
@@ -68,6 +73,11 @@ def plan(inputs: Inputs, flags: ScoreFlags, task_version: int) -> list[Job]:
         )
     if flags.name and not inputs.answers:
         raise InputError("--name is for files of answers; a log keeps its model's name. Drop the option.")
+    if flags.filters and inputs.logs:
+        raise InputError(
+            f"--{next(iter(flags.filters))} is for files of answers, and {inputs.logs[0]} is a log, which "
+            "keeps its own filters. Drop the option, or grade the log with a command of its own."
+        )
     jobs = list(_answer_jobs(inputs.answers, flags)) if inputs.answers else []
     batch = headers.new_id()
     datasets = Datasets()
@@ -80,7 +90,24 @@ def plan(inputs: Inputs, flags: ScoreFlags, task_version: int) -> list[Job]:
         jobs.append(job)
     for job in jobs:
         headers.name_scorer(job.header, job.regrader)
+        job.web = _web_of_answers(job, datasets)
     return jobs
+
+
+def _web_of_answers(job: Job, datasets: Datasets) -> str | None:
+    """Return the synthetic web's identity if the job grades imported answers to its tasks, or else None.
+
+    Those tasks can be answered on no other web, so the answers get the signature that a run gets.
+    """
+    spec = job.header.eval
+    seed = seed_named(spec.dataset.location)
+    keeps_scores = len(job.to_grade) < len(job.trials)
+    if not seed or not spec.model.startswith("imported/") or keeps_scores:
+        return None
+    # An old log may hold the tasks of another version of the generator.
+    if datasets.load(seed, job.regrader.benchmark.id).fingerprint != job.fingerprint:
+        return None
+    return frozen_web(seed).identity
 
 
 def _without_repeats(jobs: Sequence[Job]) -> list[Job]:
@@ -105,14 +132,24 @@ def _answer_jobs(files: dict[Path, str], flags: ScoreFlags) -> Iterator[Job]:
     if not named and flags.data in (None, *HUBS):
         # A hub holds several benchmarks, and `--rules ko` is enough to say which is meant.
         named = next((b.id for b in BENCHMARKS.values() if b.rules == flags.rules and b.hubs), "wide_search")
-    dataset = load_dataset(flags.data or benchmark_named(named or "").default_data, named)
+    data = flags.data or benchmark_named(named or "").default_data
+    dataset = load_dataset(data, named)
+    wanted = set(dataset.problems)
+    if flags.filters:
+        wanted = {str(sample.id) for sample in load_samples(data, dataset.benchmark.id, **flags.filters)}
     runs = read_answers(files, dataset.problems, flags.name)
     regrader = resolve(flags, dataset.benchmark, dataset.problems.values())
-    for run, answers in runs.items():
-        header = headers.header_of_answers(run, answers, dataset)
+    for run, given in runs.items():
+        answers = [answer for answer in given if answer.task in wanted]
+        if not answers:
+            options = " and ".join(f"--{label}" for label in flags.filters)
+            raise InputError(f"{run} has no answer to a task that passes {options}. Choose other tasks.")
+        header = headers.header_of_answers(run, answers, dataset, flags.filters)
         trials = by_epoch(answers)
         load = partial(_answer_as_sample, trials, dataset, header.eval.model)
         job = Job(run, regrader, header, load, list(trials), list(trials), dataset.fingerprint)
+        if len(answers) < len(given):
+            job.remarks.append(f"Answers that the filters leave out: {len(given) - len(answers)}.")
         yield _checked(job, dataset.problems, whole=True)
 
 

@@ -86,6 +86,8 @@ def _set_task(job: Job, sample: EvalSample) -> None:
         sample.metadata = sample.metadata | (gold.metadata or {})
     labels = dict(LoggedTrial.of(sample).problem.labels)
     origin = {"benchmark": job.regrader.benchmark.id, "dataset": job.fingerprint}
+    if job.web:
+        origin["web"] = job.web
     sample.metadata = sample.metadata | labels | origin
 
 
