@@ -8,9 +8,9 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 
-from inspect_widesearch._util.paths import cache_dir
 from inspect_widesearch.catalog.benchmark import Benchmark
 from inspect_widesearch.catalog.datasets.fingerprint import UNVERIFIED, is_known_task, unverified
+from inspect_widesearch.catalog.datasets.hubs import download_folder
 from inspect_widesearch.catalog.load import load_dataset
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.problem import Problem
@@ -33,7 +33,7 @@ def hub_named(location: str | None, benchmark: Benchmark) -> str | None:
 
 def downloaded_hubs(benchmark: Benchmark) -> list[str]:
     """Return the hubs from which the benchmark has been downloaded, so that loading it sends no request."""
-    return [hub for hub in benchmark.hubs if (cache_dir() / "datasets" / hub / benchmark.id).is_dir()]
+    return [hub for hub in benchmark.hubs if download_folder(hub, benchmark.id).is_dir()]
 
 
 def verified_fingerprint(problem: Problem, claimed: str, benchmark: Benchmark, web: str | None) -> str:

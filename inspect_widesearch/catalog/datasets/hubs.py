@@ -79,13 +79,18 @@ HUBS: dict[str, Callable[[str, Layout, Path], None]] = {
 }
 
 
+def download_folder(hub: str, benchmark: str) -> Path:
+    """Return where a benchmark's files from this hub are kept. The folder exists only once it is whole."""
+    return cache_dir() / "datasets" / hub / benchmark
+
+
 def download(hub: str, benchmark: str, repositories: Mapping[str, str], layout: Layout) -> Path:
     """Return the folder with the benchmark's files. The hub is asked only if no earlier run got them all."""
     others = "".join(f"`-T data={name}`, or " for name in repositories if name != hub)
     instead = f"use {others}`-T data=FOLDER` with a local copy"
     if hub not in repositories:
         raise InputError(f"{benchmark} is not published on {hub}: {instead}.")
-    folder = cache_dir() / "datasets" / hub / benchmark
+    folder = download_folder(hub, benchmark)
     if folder.is_dir():
         return folder
     try:
