@@ -56,7 +56,7 @@ def bare_task(folder: Path) -> Task:
 def run(side: str, folder: Path, trials: int) -> None:
     if side == "score":
         (log,) = (folder / "ours").glob("*.eval")
-        flags = ["--grader", GRADER, "--log-dir", str(folder / side)]
+        flags = ["--data", str(shared.DATASET), "--grader", GRADER, "--log-dir", str(folder / side)]
         cli.main(["score", str(log), *flags], standalone_mode=False)
     else:
         options = {"data": str(shared.DATASET), "prompts": "builtin", "sandbox": "local"}
