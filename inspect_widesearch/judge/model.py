@@ -16,7 +16,7 @@ from inspect_widesearch._inspect.model_keys import hide_key_in_errors
 from inspect_widesearch._util.concurrency import together
 from inspect_widesearch.grading import Grade
 from inspect_widesearch.judge.exchange import Item, Reading
-from inspect_widesearch.judge.instructions import Decided, Instructions, Judgement
+from inspect_widesearch.judge.instructions import Decided, Instructions
 
 logger = logging.getLogger(__name__)
 
@@ -66,42 +66,42 @@ class ModelDecider:
 
     async def _request(self, instructions: Instructions, items: Sequence[Item]) -> list[Decided]:
         """Ask about one batch, and again for each verdict that the reply lacks. Inspect retries errors."""
-        verdicts: dict[Item, Judgement] = {}
+        decided: dict[Item, Decided] = {}
 
         async def ask(part: list[Item], attempt: int) -> str:
             reminder = instructions.reminder if attempt > 1 else ""
-            output = await self._generate(instructions.write(part) + reminder)
+            # Each request has a span of its own, so that a verdict leads to the reply that gave it.
+            async with span(instructions.column or instructions.kind, type="judge"):
+                span_id = current_span_id()
+                output = await self._generate(instructions.write(part) + reminder)
             # In a reply that was cut off, the last whole block may be a draft or a quotation.
             cut_off = output.empty or output.stop_reason in ("max_tokens", "model_length", "content_filter")
             reading = Reading() if cut_off else instructions.read(output.completion, part)
             usable = reading.clear | (reading.doubtful if attempt == TRIES else {})
-            verdicts.update({part[index]: verdict for index, verdict in usable.items()})
+            decided.update({part[index]: Decided(verdict, span_id) for index, verdict in usable.items()})
             return output.completion
 
         tries = AsyncRetrying(
             retry=retry_if_exception_type(UnusableReplyError), stop=stop_after_attempt(TRIES), reraise=True
         )
-        async with span(instructions.column or instructions.kind, type="judge"):
-            async for attempt in tries:
-                with attempt:
-                    number = attempt.retry_state.attempt_number
-                    left = [item for item in items if item not in verdicts]
-                    # The second try sends halves and the third quarters. The same request would fail again,
-                    # and a shorter reply is less likely to be cut off.
-                    size = math.ceil(len(left) / 2 ** (number - 1))
-                    parts = [left[start : start + size] for start in range(0, len(left), size)]
-                    replies = await together([partial(ask, part, number) for part in parts])
-                    bad = [
-                        reply
-                        for reply, part in zip(replies, parts, strict=True)
-                        if set(part) - verdicts.keys()
-                    ]
-                    if bad:
-                        raise UnusableReplyError(
-                            f"{self.model} gave no usable verdict in {TRIES} tries. "
-                            f"Its last reply ended: {bad[0][-200:]!r}"
-                        )
-            return [Decided(verdicts[item], current_span_id()) for item in items]
+        async for attempt in tries:
+            with attempt:
+                number = attempt.retry_state.attempt_number
+                left = [item for item in items if item not in decided]
+                # The second try sends halves and the third quarters. The same request would fail again,
+                # and a shorter reply is less likely to be cut off.
+                size = math.ceil(len(left) / 2 ** (number - 1))
+                parts = [left[start : start + size] for start in range(0, len(left), size)]
+                replies = await together([partial(ask, part, number) for part in parts])
+                bad = [
+                    reply for reply, part in zip(replies, parts, strict=True) if set(part) - decided.keys()
+                ]
+                if bad:
+                    raise UnusableReplyError(
+                        f"{self.model} gave no usable verdict in {TRIES} tries. "
+                        f"Its last reply ended: {bad[0][-200:]!r}"
+                    )
+        return [decided[item] for item in items]
 
     async def _generate(self, prompt: str, try_zero: bool = True) -> ModelOutput:
         """Send one request, at temperature 0 unless the model has its own or has refused 0 before."""

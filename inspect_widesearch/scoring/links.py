@@ -13,7 +13,7 @@ def links_to_requests(record: Record, events: Sequence[Event]) -> dict[str, obje
 
     The viewer links only citations that start with E (an event) or M (a message).
     """
-    # A request that was repeated has several replies in its span, and the last gave the verdicts.
+    # A span holds one request. If it was sent again after an error, the last event has the reply.
     replies = {event.span_id: event.uuid for event in events if isinstance(event, ModelEvent)}
     by_span = cites(DecisionLog.from_json(record.questions))
     links = [{"type": "event", "id": replies.get(span), "cite": cite} for span, cite in by_span.items()]
