@@ -214,7 +214,10 @@ def _differing_results(stored: Mapping[str, float], trials: Sequence[StoredTrial
     assert isinstance(computed, Mapping)
     # The other figures, such as the leak rate, come from each trial's record and are no scores.
     checked = {name for trial in trials for name in trial.metrics} - {RESCUED_SHARE}
-    for name, value in computed.items():
+    # Earlier releases stored NaN for a scope in which the run has no task. Any other value there is false.
+    scopes = {name.partition("/")[0] for name in computed}
+    of_other_scopes = [name for name in stored if "/" in name and name.partition("/")[0] not in scopes]
+    for name, value in {**computed, **dict.fromkeys(of_other_scopes, math.nan)}.items():
         is_short_name = "/" not in name
         is_checked = is_short_name or name == "all/trials/scored" or name.split("/")[-2] in checked
         if is_checked and name in stored and not _same_number(stored[name], float(value or 0)):

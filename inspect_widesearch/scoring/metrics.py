@@ -67,13 +67,18 @@ def _over_trials_of_version_1() -> ScoreReducer:
 
 @metric
 def summary() -> Metric:
-    """Report every aggregate as `scope/metric/statistic`, and the first few once more under short names."""
+    """Report every aggregate as `scope/metric/statistic`, and the first few once more under short names.
+
+    A scope in which the run has no task, such as `zh` in a run of English tasks, is left out.
+    """
 
     def compute(scores: list[SampleScore]) -> Value:
         labels = [score.sample_metadata or {} for score in scores]
         tasks = [_figures(score) for score in scores]
         benchmark = benchmark_of(labels[0] if labels else {})
-        found = list(aggregates(benchmark, list(zip(labels, tasks, strict=True))))
+        scopes_run = {"all"} | {task.get(label) for task in labels for label in benchmark.scopes_of(labels)}
+        in_every_scope = aggregates(benchmark, list(zip(labels, tasks, strict=True)))
+        found = [figure for figure in in_every_scope if figure.scope in scopes_run]
         # With one trial for each task, `pass` and `max` equal `avg`. They are then listed last, or not at all
         # if the benchmark has tiers.
         once = all(task.get("trials/scored", 1) <= 1 for task in tasks)

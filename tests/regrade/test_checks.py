@@ -332,6 +332,14 @@ def test_an_edited_result_in_the_header_fails(whole, name):
     assert f"{name} is 0.99, and the trials give" in result.stderr
 
 
+@pytest.mark.parametrize(("value", "exit_code"), [(float("nan"), 0), (0.99, 1)])
+def test_a_scope_without_tasks_may_only_be_nan_as_earlier_releases_stored_it(whole, value, exit_code):
+    metrics = whole.results.scores[0].metrics
+    assert "ko/item_f1/avg" not in metrics
+    metrics["ko/item_f1/avg"] = metrics["en/item_f1/avg"].model_copy(update={"value": value})
+    assert check(whole)[0].exit_code == exit_code
+
+
 @pytest.mark.parametrize("recompute", [True, False])
 def test_a_score_that_was_edited_openly_is_no_forgery(whole, recompute):
     edit = ScoreEdit(value={"item_f1": 1.0}, metadata={"why": "appeal"})

@@ -66,6 +66,13 @@ def test_an_unscored_trial_is_counted_and_is_no_zero():
     assert math.isnan(figures["zh/item_f1/avg"])
 
 
+def test_a_scope_in_which_the_run_has_no_task_is_left_out():
+    easy = {"benchmark": "synthetic_wide_search", "language": "en", "tier": "easy"}
+    figures = aggregate((easy, [1]), (easy, [0.5]), rules="corrected")
+    assert {name.partition("/")[0] for name in figures if "/" in name} == {"all", "en", "easy"}
+    assert not any(map(math.isnan, figures.values()))
+
+
 def test_a_run_with_nothing_scored_has_its_counts_and_no_headline_figure():
     figures = aggregate((EN, [None]))
     assert (figures["all/trials/scored"], figures["all/trials/unscored"]) == (0, 1)
@@ -101,7 +108,7 @@ def test_the_recorded_benchmark_gives_the_scopes_and_the_headline():
     figures = aggregate((deep | EN | {"kind": "deep2wide"}, [1]), (deep | EN | {"kind": "wide2deep"}, [0]))
     assert [figures[f"{scope}/item_f1/avg"] for scope in ("deep2wide", "wide2deep", "en")] == [1, 0, 0.5]
     korean = aggregate(({"benchmark": "ko_wide_search", "tier": "easy"}, [1]), rules="corrected")
-    assert {"all/row_f1/stderr", "all/item_f1/stderr", "hard/row_f1/avg"} <= korean.keys()
+    assert {"all/row_f1/stderr", "all/item_f1/stderr", "easy/row_f1/avg"} <= korean.keys()
     assert list(korean)[:2] == ["all/row_f1/avg", "stderr"]
 
 
