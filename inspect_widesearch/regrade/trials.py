@@ -19,8 +19,9 @@ from inspect_widesearch.regrade.grader import grader_advice
 from inspect_widesearch.regrade.jobs import Job
 from inspect_widesearch.regrade.rescoring import score_samples
 from inspect_widesearch.regrade.stored import TrialKey
-from inspect_widesearch.scoring.flag import FLAG, flag_for
+from inspect_widesearch.scoring.flag import FLAG, UNSCORED, flag_for
 from inspect_widesearch.scoring.scoreless import count_scoreless
+from inspect_widesearch.transcript.pairing import pair_results_with_calls
 
 logger = logging.getLogger(__name__)
 
@@ -45,6 +46,9 @@ async def write_graded(job: Job, path: Path, advance: Callable[[], None]) -> lis
         nonlocal failures_in_a_row
         before = LoggedTrial.of(sample).score
         _set_task(job, sample)
+        if job.header.eval.model.startswith("imported/"):
+            # Earlier releases stored imported results where `inspect view` does not draw them.
+            sample.messages = pair_results_with_calls(sample.messages)
         # Other scorers' scores are left out. So is an invalidated trial's, which Inspect would count.
         sample.scores = None
         if before and key not in to_grade and not sample.invalidation:
@@ -58,6 +62,8 @@ async def write_graded(job: Job, path: Path, advance: Callable[[], None]) -> lis
             advance()
         if key in to_grade:
             job.score_check.compare(key, before, LoggedTrial.of(sample).score)
+            # Without a flag, `inspect view` would give a trial that was left ungraded only a green tick.
+            sample.scores = sample.scores or {FLAG: Score(value=UNSCORED)}
         await write(sample)
         written.append(_for_the_summary(sample))
         async with memory_freed:
@@ -142,7 +148,7 @@ def _summarise(header: EvalLog, trials: list[LoggedTrial]) -> None:
         )
         for t in sorted(trials, key=lambda trial: (trial.epoch, str(trial.id)))
     ]
-    count_scoreless(sum(not sample.scores for sample in header.samples))
+    count_scoreless(sum(SCORER not in (sample.scores or {}) for sample in header.samples))
     recompute_metrics(header)
     header.samples = None
     if header.results:

@@ -13,20 +13,27 @@ FLAG = "flag"
 LEAK = "leak"
 JUDGE_FAILED = "judge failed"
 UNSCORED = "unscored"
+ABOVE_ONE = "above 1"
 
 
 def flag_for(score: Score) -> Score | None:
+    """Return the flag that goes with one of our scores, or None if the trial needs no look."""
     metrics, record = outcome_of(score)
     if not record:
         return None
     if not metrics:
         return Score(value=JUDGE_FAILED if score.reason == "grader_failed" else UNSCORED)
-    return Score(value=LEAK) if record.leaks else None
+    if record.leaks:
+        return Score(value=LEAK)
+    # The reference's join can count a row twice, which may give a precision or a recall above 1.
+    if max(metrics.values()) > 1:
+        return Score(value=ABOVE_ONE)
+    return None
 
 
 @scorer(metrics=[])
 def flag() -> Scorer:
-    """Flag a trial as `leak`, `judge failed` or `unscored`, and give any other trial no score.
+    """Flag a trial as `leak`, `above 1`, `judge failed` or `unscored`, and give any other trial no score.
 
     This scorer must come after `table_scorer`. It has no metric.
     """

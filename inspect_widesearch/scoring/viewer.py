@@ -9,7 +9,7 @@ from inspect_ai.viewer import (
 )
 
 from inspect_widesearch.grading import RULES
-from inspect_widesearch.scoring.flag import FLAG, JUDGE_FAILED, LEAK, UNSCORED
+from inspect_widesearch.scoring.flag import ABOVE_ONE, FLAG, JUDGE_FAILED, LEAK, UNSCORED
 from inspect_widesearch.scoring.metrics import is_quoted
 
 # The viewer cuts a heading after about ten letters, so `membership_f1` and `membership_recall` look alike.
@@ -31,9 +31,9 @@ def viewer(rules: str, semantic: bool = False) -> ViewerConfig:
     names = RULES[rules].metrics + (RULES[rules].judged_metrics if semantic else ())
     metrics = sorted(names, key=is_quoted, reverse=True)
     columns = [
-        # The status's green tick means only that nothing raised, so a trial whose judge failed would get one.
-        TaskSamplesColumn(id="sampleStatus", visible=False),
-        *(TaskSamplesColumn(id=name) for name in ("sampleId", "epoch")),
+        # Only the status is sure to mark a trial that ended in an error. The viewer draws the flag's column
+        # only if some trial without an error has a flag.
+        *(TaskSamplesColumn(id=name) for name in ("sampleStatus", "sampleId", "epoch")),
         TaskSamplesColumn.score(FLAG),
         *(TaskSamplesColumn.score("table_scorer", name) for name in metrics),
         TaskSamplesColumn(id="answer", visible=False),
@@ -45,7 +45,7 @@ def viewer(rules: str, semantic: bool = False) -> ViewerConfig:
         | {FLAG: "Needs a look"},
         score_color_scales={
             **dict.fromkeys(metrics, ScoreColorScale(palette="good-high", min=0, max=1)),
-            FLAG: {LEAK: "warn", JUDGE_FAILED: "bad", UNSCORED: "bad"},
+            FLAG: {LEAK: "warn", ABOVE_ONE: "warn", JUDGE_FAILED: "bad", UNSCORED: "bad"},
         },
     )
     # This panel, beside the transcript, is the only place where the viewer makes a link of `[E1]`.

@@ -12,6 +12,7 @@ from typing import Any
 from inspect_ai.model import ChatMessage, ChatMessageAssistant, ChatMessageTool, ChatMessageUser, ContentData
 from inspect_ai.tool import ToolCall
 
+from inspect_widesearch.transcript.pairing import pair_results_with_calls
 from inspect_widesearch.transcript.replies import without_lone_surrogates
 
 
@@ -37,7 +38,7 @@ def as_messages(records: list[Any]) -> list[ChatMessage]:
     for message in messages:
         if message.role == "tool":
             message.function = names.get(message.tool_call_id or "")
-    return messages
+    return pair_results_with_calls(messages)
 
 
 def _read(record: Any, role: str = "") -> Iterator[ChatMessage]:

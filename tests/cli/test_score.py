@@ -100,7 +100,8 @@ def test_grading_gives_up_on_a_judge_that_fails_throughout(tmp_path, monkeypatch
     assert "Trials left without a score: 60." in result.stderr
     samples = written(tmp_path).samples
     assert len(samples) == 60
-    assert 20 <= sum(bool(sample.scores) for sample in samples) < 40
+    assert 20 <= sum("table_scorer" in sample.scores for sample in samples) < 40
+    assert {sample.scores["flag"].value for sample in samples} == {"judge failed", "unscored"}
 
 
 def test_a_sealed_dataset_is_graded_by_its_own_rules_without_a_judge(tmp_path):

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -16,7 +17,7 @@ from support import models
 from support.commands import INSPECT, free_port, wait_until
 from support.own_tasks import write_deep
 from support.reports import widesearch, write_answers
-from support.runs import REWORDED, RIGHT, RIVERS, run, table
+from support.runs import REWORDED, RIGHT, RIVERS, rivers, run, table
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = [pytest.mark.browser, pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")]
@@ -78,6 +79,60 @@ def imported_run(folder):
         )
 
 
+def named(model, name):
+    model.api.model_name = name
+    return model
+
+
+def errored_runs(folder):
+    """A run with nothing but errors, and one whose only other trial is sound and so has no flag."""
+    data = rivers(folder / "three", 3)
+    for name, sound in (("only-errors", ()), ("some-errors", ("0",))):
+
+        def agent(messages, tools, sound=sound):
+            if messages[-1].text.startswith(sound):
+                return models.call("submit", answer=RIGHT)
+            raise RuntimeError("The balance is empty.")
+
+        run(data, named(models.model(agent), name), log_dir=str(folder / "logs"))
+
+
+def asked_again_run(folder):
+    """The judge's first reply has a verdict on one of three cells, so two more requests follow."""
+    gold = (*RIVERS.gold, ("Corve", "Dun Bay", "8"))
+    write_plain(folder / "again", [replace(RIVERS, gold=gold), replace(RIVERS, id="other", gold=gold)])
+    answer = table("Arle | Oslo | 41", "Brenn | Bergen | 17", "Corve | Narvik | 8")
+
+    def reply(prompt):
+        towns = [town for town in ("oslo", "bergen", "narvik") if town in prompt]
+        padding = "Thinking.\n\n" * 8
+        return f"Verdict on {towns[0]}.\n\n{padding}{models.block({'idx_0': 0})}"
+
+    agent = named(models.script(models.call("submit", answer=answer)), "asked-again")
+    settings = {"model_roles": {"grader": models.grader(reply)}, "log_dir": str(folder / "logs")}
+    run(folder / "again", agent, options={"judge_cache": False}, **settings)
+
+
+def harness_run(folder):
+    """Answers with results that lack a call or whose calls were made together, and one that scores above 1."""
+    calls = [{"id": name, "function": {"name": "open", "arguments": {"page": name}}} for name in ("a", "b")]
+    messages = [
+        {"role": "tool", "content": "First hit: the Arle."},
+        {"role": "tool", "content": "Second hit: the Brenn."},
+        {"role": "assistant", "tool_calls": calls},
+        {"role": "tool", "tool_call_id": "a", "content": "Page on Port Verrin."},
+        {"role": "tool", "tool_call_id": "b", "content": "Page on Kelp Sound."},
+    ]
+    twice = table("Arle | Port Verrin | 41", "ARLE | Port Verrin | 41", "Brenn | Kelp Sound | 17")
+    answers = [
+        {"instance_id": "rivers0", "response": RIGHT, "messages": messages},
+        {"instance_id": "rivers1", "response": twice},
+    ]
+    file = write_answers(folder / "harness.jsonl", *answers)
+    options = ("--data", folder / "three", "--grader", "judge/lenient", "--prompts", "builtin")
+    assert widesearch("score", file, *options, "--log-dir", folder / "logs").exit_code == 0
+
+
 def listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
@@ -91,6 +146,9 @@ def viewer(tmp_path_factory):
         patch.setenv("INSPECT_DISPLAY", "none")
         team_run(folder)
         imported_run(folder)
+        errored_runs(folder)
+        asked_again_run(folder)
+        harness_run(folder)
         # The longest of our titles.
         roles, agent = {"grader": models.grader(lambda _: "No")}, models.script(RIGHT)
         agent.api.model_name = "claude-sonnet-4-5-20250929"
@@ -139,17 +197,85 @@ def explanation(page, task):
     return page.locator("body")
 
 
-def test_the_list_marks_and_finds_a_leak_and_gives_no_tick_to_a_trial_that_the_judge_lost(open_run):
+def filter_by(page, expression):
+    page.locator(".cm-content").click()
+    page.keyboard.insert_text(expression)
+
+
+def manuals_filter():
+    manual = (Path(__file__).parents[2] / "docs/reference/running.md").read_text("utf-8")
+    return re.search(r"`(has_error or [^`]+)`", manual)[1]
+
+
+def test_the_list_marks_and_finds_a_leak_and_a_trial_that_the_judge_lost(open_run):
     page = open_run("mockllm/scripted")
     expect(row(page, "leaky").get_by_text("leak", exact=True)).to_be_visible()
     expect(row(page, "unjudged").get_by_text("judge failed", exact=True)).to_be_visible()
     expect(row(page, "errored")).to_contain_text("The balance is empty.")
-    expect(row(page, "unjudged").locator("[class*=check]")).to_have_count(0)
     expect(row(page, "sound")).not_to_contain_text(re.compile("leak|failed"))
-    page.locator(".cm-content").click()
-    page.keyboard.type('flag == "leak"')
+    filter_by(page, 'flag == "leak"')
     expect(row(page, "sound")).to_have_count(0)
     expect(row(page, "leaky")).to_be_visible()
+
+
+def test_the_manuals_filter_finds_every_trial_that_needs_a_look(open_run):
+    page = open_run("mockllm/scripted")
+    expect(row(page, "sound")).to_be_visible()
+    filter_by(page, manuals_filter())
+    expect(row(page, "sound")).to_have_count(0)
+    for task in ("leaky", "unjudged", "errored"):
+        expect(row(page, task)).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("model", "errored"), [("mockllm/only-errors", "012"), ("mockllm/some-errors", "12")]
+)
+def test_errored_trials_are_marked_and_found_though_no_other_is_flagged(open_run, model, errored):
+    page = open_run(model)
+    for n in "012":
+        expect(row(page, f"rivers{n}")).to_be_visible()
+        marks = row(page, f"rivers{n}").locator("i[class*=exclamation]")
+        expect(marks).to_have_count(int(n in errored))
+        if n in errored:
+            expect(marks).to_be_in_viewport()
+    filter_by(page, manuals_filter())
+    expect(page.get_by_role("row").filter(has_text="List the rivers")).to_have_count(len(errored))
+    for n in errored:
+        expect(row(page, f"rivers{n}")).to_be_visible()
+
+
+def test_a_trial_with_a_metric_above_one_is_flagged(open_run):
+    page = open_run("imported/harness")
+    expect(row(page, "rivers1").get_by_text("above 1", exact=True)).to_be_visible()
+    expect(row(page, "rivers0")).not_to_contain_text("above 1")
+
+
+def test_every_imported_result_is_drawn_with_or_without_its_call(open_run):
+    page = open_run("imported/harness")
+    row(page, "rivers0").get_by_text("rivers0", exact=True).click()
+    page.get_by_role("tab", name="Messages").click()
+    expect(page.get_by_text("A result whose call was not recorded")).to_have_count(2)
+    for text in (
+        "First hit: the Arle.",
+        "Second hit: the Brenn.",
+        "Page on Port Verrin.",
+        "Page on Kelp Sound.",
+    ):
+        expect(page.get_by_text(text)).to_be_visible()
+
+
+@pytest.mark.parametrize(("river", "town"), [("Arle", "oslo"), ("Brenn", "bergen"), ("Corve", "narvik")])
+def test_after_the_judge_is_asked_again_a_cells_link_opens_the_reply_that_counted(open_run, river, town):
+    page = open_run("mockllm/asked-again")
+    row(page, "rivers").get_by_text("rivers", exact=True).click()
+    line = re.compile(rf"{river} › Mouth .*\[(E\d)\]")
+    cite = line.search(page.get_by_text(line).first.inner_text())[1]
+    page.get_by_role("link", name=cite, exact=True).first.click()
+    expect(page).to_have_url(re.compile("event="))
+    event = re.search(r"event=(\w+)", page.url)[1]
+    request = page.locator(f'[id="{event}"]').first
+    expect(request).to_be_in_viewport()
+    expect(request).to_contain_text(f"Verdict on {town}.")
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,15 @@
 """Answers that carry their harness's `messages` are traced."""
 
 import json
+from itertools import takewhile
 
 import pytest
 from inspect_ai.log import read_eval_log
+from inspect_ai.model import ChatMessageAssistant, ChatMessageTool
+from inspect_ai.tool import ToolCall
 
 from inspect_widesearch.transcript.imported import as_messages
+from inspect_widesearch.transcript.pairing import pair_results_with_calls
 from support.reports import TOWERS, table, widesearch, write_answers, write_data
 from support.runs import figures, record_of, score_of
 from support.transcripts import shown_in
@@ -85,6 +89,51 @@ def test_what_is_not_there_to_read_makes_the_rest_unknown(record):
     messages = as_messages([*SHAPES["Anthropic's"], record])
     assert not shown_in([], messages).complete
     assert "hostname" not in str(messages)
+
+
+def calling(call_id):
+    return ChatMessageAssistant(
+        content="", tool_calls=[ToolCall(call_id, "open", {"url": ADDRESS + call_id})]
+    )
+
+
+def result(call_id, text):
+    return ChatMessageTool(content=text, tool_call_id=call_id)
+
+
+def drawn(messages):
+    """Pair each call's arguments with its result as `inspect view` does, which test_viewer.py confirms."""
+    pairs = []
+    for n, message in enumerate(messages):
+        following = list(takewhile(lambda later: later.role == "tool", messages[n + 1 :]))
+        for call in getattr(message, "tool_calls", None) or ():
+            text = next(later.text for later in following if later.tool_call_id == call.id)
+            pairs.append((call.arguments.get("url", "").removeprefix(ADDRESS), text))
+    return pairs
+
+
+@pytest.mark.parametrize(
+    ("messages", "expected"),
+    [
+        ([result(None, "Aske"), result(None, "Calf")], [("", "Aske"), ("", "Calf")]),
+        ([result("9", "Aske"), result("9", "Aske"), result("9", "Calf")], [("", "Aske"), ("", "Calf")]),
+        (
+            [calling("1"), calling("2"), result("1", "Aske"), result("2", "Calf")],
+            [("1", "Aske"), ("2", "Calf")],
+        ),
+        (
+            [calling("1"), calling("1"), result("1", "Aske"), result("1", "Calf")],
+            [("1", "Aske"), ("1", "Calf")],
+        ),
+        ([calling("1"), ChatMessageAssistant(content="Wait."), result("1", "Aske")], [("1", "Aske")]),
+        ([calling("1"), result("1", "Aske"), result("1", "Calf")], [("1", "Aske"), ("1", "Calf")]),
+    ],
+)
+def test_every_result_stands_under_a_call_and_the_agent_was_shown_the_same(messages, expected):
+    paired = pair_results_with_calls(messages)
+    assert drawn(paired) == expected
+    assert shown_in([], paired).pages == shown_in([], messages).pages
+    assert drawn(pair_results_with_calls(paired)) == expected
 
 
 def test_an_imported_run_is_traced_and_its_scores_are_those_of_its_responses(tmp_path):
