@@ -18,7 +18,7 @@ from inspect_widesearch import grade, load_problems, trace
 from support.archives import articles
 from support.pages import read
 from support.synthetic import as_table
-from support.tracing import outcomes, precision_and_recall
+from support.tracing import names_in_running_text, outcomes, precision_and_recall
 
 
 def accuracy(seed: str) -> None:
@@ -49,7 +49,17 @@ def speed() -> None:
             print(f"{len(problem.gold)} rows, {len(shown)} pages, {size:,} characters: {seconds:.2f} s")
 
 
+def speed_in_running_text() -> None:
+    """Trace a table whose rows all stand in one sentence."""
+    for count in (525, 1_050, 2_100, 4_200):
+        result, text = names_in_running_text(count)
+        start = time.process_time()
+        trace(result, [("https://wiki.example/list", text)])
+        print(f"{count:,} names in {len(text):,} characters: {time.process_time() - start:.2f} s")
+
+
 if __name__ == "__main__":
     # First, since collecting garbage is slower once the synthetic web is in memory.
     speed()
+    speed_in_running_text()
     accuracy(sys.argv[1] if sys.argv[1:] else "0")

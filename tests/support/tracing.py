@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from inspect_widesearch import grade, open_web, trace
 from inspect_widesearch.synthetic import sources
+from support.grading import column, graded, problem, reply
 from support.synthetic import as_table
 
 
@@ -47,6 +48,15 @@ async def outcomes(problem):
         )
         if where and column not in result.key
     ]
+
+
+def names_in_running_text(count):
+    """Return the grade of a table with so many rows, and one sentence that gives them all."""
+    letters = str.maketrans("0123456789", "abdeilmnor")
+    rows = [[f"Upper K{f'{n:05}'.translate(letters)} Water", str(100 + n * 7 % 900)] for n in range(count)]
+    task = problem(["River", column("Length (km)", "number_near", 0.0)], rows)
+    text = ", ".join(f"the {name} runs for {length} km" for name, length in rows)
+    return graded(task, reply(task, rows), "corrected"), text
 
 
 def precision_and_recall(cells):

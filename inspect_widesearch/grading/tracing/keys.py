@@ -1,10 +1,9 @@
-"""The forms in which a page may name a row's key."""
+"""Lists the forms in which a page may name a row's key."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.normalization.text import without_asides
@@ -15,66 +14,67 @@ from inspect_widesearch.grading.tracing.words import spaced
 _INITIALS = re.compile(r"\(([A-Z]{3,})\)")
 _SUBTITLE_OR_FORM = re.compile(r": .*|,? (?:Inc|Ltd|Corp|Co|plc)\.?$")
 _RANK = re.compile(r" (?:no )?0?(\d{1,3}) ")
+_LAST_NUMBER = re.compile(r" (\d++) $")
 RANK_WORDS = ("no", "rank", "第")
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(NamedTuple):
     """One cell of a key."""
 
     column: int
     phrase: str
-    """As `spaced` writes it."""
-
-    @cached_property
-    def rank(self) -> str | None:
-        """Its number, if it is one so small that any page has it."""
-        return found[1] if (found := _RANK.fullmatch(self.phrase)) else None
-
-    @cached_property
-    def last_number(self) -> str:
-        """The number with which a name such as `Ryzen 5 2600` ends."""
-        last = self.phrase.split()[-1:]
-        return last[0] if last and last[0].isdigit() and re.search("[a-z]", self.phrase) else ""
+    """The cell as `spaced` writes it."""
+    rank: str
+    """The cell's number, if the cell is only a number so small that any page has it. Otherwise it is ""."""
+    last_number: str
+    """The number with which a name such as `Ryzen 5 2600` ends, or ""."""
 
     def ends_in(self, text: str) -> bool:
-        """Whether that number stands there without a letter joined to it, but for an ordinal's."""
+        """Return whether the last number is in the text with no letter after it, apart from an ordinal's."""
         return bool(re.search(rf"{self.last_number}(?:st|nd|rd|th)?(?![A-Za-z])", text))
 
 
 def name_of(row: Sequence[str], column: int) -> Name:
-    return Name(column, spaced(clean(row[column])))
+    phrase = spaced(clean(row[column]))
+    rank = _RANK.fullmatch(phrase)
+    last_number = _LAST_NUMBER.search(phrase) if re.search("[a-z]", phrase) else None
+    return Name(column, phrase, rank[1] if rank else "", last_number[1] if last_number else "")
 
 
 def spellings_of(grade: Grade, rows: Sequence[Sequence[Sequence[str]]]) -> dict[Name, list[Value]]:
-    """`rows` has each row in all its versions, the gold's first. A short form of two names is left out."""
+    """Return each name's whole forms, and then those of its short forms that no other name has.
+
+    `rows` has each row in all its versions, with the gold's first.
+    """
     whole: dict[Name, dict[Value, None]] = defaultdict(dict)
     short: dict[Name, dict[Value, None]] = defaultdict(dict)
     for column in grade.key:
-        usual = _usual_words({name_of(versions[0], column).phrase for versions in rows})
-        for name, cell in {
-            (name_of(versions[0], column), row[column]): 0 for versions in rows for row in versions
-        }:
+        names = [name_of(versions[0], column) for versions in rows]
+        usual = _usual_words({name.phrase for name in names})
+        written = [
+            (name, row[column]) for name, versions in zip(names, rows, strict=True) for row in versions
+        ]
+        for name, cell in dict.fromkeys(written):
             whole[name].update(dict.fromkeys(_whole_forms(name, cell, grade)))
             short[name].update(dict.fromkeys(map(Words, _short_forms(clean(cell), usual))))
     owners = Counter((name.column, form) for name in whole for form in whole[name] | short[name])
-    return {
-        name: [
-            *whole[name],
-            *(f for f in short[name] if owners[name.column, f] == 1 and f not in whole[name]),
-        ]
-        for name in whole
-    }
+    spellings = {}
+    for name, forms in whole.items():
+        unique = [form for form in short[name] if owners[name.column, form] == 1 and form not in forms]
+        spellings[name] = [*forms, *unique]
+    return spellings
 
 
 def _whole_forms(name: Name, cell: str, grade: Grade) -> Iterator[Value]:
     label = grade.columns[name.column]
     if name.rank:
-        # `Season 15` or `No. 15`. A bare 15 names its row only at the start of a cell or a line.
+        # These forms are like `Season 15` or `No. 15`.
+        # A bare 15 names its row only at the start of a cell or a line.
         words = (*spaced(label).split(), *RANK_WORDS)
         yield from (Words(f" {word} {name.rank} ") for word in words if not word.isdigit())
         return
-    if (phrase := spaced(clean(cell))).strip():
+    phrase = spaced(clean(cell))
+    if phrase.strip():
         yield Words(phrase)
     if phrase.strip().isdigit() and len(phrase.strip()) == 4:  # A year is written in one way only.
         return
@@ -84,7 +84,7 @@ def _whole_forms(name: Name, cell: str, grade: Grade) -> Iterator[Value]:
 
 
 def _short_forms(text: str, usual: set[str]) -> Iterator[str]:
-    """`MIT`, a title without its subtitle, or `Pixel 7` where most names begin with `Google`."""
+    """Yield initials, a title without its subtitle, or `Pixel 7` if most names begin with `Google`."""
     yield from map(spaced, _INITIALS.findall(text))
     plain = spaced(without_asides(text))
     words = plain.split()
@@ -98,6 +98,6 @@ def _short_forms(text: str, usual: set[str]) -> Iterator[str]:
 
 
 def _usual_words(phrases: set[str]) -> set[str]:
-    """Those that half the names have, such as `National` and `Park`."""
+    """Return the words that half of the names have, such as `National` and `Park`."""
     counts = Counter(word for phrase in phrases for word in set(phrase.split()))
     return {word for word, count in counts.items() if count >= max(3, len(phrases) / 2) and word.isascii()}

@@ -1,4 +1,4 @@
-"""The form in which a value and a page are compared: words without case, accents, markup or punctuation."""
+"""Values and pages are compared as words without case, accents, markup or punctuation."""
 
 import re
 import unicodedata
@@ -8,26 +8,52 @@ from inspect_widesearch._util.text import CJK, fold_accents, remove_thousands_se
 
 _LINK_TARGET = re.compile(r"\]\((?:[^()\s]++|\([^()\s]*+\))*+\)")
 _FOOTNOTE = re.compile(r"\[\^?\d{1,3}\]")
-_RAISED_FOOTNOTE = re.compile(r"[¹²³⁰⁴-⁹](?<=\d.)[¹²³⁰⁴-⁹]*+")
-# Chinese marks no words and Korean joins its particles to them, so there each character is a word.
+_SMALL_DIGITS = "¹²³⁰⁴-⁹₀-₉①-⑳"
+_HAS_SMALL_DIGITS = re.compile(f"[{_SMALL_DIGITS}¼-¾⅐-⅞]")
+_EXPONENT = re.compile(r"(?:(?<=[×x]10)|(?<=[×x] 10))(?=[⁻¹²³⁰⁴-⁹])")
+_MARK_BESIDE_NUMBER = re.compile(rf"(?<=\d)[{_SMALL_DIGITS}]++|[{_SMALL_DIGITS}]{{1,4}}+(?=\d)")
+_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
+# Chinese has no spaces and Korean joins its particles to words, so there each character counts as a word.
 _WORD = re.compile(rf"[a-z]++(?![^\W\d_{CJK}])|\d++(?:\.\d++)?|[{CJK}]|[^\W\d_{CJK}]++")
+_ASCII_WORD = re.compile(r"[a-z]++|[0-9]++(?:\.[0-9]++)?")
 
 
 def visible(text: str) -> str:
-    """Without links' addresses, emphasis and footnote marks."""
+    """Return the text without the URLs of its links, its emphasis and its footnote marks."""
     if "[" in text:
-        text = _FOOTNOTE.sub("", _LINK_TARGET.sub("]", text)).replace("[", "").replace("]", "")
-    if not text.isascii():
-        text = _RAISED_FOOTNOTE.sub("", text)
-    return unicodedata.normalize("NFKC", text.replace("**", "").replace("<br>", "; ")).strip()
+        text = _FOOTNOTE.sub(" ", _LINK_TARGET.sub("]", text)).replace("[", "").replace("]", "")
+    text = text.replace("**", "").replace("<br>", "; ")
+    if text.isascii():
+        return text.strip()
+    return unicodedata.normalize("NFKC", without_marks(text)).strip()
 
 
-def split(text: str) -> list[str]:
-    """The words of text that has been through `visible`."""
-    return _WORD.findall(remove_thousands_separators(fold_accents(text.casefold())))
+def without_marks(text: str) -> str:
+    """Return the text without the raised or lowered digits beside a number, so that `120₃` is not 1203."""
+    if not _HAS_SMALL_DIGITS.search(text):
+        return text
+    text = _FRACTION.sub(" ", _EXPONENT.sub("^", text))
+    return _MARK_BESIDE_NUMBER.sub(" ", text)
+
+
+def split_words(text: str) -> list[str]:
+    """Return the words of a text that has been through `visible`."""
+    if "," in text:
+        text = remove_thousands_separators(text)
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    return _WORD.findall(fold_accents(text.casefold()))
+
+
+def locate_words(text: str) -> list[re.Match[str]]:
+    """Return the words of a text that has been through `visible`, each with its place in that text."""
+    folded = fold_accents(text.casefold())
+    if len(folded) != len(text):  # A letter such as `ß` has become two, which would shift the places.
+        folded = "".join((fold_accents(letter.casefold()) or " ")[0] for letter in text)
+    return list(_WORD.finditer(folded))
 
 
 @lru_cache(maxsize=16_384)
 def spaced(text: str) -> str:
-    """Its words with a space on each side, so that `in` finds whole words only."""
-    return f" {' '.join(split(visible(text)))} "
+    """Return the text's words with a space on each side of each, so that `in` finds only whole words."""
+    return f" {' '.join(split_words(visible(text)))} "

@@ -64,7 +64,7 @@ def test_a_value_beside_something_else_is_elsewhere(text):
         ("1200000", NUMBER, "People", "1.2×10^6", "1.2×10^5"),
         ("2.07", NUMBER, "Visitors (million)", "2,066,712", "2,076,712"),
         ("1234.5", NUMBER, "Km", "1.234,5", "1.234,6"),
-        ("-88.04", NUMBER, "Change", "−88.04", "88.04"),
+        ("-88.04", NUMBER, "Change", "−88.04", "−88.05"),
         ("41", NUMBER, "Km", "41.0 km", "141 or 41.5 km"),
         ("2020-03-05", DATE, "Opened", "5 March 2020", "6 March 2020"),
         ("2020-03-05", DATE, "Opened", "1990 (reopened Mar. 5, 2020)", "5 May 2020"),
