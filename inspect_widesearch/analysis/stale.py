@@ -16,6 +16,7 @@ from inspect_widesearch.grading.normalization.dates import read_dates
 from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.normalization.text import fold, plain_marks, without_separators
 from inspect_widesearch.grading.tracing import Sighting, Trace
+from inspect_widesearch.grading.tracing.words import spaced
 from inspect_widesearch.scoring.errata import Erratum, as_gold, key_text
 
 MIN_RUNS = 2
@@ -44,7 +45,7 @@ class Vote(NamedTuple):
     """The answer's own key if it is written differently from the gold's, and otherwise ""."""
     side: Side
     source: Sighting | None
-    """The passage that showed the agent this value together with its row, if there was one."""
+    """The passage that showed the agent this value together with its row, if it speaks against the gold."""
     gold_shown: bool
     """Whether the agent was shown the gold's value together with the row."""
 
@@ -197,10 +198,26 @@ def _votes(run: str, epoch: int, grade: Grade, trace: Trace | None) -> Iterator[
                 answer=as_gold(cell.answer, grade.types[column] == "url"),
                 joined_key="" if same_key else clean(keys[row]),
                 side=_side(cell, same_entity=row in plain),
-                source=seen if seen and seen.where == "with_row" else None,
+                source=seen if seen and _supports(seen, cell, key) else None,
                 gold_shown=trace is not None and trace.gold[row][column].where == "with_row",
             )
             yield GoldCell(key, name, cell.gold), vote
+
+
+def _supports(seen: Sighting, cell: Cell, key: str) -> bool:
+    """Return whether a passage is evidence for the answer's value rather than the gold's."""
+    if seen.where != "with_row":
+        return False
+    answer = spaced(clean(cell.answer))
+    gold = spaced(clean(cell.gold))
+    # Any passage that names `GeForce2 Pro` has the words of the series `GeForce2`.
+    if any(map(str.isalpha, answer)) and answer in spaced(key):
+        return False
+    # A passage with both `Natural` and `Cultural` decides nothing. With numbers, the tracer has checked more.
+    is_worded = gold.strip() and not any(map(str.isdigit, gold))
+    if is_worded and gold not in answer:
+        return not set(gold.split()) <= set(spaced(seen.passage).split())
+    return True
 
 
 def _side(cell: Cell, same_entity: bool) -> Side:

@@ -5,8 +5,9 @@ import pytest
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.analysis.results import disputes_of
 from inspect_widesearch.analysis.same_row import plain_rows
-from inspect_widesearch.analysis.stale import differs_in_spelling
+from inspect_widesearch.analysis.stale import _votes, differs_in_spelling
 from inspect_widesearch.grading import Cell, Grade
+from inspect_widesearch.grading.tracing import Sighting, Trace
 from support.reports import TOWERS, run, table
 
 LIGHTS = replace(
@@ -102,3 +103,24 @@ def test_a_row_is_plainly_the_same_if_only_its_writing_differs(answer, gold, oth
 )
 def test_spelling_is_the_same_numbers_in_nearly_the_same_letters(answer, gold, spelling):
     assert differs_in_spelling(answer, gold) == spelling
+
+
+@pytest.mark.parametrize(
+    ("answer", "gold", "where", "passage", "supports"),
+    [
+        ("84", "80", "with_row", "Aske Light is 84 m tall, and was 80.", True),
+        ("84", "80", "nearby", "Aske Light is #84.", False),
+        ("Ida Marr", "Una Ross", "with_row", "Ida Marr built Aske Light.", True),
+        ("Ida Marr", "Una Ross", "with_row", "Ida Marr and Una Ross saw Aske Light.", False),
+        ("Marr Builders", "Marr", "with_row", "Marr Builders built Aske Light.", True),
+        ("Aske", "Brora", "with_row", "Aske Light is tall.", False),
+    ],
+)
+def test_a_source_must_speak_for_the_answer_and_not_for_the_gold(answer, gold, where, passage, supports):
+    key = Cell("Aske Light", "Aske Light", "right", "rule", "")
+    matched = [[key, Cell(answer, gold, "wrong", "rule", "")]]
+    grade = Grade({}, [], True, ["Name", "Value"], ["name", "name"], [0], matched, [], [], 1, 1)
+    sightings = [[Sighting("with_row"), Sighting(where, "https://a.example", passage)]]
+    trace = Trace(sightings, [[Sighting("with_row"), Sighting("nowhere")]], [], [])
+    _, vote = list(_votes("run", 1, grade, trace))[1]
+    assert bool(vote.source) == supports
