@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from inspect_widesearch.analysis.runs import Run
+from inspect_widesearch.analysis.trial import Trial
 from inspect_widesearch.grading import Grade
-from inspect_widesearch.grading.tracing import Cause, Sighting, Trace, cause_of_cell, cause_of_row
+from inspect_widesearch.grading.losses import Cause
+from inspect_widesearch.grading.tracing import Sighting
 
 CELL_COLUMNS = (
     *("run", "task", "epoch", "row", "column", "type", "key"),
@@ -23,23 +25,23 @@ def cell_frame(runs: Sequence[Run]) -> pd.DataFrame:
             for run in runs
             for trial in run.trials
             if (grade := trial.grade())
-            for cell in _cells(grade, trial.trace())
+            for cell in _cells(trial, grade)
         ),
         columns=list(CELL_COLUMNS),
     )
 
 
-def _cells(grade: Grade, trace: Trace | None) -> Iterator[tuple[Any, ...]]:
+def _cells(trial: Trial, grade: Grade) -> Iterator[tuple[Any, ...]]:
     """Yield each cell's values for `CELL_COLUMNS`, from `row` onwards."""
     rows: list[Sequence[tuple[Any, ...]]] = [
         *grade.matched,
         *([(None, gold, "missing", None, None, None) for gold in row] for row in grade.missing),
         *([(answer, None, "extra", None, None, None) for answer in row] for row in grade.extra),
     ]
-    sources = list(cell_sources(grade, trace)) if trace else None
+    sources = list(cell_sources(trial, grade))
     for r, row in enumerate(rows):
         for c, cell in enumerate(row):
-            source = sources[r][c] if sources else CellSource(None, None, None)
+            source = sources[r][c]
             place = (r + 1, grade.columns[c], grade.types[c], c in grade.key)
             answer_where = source.answer.where if source.answer else None
             gold_where = source.gold.where if source.gold else None
@@ -49,7 +51,7 @@ def _cells(grade: Grade, trace: Trace | None) -> Iterator[tuple[Any, ...]]:
 
 
 class CellSource(NamedTuple):
-    """Where the agent was shown one cell's answer and its gold value."""
+    """Where the agent was shown one cell's answer and its gold value, if the trial has a trace."""
 
     answer: Sighting | None
     gold: Sighting | None
@@ -57,15 +59,16 @@ class CellSource(NamedTuple):
     """The reason why the cell, or its whole row, lost points."""
 
 
-def cell_sources(grade: Grade, trace: Trace) -> Iterator[list[CellSource]]:
+def cell_sources(trial: Trial, grade: Grade) -> Iterator[list[CellSource]]:
     """Yield the sources of each row's cells: first the matched rows, then the missing, then the extra."""
-    for r, row in enumerate(grade.matched):
-        lost = [cell.verdict in ("wrong", "blank") for cell in row]
-        causes = [cause_of_cell(grade, trace, r, c) if lost[c] else None for c in range(len(row))]
-        yield list(map(CellSource, trace.cells[r], trace.gold[r], causes))
-    for r, sightings in enumerate(trace.missing):
-        cause = cause_of_row(grade, trace, "missing", r)
-        yield [CellSource(None, sighting, cause) for sighting in sightings]
-    for r, sightings in enumerate(trace.extra):
-        cause = cause_of_row(grade, trace, "extra", r)
-        yield [CellSource(sighting, None, cause) for sighting in sightings]
+    trace = trial.trace()
+    causes = trial.causes(grade, trace)
+    unseen = [None] * len(grade.columns)
+    for r, row in enumerate(causes.cells):
+        answers = trace.cells[r] if trace else unseen
+        golds = trace.gold[r] if trace else unseen
+        yield list(map(CellSource, answers, golds, row))
+    for r, cause in enumerate(causes.missing):
+        yield [CellSource(None, seen, cause) for seen in (trace.missing[r] if trace else unseen)]
+    for r, cause in enumerate(causes.extra):
+        yield [CellSource(seen, None, cause) for seen in (trace.extra[r] if trace else unseen)]

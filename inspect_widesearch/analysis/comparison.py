@@ -5,16 +5,15 @@ from dataclasses import dataclass
 import pandas as pd
 
 from inspect_widesearch.analysis.caveats import caveats, commonest_cause
-from inspect_widesearch.analysis.diagnostics import over_tasks
-from inspect_widesearch.analysis.frames import LOSSES, RARE_LOSSES, trial_frame
+from inspect_widesearch.analysis.frames import trial_frame
 from inspect_widesearch.analysis.gathering import gather
+from inspect_widesearch.analysis.losses import account
 from inspect_widesearch.analysis.redaction import Redactor
 from inspect_widesearch.analysis.runs import Run, read_run_logs
 from inspect_widesearch.analysis.settings import settings_frame
 from inspect_widesearch.analysis.statistics import detectable, interval
-from inspect_widesearch.analysis.summary import largest_moves, paired_scores
+from inspect_widesearch.analysis.summary import paired_scores
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.grading.tracing import CAUSES
 from inspect_widesearch.scoring.record import signature_differences
 
 
@@ -29,9 +28,7 @@ class Comparison:
     tasks: pd.DataFrame
     """Each task has a row, with its score in `new` and in `base`, and their `difference`."""
     losses: pd.DataFrame
-    """Each kind of loss has a row: what `new` and `base` lost to it, and the `difference` in the score."""
-    causes: pd.DataFrame
-    """This is like `losses`, but by the causes that the trace gives. It is empty unless both were traced."""
+    """Each kind and cause has a row: what `new` and `base` lost to it, and the `difference` in the score."""
     settings: pd.DataFrame
     """Each setting that differs has a row, with its value in `BASE` and in `NEW`."""
     warnings: list[str]
@@ -77,13 +74,11 @@ def compare_runs(base_logs: str, new_logs: str, max_missing: float) -> Compariso
         raise InputError(
             f"A comparison needs at least two tasks that both runs scored, but they share {len(tasks)}."
         )
-    trials = trials[trials["task"].isin(tasks.index)]
     settings = settings_frame([base, new]).set_index("run").drop(columns=["date", "command"]).T
     return Comparison(
         metric=new.headline,
         tasks=tasks,
-        losses=_lost(trials, [*LOSSES, *RARE_LOSSES]),
-        causes=_lost_by_cause(trials),
+        losses=_lost(base, new, set(tasks.index)),
         settings=settings[settings["BASE"] != settings["NEW"]],
         warnings=[*caveats([base, new]), *base_skipped, *new_skipped],
     )
@@ -114,25 +109,12 @@ def _require_trials(run: Run, expected: int, max_missing: float) -> None:
         raise InputError(" ".join(filter(None, sentences)))
 
 
-def _lost_by_cause(trials: pd.DataFrame) -> pd.DataFrame:
-    """Return each run's points lost by cause, or an empty frame if either run has no traced trial.
+def _lost(base: Run, new: Run, tasks: set[str]) -> pd.DataFrame:
+    """Return what each run lost on these tasks, by kind and cause. The differences add up to the score's."""
 
-    A trial without a trace loses its points to `unknown`, so that the causes still add up.
-    """
-    traced_trials = trials.groupby("run")["lost_unknown"].count()
-    if not traced_trials.all():
-        return pd.DataFrame(columns=["new", "base", "difference"])
-    filled = trials.assign(lost_unknown=trials["lost_unknown"].fillna(1 - trials["score"]))
-    return _lost(filled.fillna({f"lost_{cause}": 0 for cause in CAUSES}), [*CAUSES])
+    def lost_by(run: Run) -> "pd.Series[float]":
+        trials = [trial for trial in run.trials if trial.task.id in tasks]
+        return account(trials).set_index(["kind", "cause"])["points"].astype(float)
 
-
-def _lost(trials: pd.DataFrame, kinds: list[str]) -> pd.DataFrame:
-    """Return the kinds of loss that changed most, with what each run lost to them."""
-
-    def lost_by(run: str) -> "pd.Series[float]":
-        means = over_tasks(trials[trials["run"] == run], (f"lost_{kind}" for kind in kinds))
-        return pd.Series(means, index=kinds, dtype=float)
-
-    new = lost_by("NEW")
-    base = lost_by("BASE")
-    return largest_moves(pd.DataFrame({"new": new, "base": base, "difference": (base - new).round(12)}))
+    lost = pd.DataFrame({"new": lost_by(new), "base": lost_by(base)}).fillna(0)
+    return lost.assign(difference=(lost["base"] - lost["new"]).round(12))

@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 import pandas as pd
 
-from inspect_widesearch.analysis.frames import LOSSES, RARE_LOSSES, SECOND_PASS, labels_of
+from inspect_widesearch.analysis.frames import SECOND_PASS, labels_of
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.analysis.statistics import best_of
 from inspect_widesearch.catalog.datasets import TIERS
@@ -37,18 +37,6 @@ def in_order(labels: "pd.Series[Any]") -> list[str]:
         return TIERS.index(label) if label in TIERS else len(TIERS), label
 
     return sorted(labels.dropna().unique(), key=rank)
-
-
-def losses(scored: Scored) -> pd.DataFrame:
-    rare = [name for name in RARE_LOSSES if any(trials[f"lost_{name}"].any() for _, trials in scored)]
-    columns = {
-        "score": "score",
-        **{name: f"lost_{name}" for name in (*LOSSES, *rare)},
-        "membership_f1": "membership",
-        "row_f1": "row_f1",
-    }
-    rows = [[run.name, *over_tasks(trials, columns.values())] for run, trials in scored]
-    return pd.DataFrame(rows, columns=["run", *columns])
 
 
 def cell_losses(scored: Scored) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """The two frames that the others are made from: one with a row for each run, and one for each trial."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, get_args
 
@@ -10,24 +10,20 @@ import pandas as pd
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.analysis.trial import Trial
 from inspect_widesearch.grading import CellType, ErrorClass, Grade
-from inspect_widesearch.grading.tracing import CAUSES
+from inspect_widesearch.grading.losses import CAUSES, points_by_cell
 
-LOSSES = ("no_table", "missing_rows", "extra_rows", "blank_cells", "wrong_cells")
-RARE_LOSSES = ("wrong_entity", "edited")
-"""These kinds of loss get a column only if some trial has one."""
 SECOND_PASS = ("rescued", *get_args(ErrorClass), "unclassified")
 
 TRIAL_COLUMNS = (
     *("run", "task", "epoch", "status", "language"),
     *("set_size", "table_width", "key_width", "stop", "leak", "steps", "tool_calls", "tokens", "seconds"),
-    *("cost", "score", "membership", "judge_tokens", "edited"),
+    *("cost", "score", "membership", "judge_tokens", "edited", "needs_a_look"),
 )
 TRACE_COLUMNS = (
-    *("not_shown", "shown_score"),
+    *("not_shown", "not_shown_points", "shown_score"),
     *(f"lost_{cause}" for cause in CAUSES),
 )
 DETAIL_COLUMNS = (
-    *(f"lost_{name}" for name in (*LOSSES, *RARE_LOSSES)),
     *(f"lost_in_{name}" for name in get_args(CellType)),
     *(f"right_{name}" for name in get_args(CellType)),
     *(f"second_pass_{name}" for name in SECOND_PASS),
@@ -39,8 +35,8 @@ def run_frame(runs: Sequence[Run], trials: pd.DataFrame) -> pd.DataFrame:
     for run in runs:
         own = trials[trials["run"] == run.name]
         scored = own[own["status"] == "scored"]
-        # A trial without a transcript cannot be checked for leaks, so it counts as not flagged. But if no
-        # trial could be checked, the run has no score without leaks.
+        # A trial that could not be checked for leaks counts as not flagged. But if no trial could be checked,
+        # the run has no score without leaks.
         any_checked = bool(scored["leak"].notna().any())
         unflagged = (scored["leak"] != 1) & any_checked
         clean = scored[unflagged].groupby("task")["score"].mean()
@@ -57,7 +53,8 @@ def run_frame(runs: Sequence[Run], trials: pd.DataFrame) -> pd.DataFrame:
                 "scored_trials": len(scored),
                 "expected_trials": run.expected_trials,
                 "coverage": len(scored) / run.expected_trials,
-                "leak_share": scored["leak"].mean(),
+                "leak_share": run.reliability.get("leak_rate/avg", math.nan),
+                "leak_unchecked_trials": int(scored["leak"].isna().sum()),
                 "tokens_per_trial": scored["tokens"].mean(),
                 "cost_per_trial": scored["cost"].mean(),
                 "logs": [log.header.file for log in run.logs],
@@ -72,6 +69,7 @@ def run_frame(runs: Sequence[Run], trials: pd.DataFrame) -> pd.DataFrame:
                 "web": run.web,
                 "covers": run.scope,
                 "not_shown": scored.groupby("task")["not_shown"].mean().mean(),
+                "not_shown_points": scored.groupby("task")["not_shown_points"].mean().mean(),
             }
         )
     return pd.DataFrame(rows)
@@ -120,11 +118,13 @@ def _trial_row(run: Run, trial: Trial) -> dict[str, Any]:
         "cost": trial.cost,
         "score": trial.metrics.get(run.headline, math.nan),
         "edited": trial.edited,
+        "needs_a_look": bool(trial.over_one),
         **trial.metrics,
+        **({f"lost_{cause}": 0.0 for cause in CAUSES} if trial.metrics else {}),
         **{name.replace(f"shown_{run.headline}", "shown_score"): v for name, v in trial.traced.items()},
     }
     if record:
-        row |= {"stop": record.stop, "leak": None if record.leaks is None else bool(record.leaks)}
+        row |= {"stop": record.stop, "leak": record.leaked}
     if record and record.effort:
         effort = record.effort
         row |= {
@@ -136,17 +136,11 @@ def _trial_row(run: Run, trial: Trial) -> dict[str, Any]:
         }
     if grade := trial.grade():
         row |= {"membership": trial.metrics.get("membership_f1", _membership(grade)), **_cell_counts(grade)}
-    if not math.isnan(row["score"]):
-        # After `edit_score` the verdicts no longer add up to the score, so its whole loss is `edited`.
-        if grade and math.isclose(row["score"], grade.metrics.get(run.headline, math.nan)):
-            lost = _losses(grade, by_row=run.headline == "row_f1")
-        else:
-            lost = {"edited": 1 - row["score"]}
-        row |= {
-            name: lost.get(name.removeprefix("lost_"), 0.0)
-            for name in DETAIL_COLUMNS
-            if name.startswith("lost_")
-        }
+    if trial.metrics:
+        row |= {f"lost_in_{kind}": 0.0 for kind in get_args(CellType)}
+    if grade and "edited" not in trial.account:
+        for _, column, points in points_by_cell(grade, run.headline):
+            row[f"lost_in_{grade.types[column]}"] += points
     return row
 
 
@@ -157,33 +151,6 @@ def _membership(grade: Grade) -> float:
     if not grade.matched or answered <= 0 or found <= 0:
         return 0.0
     return 2 / (grade.answer_rows / answered + grade.gold_rows / found)
-
-
-def _losses(grade: Grade, by_row: bool) -> dict[str, float]:
-    """Split 1 − F1 among the kinds of loss. `by_row` chooses row F1 over item F1.
-
-    F1 is twice the right rows divided by the rows of both tables. So with 4 answer rows and 6 gold rows, a
-    missing or extra row loses 1/10, and a matched row can lose up to 2/10. The keys `in_TYPE` give the loss
-    to blank and wrong cells once more, by cell type.
-    """
-    rows = grade.answer_rows + grade.gold_rows
-    if not grade.parsed or not rows:
-        return {"wrong_entity" if grade.cause == "wrong_entity" else "no_table": 1.0}
-    lost: dict[str, float] = defaultdict(float)
-    lost["missing_rows"] = (grade.gold_rows - len(grade.matched)) / rows
-    lost["extra_rows"] = (grade.answer_rows - len(grade.matched)) / rows
-    for row in grade.matched:
-        bad = [
-            (c.verdict, kind)
-            for c, kind in zip(row, grade.types, strict=True)
-            if c.verdict in ("blank", "wrong")
-        ]
-        for verdict, kind in bad:
-            # Row F1 loses the whole row to its bad cells, item F1 only their part of it.
-            share = 2 / rows / len(bad if by_row else row)
-            lost[f"{verdict}_cells"] += share
-            lost[f"in_{kind}"] += share
-    return lost
 
 
 def _cell_counts(grade: Grade) -> dict[str, float]:

@@ -13,6 +13,7 @@ from inspect_widesearch.analysis.header import Header
 from inspect_widesearch.analysis.runs import RunLog
 from inspect_widesearch.analysis.trial import Task, Trial
 from inspect_widesearch.catalog import BENCHMARKS
+from inspect_widesearch.catalog.datasets.fingerprint import UNVERIFIED
 from inspect_widesearch.grading import RULES, Cell, Grade, gives_no_value
 from inspect_widesearch.grading.result import CorrectedCell
 from inspect_widesearch.grading.tracing import Sighting, Trace
@@ -29,7 +30,7 @@ PUBLIC_TEXT = {
     **dict.fromkeys(("effort", "verbosity", "language", "tier", "kind"), _CHOICE),
     **dict.fromkeys(("setting", "metric", "stop", "cause", "verdict"), _CHOICE),
     "blame": _CHOICE,
-    "dataset": f"(unverified-)?{_DIGEST}",
+    "dataset": f"({UNVERIFIED})?{_DIGEST}",
     "errata": _DIGEST,
     "version": r"\d+(\.\d+)*(\.?(a|b|rc|dev|post)\d+)*(\+g[0-9a-f.]+)?",
     "search_locale": "none|[a-z]{2,3}(-[A-Za-z]{2,4}){0,2}",
@@ -137,25 +138,29 @@ class Redactor:
 
     def _trial(self, trial: Trial) -> Trial:
         task = trial.task
+        grade = trial.grade()
+        trace = trial.trace()
         return Trial(
             benchmark=trial.benchmark,
             task=Task(task.id, "", task.labels, task.set_size, task.table_width, task.key_width, task.sealed),
             epoch=trial.epoch,
             status=trial.status,
             metrics=self._keys("metric", trial.metrics),
-            record=self._record(trial.record, trial.grade(), trial.trace()) if trial.record else None,
+            record=self._record(trial.record, trial.benchmark.id, grade, trace) if trial.record else None,
             edited=trial.edited,
             cost=trial.cost,
             cause=_FAULTS.get(trial.record.blame if trial.record else None, ""),
             redacted=True,
+            kept_causes=trial.causes(grade, trace) if grade else None,
         )
 
-    def _record(self, record: Record, grade: Grade | None, trace: Trace | None) -> Record:
+    def _record(self, record: Record, benchmark: str, grade: Grade | None, trace: Trace | None) -> Record:
         judge = record.signature.judge
         signature = self._settings(record.signature.model_dump())
         signature["judge"] = self._model(judge) if judge else judge
         return Record(
             format=record.format,
+            benchmark=benchmark,
             signature=Signature.model_validate(signature),
             stop=self._value("stop", record.stop),
             blame=self._value("blame", record.blame),
@@ -165,6 +170,9 @@ class Redactor:
             grade=self._grade(grade).to_json() if grade else None,
             trace=self._trace(trace).to_json() if trace else None,
             traced=self._figures(record.traced) if record.traced else None,
+            no_trace=record.no_trace,
+            hidden=[self._value("cause", reason) for reason in record.hidden],
+            lost=record.lost,
         )
 
     def _trace(self, trace: Trace) -> Trace:
@@ -179,7 +187,6 @@ class Redactor:
             metric=self._value("metric", traced.metric),
             not_shown=traced.not_shown,
             shown_only=traced.shown_only,
-            lost=traced.lost,
         )
 
     def _effort(self, effort: Effort) -> Effort:
@@ -228,5 +235,5 @@ class Redactor:
 
 
 def _filled(cell: str) -> str:
-    """Return `…` for a cell that gives a value, and "" for one that does not. A loss's cause needs that."""
+    """Return `…` for a cell that gives a value, and "" for one that does not."""
     return "" if gives_no_value(cell) else "…"

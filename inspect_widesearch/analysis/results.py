@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 from inspect_ai.log import EvalLog
 
-from inspect_widesearch.analysis import cells, conduct, diagnostics, frames, sources, stale, summary
+from inspect_widesearch.analysis import cells, conduct, diagnostics, frames, losses, sources, stale, summary
 from inspect_widesearch.analysis.caveats import caveats, overlaps
 from inspect_widesearch.analysis.gathering import gather
 from inspect_widesearch.analysis.redaction import Redactor
@@ -67,12 +67,21 @@ class Results:
         return summary.moves(self._scored)
 
     @cached_property
+    def lost_points(self) -> pd.DataFrame:
+        """A row for each run, kind of loss and cause. A run's `points` and its score add up to 1.
+
+        `trials` counts the trials that lost points in this way. `worst_task` and `worst_epoch` name the one
+        that lost most.
+        """
+        return losses.lost_points(self._scored)
+
+    @cached_property
     def losses(self) -> pd.DataFrame:
-        """A row for each run: its score and its kinds of loss, which add up to 1.
+        """A row for each run: its score, and `lost_points` added up by kind.
 
         The frame also has the run's membership F1 and row F1.
         """
-        return diagnostics.losses(self._scored)
+        return losses.by_kind(self._scored, self.lost_points)
 
     @cached_property
     def cell_losses(self) -> pd.DataFrame:
@@ -83,14 +92,15 @@ class Results:
     def shown(self) -> pd.DataFrame:
         """A row for each traced run: how much of its score rests on values that the agent was not shown.
 
-        `not_shown` is their share of the right cells, and `shown_score` counts those cells as wrong.
+        `not_shown` is their share of the right cells. `shown_score` counts those cells as wrong, which
+        takes `not_shown_points` off the score.
         """
         return sources.shown(self._scored)
 
     @cached_property
     def causes(self) -> pd.DataFrame:
-        """A row for each traced run: its score and the points lost to each cause, which add up to 1."""
-        return sources.causes(self._scored)
+        """A row for each run: its scored trials, its score, and `lost_points` added up by cause."""
+        return losses.by_cause(self._scored, self.lost_points)
 
     @cached_property
     def stops(self) -> pd.DataFrame:

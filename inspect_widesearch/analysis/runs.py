@@ -128,6 +128,11 @@ class Run:
     def redacted(self) -> bool:
         return any(trial.redacted for trial in self.trials)
 
+    @property
+    def has_old_traces(self) -> bool:
+        """Whether a trial's trace is from format 3, whose tracer took more chance digits for evidence."""
+        return any(trial.record and trial.record.traced and trial.record.format == 3 for trial in self.trials)
+
     @cached_property
     def signatures(self) -> list[Signature]:
         """The distinct signatures of the scored trials."""

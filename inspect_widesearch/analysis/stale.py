@@ -9,12 +9,12 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from inspect_widesearch.analysis.runs import Run
-from inspect_widesearch.analysis.same_row import plain_rows
 from inspect_widesearch.analysis.trial import Trial
 from inspect_widesearch.grading import Cell, Grade, gives_no_value
 from inspect_widesearch.grading.normalization.dates import read_dates
 from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.normalization.text import fold, plain_marks, without_separators
+from inspect_widesearch.grading.same_row import plain_rows
 from inspect_widesearch.grading.tracing import Sighting, Trace
 from inspect_widesearch.grading.tracing.words import spaced
 from inspect_widesearch.scoring.errata import Erratum, as_gold, key_text

@@ -8,7 +8,13 @@ import pandas as pd
 from inspect_widesearch.analysis.diagnostics import Scored, per_task
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.analysis.statistics import interval
-from inspect_widesearch.scoring.aggregate import RESCUED_SHARE, Aggregate, aggregates, trace_figures
+from inspect_widesearch.scoring.aggregate import (
+    NOT_SHOWN,
+    RESCUED_SHARE,
+    Aggregate,
+    aggregates,
+    trace_figures,
+)
 from inspect_widesearch.scoring.record import signature_differences
 
 MOVES = 10
@@ -29,9 +35,15 @@ def summary(scored: Scored) -> pd.DataFrame:
 
 
 def _traced(run: Run) -> Iterator[Aggregate]:
-    tasks = [trace_figures([figures]) for _, figures in run.tasks]
-    for name, value in trace_figures([figures for _, figures in run.tasks]).items():
-        yield Aggregate("all", name, "avg", value, [task[name] for task in tasks if name in task])
+    """Yield the figures that explain the headline, except those that `aggregates` gives for each scope."""
+    scored = [figures for _, figures in run.tasks if figures["trials/scored"]]
+    tasks = [trace_figures([figures]) for figures in scored]
+    for name, value in trace_figures(scored).items():
+        if name == f"shown_{run.headline}":
+            yield Aggregate("all", name, "avg", value, [task[name] for task in tasks if name in task])
+        elif name not in NOT_SHOWN:
+            # A task that does not list a loss lost nothing to it.
+            yield Aggregate("all", name, "avg", value, [task.get(name, 0.0) for task in tasks])
 
 
 def published(runs: Sequence[Run]) -> pd.DataFrame:

@@ -8,10 +8,12 @@ from inspect_ai.log import EvalLog
 
 from inspect_widesearch.catalog import Benchmark, benchmark_of
 from inspect_widesearch.grading import Grade
+from inspect_widesearch.grading.losses import Account, Causes
 from inspect_widesearch.grading.problem import Column
 from inspect_widesearch.grading.tracing import Trace
 from inspect_widesearch.logs import LoggedTrial, Status
 from inspect_widesearch.scoring.aggregate import task_figures, trace_figures
+from inspect_widesearch.scoring.losses import account_of, causes_of, graded_account
 from inspect_widesearch.scoring.outcome import Outcome
 from inspect_widesearch.scoring.record import Record
 
@@ -49,6 +51,8 @@ class Trial:
     requests: tuple[str | None, ...] = ()
     """The id of each of the judge's requests in the transcript, in the order of the record's questions."""
     redacted: bool = False
+    kept_causes: Causes | None = None
+    """A redacted trial keeps its causes here, since they depend on the text that it no longer has."""
 
     def grade(self) -> Grade | None:
         """Parse the grade, if there is one. It is not cached, since a few full runs would fill the memory."""
@@ -60,18 +64,39 @@ class Trial:
         """Return where the agent was shown each value, or None if the answer came without a transcript."""
         return Trace.from_json(self.record.trace) if self.record and self.record.trace else None
 
+    def causes(self, grade: Grade, trace: Trace | None) -> Causes:
+        """Return the cause of each loss, given this trial's grade and trace."""
+        assert self.record, "a trial with a grade has a record"
+        return self.kept_causes or causes_of(self.record, grade, trace)
+
+    @property
+    def account(self) -> Account:
+        """The points that the trial lost, by kind and cause."""
+        return account_of(Outcome(self.metrics, self.record))
+
     @property
     def traced(self) -> dict[str, float]:
-        """The figures `not_shown`, `shown_HEADLINE` and `lost_CAUSE`, as far as the trace gives them."""
+        """The figures that explain the trial's score, as `trace_figures` names them."""
         return trace_figures([task_figures([Outcome(self.metrics, self.record)])])
+
+    @property
+    def over_one(self) -> list[str]:
+        """The names of the metrics above 1, which the reference's join gives when it counts a row twice."""
+        return [name for name, value in self.metrics.items() if value > 1]
 
 
 def read_trial(logged: LoggedTrial, header: EvalLog) -> Trial:
     problem = logged.problem
     score = logged.score
     links = score.metadata.get("scanner_references", ()) if score and score.metadata else ()
+    benchmark = benchmark_of(logged.metadata, header.eval)
+    record = logged.outcome.record
+    if record and record.lost is None:
+        # An older record has no account, which is worked out here once. Version 1 names no benchmark either.
+        record = record.model_copy(update={"benchmark": benchmark.id})
+        record.lost = graded_account(record)
     return Trial(
-        benchmark=benchmark_of(logged.metadata, header.eval),
+        benchmark=benchmark,
         task=Task(
             # Someone else's task may have renamed its samples, and Inspect counts tasks by those names.
             id=str(logged.id),
@@ -86,7 +111,7 @@ def read_trial(logged: LoggedTrial, header: EvalLog) -> Trial:
         epoch=logged.epoch,
         status=logged.status,
         metrics=dict(logged.outcome.metrics),
-        record=logged.outcome.record,
+        record=record,
         edited=bool(score and score.history and score.history[0].value != score.value),
         cost=_cost(logged, header.eval.model),
         reply=score.answer if score and score.answer else "",

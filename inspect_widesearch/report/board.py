@@ -149,7 +149,27 @@ class Board:
             notes.append("Partial: some trials have no score, and the figures cover only those that do.")
         if any(run["scored_tasks"] < FEW_TASKS for run in self.runs):
             notes.append(f"Intervals over fewer than {FEW_TASKS} tasks are too narrow to rely on.")
+        if any(map(self._differs_from_leader, self.names)):
+            notes.append("Other signature: the run's score does not compare with the best run's.")
         return notes
+
+    @property
+    def unlike_published(self) -> list[str]:
+        """The reasons why some of these runs do not compare with the published results."""
+        if not self.benchmark.published:
+            return []
+        reasons = []
+        if self.knows("web"):
+            reasons.append(
+                "The published results are from the live web. A run on a frozen web does not compare "
+                "with them."
+            )
+        if any(run["covers"] != "all" for run in self.runs):
+            reasons.append(
+                "The published results are for the whole benchmark, so a run of one scope does not compare "
+                "with them."
+            )
+        return reasons
 
     def _differs_from_leader(self, name: str) -> bool:
         """Return whether a run's signature differs from that of the best run."""

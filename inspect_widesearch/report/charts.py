@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from inspect_widesearch.analysis.frames import LOSSES, RARE_LOSSES, SECOND_PASS
+from inspect_widesearch.analysis.frames import SECOND_PASS
 from inspect_widesearch.report import words
+from inspect_widesearch.report.account import Account
 from inspect_widesearch.report.board import Board, Figure, FrameRow
 
 
@@ -33,6 +34,8 @@ class Chart:
     series: list[list[Mark]] = field(default_factory=list)
     x_labels: list[tuple[float, str]] = field(default_factory=list)
     y_labels: list[tuple[float, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """A saved chart has these lines at its foot, since it leaves the page's text behind."""
 
     @property
     def legend(self) -> list[str]:
@@ -120,7 +123,9 @@ def leaderboard(board: Board) -> Chart:
     ]
     caption = f"Avg@{board.epochs}, with its 95% interval."
     caption += " Published results have their own settings and N." if board.benchmark.published else ""
-    return intervals(words.title(board.headline), caption, rows)
+    chart = intervals(words.title(board.headline), caption, rows)
+    chart.notes = board.unlike_published
+    return chart
 
 
 def leads(board: Board, run: str, pairs: Iterable[FrameRow], reach: float) -> Chart:
@@ -128,26 +133,31 @@ def leads(board: Board, run: str, pairs: Iterable[FrameRow], reach: float) -> Ch
     for pair in pairs:
         label = f"over {pair['against']}"
         if pair["signature_difference"]:
-            label += ", other signature"
+            label += ", other signature: does not compare"
         rows.append((label, pair["against"], Figure(pair["difference"], pair["low"], pair["high"])))
     caption = f"The paired difference in {words.in_sentence(board.headline)}, with its 95% interval."
     return intervals(f"The lead of {board.label(run)}", caption, rows, reach)
 
 
-def losses(board: Board) -> Chart:
+def losses(board: Board, account: Account) -> Chart:
     caption = f"{words.title(board.headline)} and the kinds of loss add up to 100."
     chart = Chart("stacks", "Where the points went", caption, height=0)
-    for row in board.records(board.results.losses):
-        chart.y_labels.append((chart.height + 13, row["run"]))
+    for run, score in account.scores.items():
+        chart.y_labels.append((chart.height + 13, run))
+        parts = [("score", words.title(board.headline), score)]
+        parts += [(line.kind, line.title, line.points[run]) for line in account.kinds]
+        # A part that gives points back has no width, so the others can add up to more than 1.
+        whole = sum(max(points, 0) for _, _, points in parts)
         marks = []
         start = 0.0
-        for part in ("score", *LOSSES, *(name for name in RARE_LOSSES if name in row)):
-            end = start + 100 * max(row[part], 0)
-            name = words.title(board.headline if part == "score" else part)
-            marks.append(Mark(part, end, chart.height + 19, words.percent(row[part]), name, (start, end)))
+        for part, name, points in parts:
+            end = start + 100 * max(points, 0) / whole
+            marks.append(Mark(part, end, chart.height + 19, words.percent(points), name, (start, end)))
             start = end
         chart.series.append(marks)
         chart.height += 54
+        for cause in account.largest_causes(run)[:1]:
+            chart.notes.append(f"Largest cause for {run}: {cause}, {words.percent(account.largest[run])}.")
     return chart
 
 

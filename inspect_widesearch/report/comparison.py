@@ -5,7 +5,7 @@ import pandas as pd
 from inspect_widesearch.analysis.comparison import Comparison
 from inspect_widesearch.analysis.summary import largest_moves
 from inspect_widesearch.errors import one_line
-from inspect_widesearch.grading.tracing import CAUSES
+from inspect_widesearch.grading.losses import CAUSES, KINDS
 from inspect_widesearch.report import words
 
 
@@ -28,13 +28,29 @@ def comparison_text(comparison: Comparison, margin: float) -> str:
     blocks = [
         figures,
         _moves("Tasks that moved most", largest_moves(tasks)),
-        _moves("Points lost, by kind", comparison.losses.rename(index=words.title)),
-        _moves("Points lost, by cause", comparison.causes.rename(index=CAUSES)),
+        _moves("Points lost, by kind and cause", _nested(comparison.losses)),
         ["Settings that differ", *settings] if settings else [],
         *([f"Warning: {warning}"] for warning in comparison.warnings),
         [_verdict(comparison, margin)],
     ]
     return "\n\n".join("\n".join(map(one_line, lines)) for lines in blocks if lines)
+
+
+def _nested(losses: pd.DataFrame) -> pd.DataFrame:
+    """Return each kind of loss with a cause that changed, the largest change first, and those causes."""
+    kinds = losses.groupby(level="kind").sum().round(12)
+    names = []
+    rows = []
+    for kind in kinds["difference"].abs().sort_values(ascending=False, kind="stable").index:
+        causes = largest_moves(losses.loc[[kind]].droplevel("kind"))
+        if causes.empty:
+            continue
+        names.append(KINDS[kind])
+        rows.append(kinds.loc[kind].tolist())
+        for cause, *figures in causes.itertuples():
+            names.append(f"  {CAUSES[cause].title}")
+            rows.append(figures)
+    return pd.DataFrame(rows, index=names, columns=losses.columns)
 
 
 def _moves(title: str, moves: pd.DataFrame) -> list[str]:

@@ -10,11 +10,11 @@ from typing import Any, get_args
 from inspect_widesearch._util.text import remove_lone_surrogates
 from inspect_widesearch.analysis.cells import cell_sources
 from inspect_widesearch.analysis.runs import Run
-from inspect_widesearch.analysis.same_row import plain_rows, unmatched_pairs
 from inspect_widesearch.analysis.stale import Dispute, Side
 from inspect_widesearch.analysis.trial import Trial
 from inspect_widesearch.grading import Grade
-from inspect_widesearch.grading.tracing import CAUSES
+from inspect_widesearch.grading.losses import CAUSES
+from inspect_widesearch.grading.same_row import plain_rows, unmatched_pairs
 from inspect_widesearch.judge import DecisionLog
 from inspect_widesearch.report.errata import Offers, offers
 from inspect_widesearch.scoring.record import Record
@@ -83,12 +83,11 @@ def _pack(trials: Sequence[tuple[Run, Trial]]) -> str:
             entry |= {n: getattr(grade, n) for n in ("notes", "columns", "types", "key", "header", "marks")}
             entry |= {name: numbered(getattr(grade, name)) for name in ("missing", "extra")}
             entry["matched"] = numbered(grade.matched if trial.redacted else _with_offers(grade, trial))
-            if trace := trial.trace():
-                # A row's cells share one passage, so each part of a source is numbered too.
-                entry["sources"] = numbered(
-                    [tuple(cells[part] for part in source) for source in row]
-                    for row in cell_sources(grade, trace)
-                )
+            # A row's cells share one passage, so each part of a source is numbered too.
+            entry["sources"] = numbered(
+                [tuple(cells[part] for part in source) for source in row]
+                for row in cell_sources(trial, grade)
+            )
             entry["pairs"] = [] if trial.redacted else _pairs(grade, trial)
             entry["doubtful"] = [] if trial.redacted else _doubtful(grade)
         if not grade or not (grade.matched or grade.extra):
@@ -101,7 +100,7 @@ def _pack(trials: Sequence[tuple[Run, Trial]]) -> str:
         "question": first.task.question,
         "language": first.task.labels.get("language", ""),
         "headline": run.headline,
-        "causes": CAUSES,
+        "causes": {cause: f"{term.title}. {term.meaning}" for cause, term in CAUSES.items()},
         "cells": list(cells),
         "rows": list(rows),
         "questions": list(questions),

@@ -24,6 +24,7 @@ from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.errors import InputError, one_line
 from inspect_widesearch.logs import Source
 from inspect_widesearch.report import charts, tables, words
+from inspect_widesearch.report.account import account
 from inspect_widesearch.report.board import Board, FrameRow, boards
 from inspect_widesearch.report.grids import pack_tasks, pack_votes
 
@@ -62,7 +63,7 @@ def as_page(results: Results) -> str:
         series={name: number for number, name in enumerate(results.runs["run"])},
         labels={name: board.label(name) for board in ranked for name in board.names},
         remarks={run["run"]: board.remarks(run) for board in ranked for run in board.runs},
-        style=_asset("page.css") + _asset("viewer.css") + _asset("print.css"),
+        style=_asset("page.css") + _asset("losses.css") + _asset("viewer.css") + _asset("print.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=version("inspect-widesearch"),
@@ -116,6 +117,7 @@ def _section(board: Board) -> dict[str, Any]:
     ends = [abs(pair[end]) for own in leads.values() for pair in own for end in ("difference", "low", "high")]
     # The axis of the differences reaches past every interval, to the next multiple of two points.
     reach = math.ceil(50 * max([0.01, *(end for end in ends if not math.isnan(end))])) / 50
+    lost = account(board)
     return {
         "board": board,
         "gaps": [(run.name, gap) for run in runs for gap in gaps_of(run)],
@@ -124,7 +126,10 @@ def _section(board: Board) -> dict[str, Any]:
         "leads": {run: (pairs, charts.leads(board, run, pairs, reach)) for run, pairs in leads.items()},
         "reach": reach,
         "moves": moves,
-        "losses": charts.losses(board),
+        "account": lost,
+        "losses": charts.losses(board, lost),
+        "over_one": [(run.name, trial) for run in runs for trial in run.trials if trial.over_one],
+        "traced_earlier": [run.name for run in runs if run.has_old_traces],
         "membership": charts.membership(board),
         "breakdowns": list(charts.breakdowns(board)),
         "curves": [*charts.effort(board), *charts.at_k(board)],
@@ -140,10 +145,11 @@ def _tasks(board: Board, runs: Iterable[Run]) -> dict[str, FrameRow]:
     trials = board.results.trials
     trials = trials[trials["run"].isin(board.names)].fillna({"leak": 0})
     grouped = trials.groupby(["task", "run"])
-    per_run = grouped.agg(score=("score", "mean"), leak=("leak", "max")).to_dict("index")
+    per_run = grouped.agg(score=("score", "mean"), leak=("leak", "max"), needs_a_look=("needs_a_look", "max"))
+    by_place = per_run.to_dict("index")
     problems = {trial.task.id: trial.task for run in runs for trial in run.trials}
     return {
-        task: {"problem": problems[task], "runs": {name: per_run.get((task, name)) for name in board.names}}
+        task: {"problem": problems[task], "runs": {name: by_place.get((task, name)) for name in board.names}}
         for task in sorted(problems)
     }
 

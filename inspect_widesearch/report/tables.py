@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from inspect_widesearch.analysis.settings import SETTINGS
-from inspect_widesearch.grading.tracing import CAUSES
 from inspect_widesearch.report import words
+from inspect_widesearch.report.account import account
 from inspect_widesearch.report.board import Board, FrameRow
 from inspect_widesearch.scoring.aggregate import RESCUED_SHARE
 
@@ -37,7 +37,7 @@ def scores(board: Board) -> list[FigureTable]:
 
 
 def everything(board: Board) -> list[FigureTable]:
-    makers = (coverage, differences, shown, causes, stops, failed_calls, projections, published)
+    makers = (coverage, differences, losses, shown, stops, failed_calls, projections, published)
     others = [make(board) for make in makers]
     return [*scores(board), *(table for table in others if table.groups)]
 
@@ -53,7 +53,7 @@ def paper(board: Board) -> FigureTable:
     header.append((f"{words.title(board.headline)} Avg", "95% interval"))
     traced = board.knows("not_shown")
     if traced:
-        header.append(("Not", "shown"))
+        header += [("Not shown", "points"), ("Not shown", "cells")]
     groups: dict[str, list[list[str]]] = {}
     for name in board.names:
         groups[name] = []
@@ -63,6 +63,7 @@ def paper(board: Board) -> FigureTable:
             row += [words.percent(board.figure(name, *column, scope).value) for column in board.columns]
             row.append(words.span(headline.low, headline.high))
             if traced:
+                row.append(words.percent(board.figure(name, "not_shown_points", "avg", scope).value))
                 row.append(words.share(board.figure(name, "not_shown", "avg", scope).value))
             groups[name].append(row)
     return FigureTable(board.benchmark.title, header, groups, prose=(0,))
@@ -99,6 +100,17 @@ def second_pass(board: Board) -> FigureTable:
     return FigureTable("Second pass", [*header, ("Cells", "rescued")], groups, prose=(0,))
 
 
+def leak_share(run: FrameRow) -> str:
+    """Write the share of a run's trials that the leak check flagged, or say that it could check none."""
+    unchecked = run["leak_unchecked_trials"]
+    if not unchecked:
+        return words.share(run["leak_share"])
+    if unchecked == run["scored_trials"]:
+        return "not checked"
+    text = f"{words.share(run['leak_share'])} ({unchecked} not checked)"
+    return words.Rounded.of(100 * run["leak_share"], text)
+
+
 def coverage(board: Board) -> FigureTable:
     header = [("Scored", "trials"), ("Scored", "tasks"), ("Unscored", "trials"), ("Leak", "flagged")]
     header += [
@@ -112,7 +124,7 @@ def coverage(board: Board) -> FigureTable:
                 f"{run['scored_trials']} of {run['expected_trials']}",
                 f"{run['scored_tasks']} of {run['expected_tasks']}",
                 str(run["unscored_trials"]),
-                words.share(run["leak_share"]),
+                leak_share(run),
                 words.percent(run["score_without_leaks"]),
                 words.count(run["tokens_per_trial"]),
                 words.dollars(run["cost_per_trial"]),
@@ -155,23 +167,54 @@ def shown(board: Board) -> FigureTable:
                 f"{row['trials']} of {scored[row['run']]}",
                 words.percent(row["score"]),
                 words.percent(row["shown_score"]) if row["trials"] else "unknown",
+                words.percent(row["not_shown_points"]) if row["trials"] else "unknown",
                 words.share(row["not_shown"]) if row["trials"] else "unknown",
             ]
         ]
         for row in board.records(board.results.shown)
     }
     header = [("Trials", "with known sources"), (score, "of those"), (score, "shown only")]
-    return FigureTable("How much was search", [*header, ("Right cells", "not shown")], groups)
+    return FigureTable(
+        "How much was search", [*header, ("Points", "not shown"), ("Right cells", "not shown")], groups
+    )
 
 
-def causes(board: Board) -> FigureTable:
-    rows = board.records(board.results.causes)
-    met = [cause for cause in CAUSES if cause != "unknown" or any(row[cause] for row in rows)]
+def not_shown_by_scope(board: Board) -> FigureTable:
+    """Return what was not shown in each scope, for the runs that have more than one."""
     groups = {
-        row["run"]: [[str(row["trials"]), *(words.percent(row[c]) for c in ("score", *met))]] for row in rows
+        run: [
+            [
+                label,
+                words.percent(board.figure(run, "not_shown_points", "avg", scope).value),
+                words.share(board.figure(run, "not_shown", "avg", scope).value),
+            ]
+            for scope, label in board.scopes(run).items()
+        ]
+        for run in board.names
+        if len(board.scopes(run)) > 1 and board.figure(run, "not_shown_points").tasks
     }
-    header = [("Trials", "traced"), *_plain(words.title(board.headline), *(CAUSES[cause] for cause in met))]
-    return FigureTable("Points lost by cause", header, groups)
+    header = [("", "Scope"), ("Points", "not shown"), ("Right cells", "not shown")]
+    return FigureTable("Not shown, by scope", header, groups, prose=(0,))
+
+
+def losses(board: Board) -> FigureTable:
+    """Return the account of lost points for Markdown, with a column for each run. The page draws its own."""
+    lost = account(board)
+
+    def written(row: FrameRow | None) -> str:
+        if row is None:
+            return words.percent(0)
+        return words.percent(row["points"]) + (" (largest)" if lost.is_largest(row) else "")
+
+    groups = {words.title(board.headline): [["", *map(words.percent, lost.scores.values()), ""]]}
+    for kind in lost.kinds:
+        groups[kind.title] = [
+            [cause.title, *(written(cause.by_run.get(run)) for run in lost.scores), cause.meaning]
+            for cause in kind.causes
+        ]
+    header = _plain("Cause", *map(board.label, lost.scores), "Meaning")
+    prose = (0, len(header) - 1)
+    return FigureTable("Where the points went", header, groups if lost.scores else {}, prose, "Kind of loss")
 
 
 def stops(board: Board) -> FigureTable:

@@ -5,14 +5,15 @@ A log's summary and the report both take their figures from here.
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from inspect_widesearch.catalog import Benchmark
 from inspect_widesearch.grading import Grade
-from inspect_widesearch.grading.tracing import CAUSES
+from inspect_widesearch.grading.losses import CAUSES, PARTS
+from inspect_widesearch.scoring.losses import account_of
 from inspect_widesearch.scoring.outcome import Outcome
 
 RESCUED_SHARE = "rescued_share"
@@ -25,7 +26,15 @@ COUNTS = (
     "trials/traced",
     "trials/sources_hidden",
 )
+NOT_SHOWN = ("not_shown", "not_shown_points")
+"""These name the share of right cells that were not shown, and the points that those cells earned."""
 _TRACE = "trace/"
+_LOST = "lost/"
+_ALWAYS_LISTED = (
+    *("row_never_met", "row_left_out", "value_never_found", "other_value_written"),
+    *("source_disagrees", "from_nowhere", "row_outside_gold", "unknown"),
+)
+"""A traced run lists these causes even if it lost nothing to them, since scripts read them by name."""
 
 Figures = Mapping[str, float]
 
@@ -50,8 +59,8 @@ def best_statistic(metric: str) -> str:
 def task_figures(trials: Sequence[Outcome]) -> dict[str, float]:
     """Return one task's figures, such as `{"item_f1/avg": 0.6, "item_f1/max": 0.8, "trials/scored": 2}`.
 
-    They are the mean and the best of each metric over the scored trials, the means of the trace's figures,
-    and counts that `reliability` adds up over tasks.
+    They are the mean and the best of each metric over the scored trials, the means of the trace's figures
+    and of the lost points, and counts that `reliability` adds up over tasks.
     """
     figures: dict[str, float] = {}
     for metric in dict.fromkeys(name for trial in trials for name in trial.metrics):
@@ -64,20 +73,32 @@ def task_figures(trials: Sequence[Outcome]) -> dict[str, float]:
     traces = list(filter(None, map(_trace_figures, trials)))
     for name in dict.fromkeys(name for trace in traces for name in trace):
         figures[name] = fmean(_values(traces, name))
-    return {**figures, **counts}
+    return {**figures, **_lost_figures(trials), **counts}
+
+
+def _lost_figures(trials: Sequence[Outcome]) -> dict[str, float]:
+    """Return the mean of each part of the account. It is over the same trials as the score, traced or not."""
+    scored = [trial for trial in trials if trial.metrics]
+    lost: dict[str, float] = defaultdict(float)
+    for trial in scored:
+        for kind, causes in account_of(trial).items():
+            for cause, points in causes.items():
+                lost[f"{_LOST}{kind}:{cause}"] += points / len(scored)
+    return lost
 
 
 def _trace_figures(trial: Outcome) -> dict[str, float]:
     """Return the figures from a trial's trace, or nothing if it has none or its score was edited."""
     traced = trial.record.traced if trial.record else None
-    if not traced:
+    if not traced or traced.shown_only is None or traced.metric not in trial.metrics:
         return {}
-    # A trace explains the score as it was graded. After an edit, the score and the losses do not add up to 1.
-    total = trial.metrics.get(traced.metric, math.nan) + sum(traced.lost.values())
-    if not math.isclose(total, 1):
+    if "edited" in account_of(trial):
         return {}
-    figures = {"not_shown": traced.not_shown, f"shown_{traced.metric}": traced.shown_only}
-    figures |= {f"lost_{cause}": traced.lost.get(cause, 0.0) for cause in CAUSES}
+    figures = {
+        "not_shown": traced.not_shown,
+        "not_shown_points": trial.metrics[traced.metric] - traced.shown_only,
+        f"shown_{traced.metric}": traced.shown_only,
+    }
     return {f"{_TRACE}{name}": value for name, value in figures.items() if value is not None}
 
 
@@ -93,7 +114,9 @@ def _counts(trial: Outcome) -> dict[str, int]:
     if record.traced:
         counts |= {"trials/traced": 1, "trials/sources_hidden": int(record.traced.shown_only is None)}
     if record.leaks is not None:
-        counts |= {"trials/checked": 1, "trials/flagged": int(bool(record.leaks))}
+        counts["trials/with_transcript"] = 1
+    if record.leaked is not None:
+        counts |= {"trials/checked": 1, "trials/flagged": int(record.leaked)}
     if record.effort and record.effort.failed_sub_agents:
         counts["trials/lost_a_sub_agent"] = 1
     if RESCUED_SHARE in trial.metrics and record.grade:
@@ -140,6 +163,9 @@ def aggregates(
             for statistic in ("avg", best_statistic(metric)):
                 values = _values(own, f"{metric}/{statistic}")
                 yield Aggregate(scope, metric, statistic, fmean(values) if values else math.nan, values)
+        for name in NOT_SHOWN:
+            if values := _values(own, _TRACE + name):
+                yield Aggregate(scope, name, "avg", fmean(values), values)
 
 
 def reliability(tasks: Sequence[Figures]) -> dict[str, float]:
@@ -153,7 +179,8 @@ def reliability(tasks: Sequence[Figures]) -> dict[str, float]:
         totals.update(task)
     figures: dict[str, float] = {name: totals[name] for name in COUNTS if name in totals}
     if totals["trials/checked"]:
-        figures["leak_rate/avg"] = totals["trials/flagged"] / totals["trials/checked"]
+        # A trial with hidden sources counts as checked only if it is flagged, which would bias a share.
+        figures["leak_rate/avg"] = totals["trials/flagged"] / totals["trials/with_transcript"]
     commonest = [name for name, _ in totals.most_common()]
     figures |= {
         name: totals[name] / totals["trials/stopped"] for name in commonest if name.startswith("stop/")
@@ -166,9 +193,25 @@ def reliability(tasks: Sequence[Figures]) -> dict[str, float]:
 
 
 def trace_figures(tasks: Sequence[Figures]) -> dict[str, float]:
-    """Return `not_shown`, `shown_HEADLINE` and `lost_CAUSE`, each as the mean over the tasks that have it."""
+    """Return the figures that explain the headline, each as a mean over tasks.
+
+    `not_shown`, `not_shown_points` and `shown_HEADLINE` are over the tasks whose sources are known. The lost
+    points are over every scored task, so that they add up to one minus the headline. They are given as
+    `KIND:CAUSE`, and once more added up by cause, as `lost_CAUSE`.
+    """
     names = dict.fromkeys(name for task in tasks for name in task if name.startswith(_TRACE))
-    return {name.removeprefix(_TRACE): fmean(_values(tasks, name)) for name in names}
+    figures = {name.removeprefix(_TRACE): fmean(_values(tasks, name)) for name in names}
+    scored_tasks = sum(task.get("trials/scored", 0) > 0 for task in tasks)
+    by_cause: dict[str, float] = {}
+    if any(task.get("trials/traced") for task in tasks):
+        by_cause = dict.fromkeys(_ALWAYS_LISTED, 0.0)
+    lost = {name for task in tasks for name in task if name.startswith(_LOST)}
+    for kind, cause in PARTS:
+        name = f"{kind}:{cause}"
+        if _LOST + name in lost:
+            figures[name] = sum(_values(tasks, _LOST + name)) / scored_tasks
+            by_cause[cause] = by_cause.get(cause, 0.0) + figures[name]
+    return figures | {f"lost_{cause}": by_cause[cause] for cause in CAUSES if cause in by_cause}
 
 
 def _share(tasks: Sequence[Figures], part: str, whole: str) -> float:

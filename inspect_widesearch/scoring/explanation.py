@@ -1,14 +1,17 @@
 """Draws a grade as a diff, for the log viewer."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
 from inspect_widesearch.grading import Grade
-from inspect_widesearch.grading.tracing import CAUSES, Sighting, Trace, cause_of_cell, cause_of_row
+from inspect_widesearch.grading.losses import CAUSES, KINDS, Account, Causes
+from inspect_widesearch.grading.tracing import Sighting, Trace
 from inspect_widesearch.judge import Decision, DecisionLog
 from inspect_widesearch.scoring.links import cites
+from inspect_widesearch.scoring.losses import causes_of
 from inspect_widesearch.scoring.record import Record, TraceFigures
 
 MAX_LINES = 60
@@ -34,11 +37,8 @@ _Item = tuple[str | None, str]
 
 def explain(grade: Grade, record: Record) -> str:
     """Return the grade as Markdown. All text from the answer, the gold or a page is inside code fences."""
-    diff = _Diff(
-        grade,
-        DecisionLog.from_json(record.questions),
-        Trace.from_json(record.trace) if record.trace else None,
-    )
+    trace = Trace.from_json(record.trace) if record.trace else None
+    diff = _Diff(grade, DecisionLog.from_json(record.questions), trace, causes_of(record, grade, trace))
     wrong = diff.cells("wrong", "blank")
     accepted = diff.cells("right")
     # If the score is zero for a known cause, the first note gives that cause, and `why_zero` shows it.
@@ -52,9 +52,10 @@ def explain(grade: Grade, record: Record) -> str:
     parts = [
         diff.why_zero() if grade.cause else counts,
         counts if grade.cause and grade.parsed else "",
-        _traced(record.traced),
+        _account(record.lost or {}, record.headline),
+        _not_shown(record.traced, grade),
         _section("Notes", [(None, note) for note in notes]),
-        _section("Corrected by the errata", diff.errata()),
+        _section("Changed by the errata", diff.errata()),
         _section("Keys that the judge did not match", diff.refused_keys()),
         _section("Missing rows", diff.rows("missing") if grade.parsed else [], "diff", header),
         _section("Extra rows", diff.rows("extra"), "diff", header),
@@ -73,10 +74,11 @@ def explain_unscored(why: str, cause: str, record: Record) -> str:
 class _Diff:
     """Writes the sections of one grade's explanation. `r` and `c` are the indexes of a row and a column."""
 
-    def __init__(self, grade: Grade, questions: DecisionLog, trace: Trace | None) -> None:
+    def __init__(self, grade: Grade, questions: DecisionLog, trace: Trace | None, causes: Causes) -> None:
         self.grade = grade
         self.questions = questions
         self.trace = trace
+        self.causes = causes
         self.cites = cites(questions)
         self.in_errata = {(mark.row, mark.column) for mark in grade.marks if mark.part == "matched"}
 
@@ -110,13 +112,12 @@ class _Diff:
                 if decision := self.questions.behind(r, c):
                     why.append(self._source(decision.span))
                 if (r, c) in self.in_errata:
-                    why.append("corrected")
+                    why.append("errata")
                 gold, answer = _where_they_differ(cell.gold, cell.answer)
                 values = f"- {gold}\n+ {answer or '(blank)'}"
                 if decision and not decision.asked:
                     values += f"\n  {_question(decision)}"
-                if self.trace and cell.verdict != "right":
-                    values += self._cause(self.trace, r, c)
+                values += self._cause(r, c)
                 entries.append((self.grade.columns[c], f"  {self._place(r, c)} ({'; '.join(why)})\n{values}"))
         return entries
 
@@ -124,12 +125,12 @@ class _Diff:
         entries: list[_Item] = []
         for r, row in enumerate(getattr(self.grade, part)):
             text = f"{'-' if part == 'missing' else '+'} {_row(row)}"
-            if self.trace:
-                cause = cause_of_row(self.grade, self.trace, part, r)
-                text += f"\n  {CAUSES[cause]}."
-                if cause in ("row_left_out", "row_outside_gold"):
-                    # These causes mean that the agent was shown the row's key.
-                    text += _passage(getattr(self.trace, part)[r][self.grade.key[0]])
+            cause = getattr(self.causes, part)[r]
+            if self.trace or cause == "key_not_matched":
+                text += f"\n  {CAUSES[cause].title}."
+            if cause in ("row_left_out", "row_outside_gold"):
+                # These causes mean that the agent was shown the row's key.
+                text += _passage(getattr(self.trace, part)[r][self.grade.key[0]])
             entries.append((None, text))
         return entries
 
@@ -202,10 +203,17 @@ class _Diff:
                 shared.add(grade.columns[c])
         return [column for column in self._refused() if column not in shared]
 
-    def _cause(self, trace: Trace, r: int, c: int) -> str:
-        cause = cause_of_cell(self.grade, trace, r, c)
-        evidence = {"other_value_written": trace.gold[r][c], "source_disagrees": trace.cells[r][c]}.get(cause)
-        return f"\n  {CAUSES[cause]}.{_passage(evidence) if evidence else ''}"
+    def _cause(self, r: int, c: int) -> str:
+        """Return a line with a cell's cause and its evidence. That there is no trace is said once, above."""
+        cause = self.causes.cells[r][c]
+        if cause is None or not (self.trace or cause == "other_form"):
+            return ""
+        line = f"\n  {CAUSES[cause].title}."
+        if self.trace and cause in ("other_value_written", "left_blank"):
+            return line + _passage(self.trace.gold[r][c])
+        if self.trace and cause == "source_disagrees":
+            return line + _passage(self.trace.cells[r][c])
+        return line
 
     def _place(self, r: int, c: int) -> str:
         """Name a matched cell by its row's key and its column, as in `Oslo › Population`."""
@@ -251,20 +259,30 @@ def _row(cells: Sequence[str]) -> str:
     return " | ".join(map(_short, cells))
 
 
-def _traced(figures: TraceFigures | None) -> str:
+def _account(account: Account, metric: str) -> str:
+    """List each kind of loss, the largest first, and under it each cause with its definition."""
+    largest = max((points for causes in account.values() for points in causes.values()), default=0)
+    several = sum(map(len, account.values())) > 1
+    lines = []
+    for kind, causes in sorted(account.items(), key=lambda pair: -sum(pair[1].values())):
+        lines.append(f"{100 * sum(causes.values()):5.1f}  {KINDS[kind]}")
+        for cause, points in sorted(causes.items(), key=lambda pair: -pair[1]):
+            mark = " (largest)" if several and math.isclose(points, largest) else ""
+            lines.append(f"{100 * points:9.1f}  {CAUSES[cause].title}{mark}. {CAUSES[cause].meaning}")
+    return _section(f"Where the points of {metric} went", [(None, line) for line in lines])
+
+
+def _not_shown(figures: TraceFigures | None, grade: Grade) -> str:
     if not figures:
         return ""
-    lost = sorted(figures.lost.items(), key=lambda pair: -pair[1])
-    lines = [f"{100 * points:5.1f} points lost: {CAUSES[cause]}" for cause, points in lost]
     if figures.shown_only is None:
-        lines.append("Not shown: unknown, since some of what the agent read is hidden.")
-    elif figures.not_shown is not None:
-        lines.append(
-            f"Not shown: {figures.not_shown:.0%} of the right cells, which the model may have recalled or "
-            f"worked out. Without them, {100 * figures.shown_only:.1f}."
-        )
-    return _section(
-        f"What the agent was shown (points of {figures.metric})", [(None, line) for line in lines]
+        return "Not shown: unknown, since some of what the agent read is hidden."
+    if figures.not_shown is None:
+        return ""
+    points = grade.metrics[figures.metric] - figures.shown_only
+    return (
+        f"Not shown: {figures.not_shown:.0%} of the right cells, which the model may have recalled or worked "
+        f"out. They earned {100 * points:.1f} points. Without them, {100 * figures.shown_only:.1f}."
     )
 
 

@@ -5,12 +5,14 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from inspect_widesearch.catalog import benchmark_named
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.grading.tracing import Cause
+from inspect_widesearch.grading.losses import Account, Cause
 from inspect_widesearch.scoring.old_logs import UNRECORDED as UNRECORDED
 from inspect_widesearch.scoring.old_logs import upgraded
+from inspect_widesearch.transcript.record import Hidden
 
-LOG_FORMAT = 3
+LOG_FORMAT = 4
 """The record's format. Give each new field a default, so that older records still open (see `old_logs`)."""
 
 
@@ -92,8 +94,6 @@ class TraceFigures(BaseModel):
     """
     shown_only: float | None
     """The metric with the cells not shown counted as wrong, or None if some sources are hidden."""
-    lost: dict[Cause, float]
-    """The score lost to each cause. These add up to one minus the metric."""
 
 
 class Record(BaseModel):
@@ -121,6 +121,29 @@ class Record(BaseModel):
     trace: str | None = None
     """`Trace.to_json()`, or None without a grade or a transcript. It quotes text from web pages."""
     traced: TraceFigures | None = None
+    no_trace: Cause | None = None
+    """This says why a graded trial has no trace: `no_messages`, `trace_timed_out` or `trace_failed`."""
+    hidden: list[str] = []
+    """These are the reasons why the log lacks some of what the agent read, as `Hidden` names them."""
+    lost: Account | None = None
+    """The points lost, by kind and cause, add up to one minus the headline. Before format 4 this is None."""
+
+    @property
+    def headline(self) -> str:
+        """The name of the metric that `lost` and `traced` explain."""
+        return benchmark_named(self.benchmark or "wide_search").headline_under(self.signature.rules)
+
+    @property
+    def leaked(self) -> bool | None:
+        """Whether the leak check flagged the trial, or None if it could not see the agent's sources.
+
+        An image that could not be read does not count as a hidden source, since its URL was checked.
+        """
+        if self.leaks:
+            return True
+        if self.leaks is None or set(self.hidden) - {Hidden.NOT_TEXT}:
+            return None
+        return False
 
     @classmethod
     def read(cls, metadata: Mapping[str, Any] | None) -> "Record | None":

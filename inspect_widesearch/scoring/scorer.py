@@ -25,7 +25,7 @@ from inspect_widesearch.scoring.leaks import find_leaks
 from inspect_widesearch.scoring.links import links_to_requests
 from inspect_widesearch.scoring.metrics import summary
 from inspect_widesearch.scoring.record import Record
-from inspect_widesearch.scoring.traced import add_trace
+from inspect_widesearch.scoring.traced import add_trace_and_losses
 from inspect_widesearch.scoring.trial_grader import TrialGrader
 from inspect_widesearch.transcript import read_transcript
 from inspect_widesearch.transcript.answer import choose_answer
@@ -94,6 +94,7 @@ def table_scorer(
             signature=signature.model_copy(update={"web": state.metadata.get("web")}),
             stop=ending.stop and ending.stop.value,
             leaks=find_leaks(problem, trial, benchmark),
+            hidden=sorted(reason.value for reason in trial.hidden),
             effort=measure_effort(trial, state.store),
         )
 
@@ -121,7 +122,7 @@ def table_scorer(
         except JudgeError as error:
             warn_once(logger, f"The judge failed, so at least one trial is unscored. {_REGRADE}")
             return unscored("grader_failed", f"The judge failed. {_REGRADE}", str(error))
-        await add_trace(record, result, trial)
+        await add_trace_and_losses(record, result, trial)
         return Score(
             value=result.metrics,
             answer=answer,

@@ -60,7 +60,9 @@ def test_a_drop_is_negative_with_the_reports_interval_and_exits_with_1(logs):
         "BASE 100.0, NEW 92.9, on 20 tasks: 0 better, 10 worse.",
     ]
     assert re.search(r"t01 +100.0 +85.7 +-14.3\n", result.stdout)
-    assert re.search(r"by kind .*\n  Missing rows +0.0 +7.1 +-7.1\n\n", result.stdout)
+    assert re.search(
+        r"by kind .*\n  Missing rows +0.0 +7.1 +-7.1\n    Row never met +0.0 +7.1 +-7.1\n\n", result.stdout
+    )
     assert "Generation: the provider's defaults → temperature=0.9" in result.stdout
     assert "Smallest drop that runs of this size can show: 3.2 points" in result.stdout
     assert (result.exit_code, result.stdout.splitlines()[-1][:10]) == (1, "Regression")

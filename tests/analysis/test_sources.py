@@ -25,9 +25,9 @@ def logs(tmp_path_factory):
 
 def test_a_run_that_recites_the_gold_is_shown_to(logs):
     results = read_results(logs[2])
-    assert results.shown.drop(columns="run").to_numpy().tolist() == [[2, 1, 0, 1]]
+    assert results.shown.drop(columns="run").to_numpy().tolist() == [[2, 1, 0, 1, 1]]
     assert as_text(results).splitlines()[5].endswith("100.0%")
-    assert "| 2 of 2 | 100.0 | 0.0 | 100.0% |" in as_markdown(results)
+    assert "| 2 of 2 | 100.0 | 0.0 | 100.0 | 100.0% |" in as_markdown(results)
 
 
 def test_the_score_and_the_causes_add_up_to_one(logs):
@@ -69,9 +69,9 @@ def test_stale_gold_that_a_source_supports_comes_first_with_its_passage(logs):
 def test_a_comparison_gives_the_causes_that_moved_even_if_a_trial_has_no_trace(logs, tmp_path, untraced):
     new = read_eval_log(logs[1].location)
     for sample in new.samples[:untraced]:
-        sample.scores["table_scorer"].metadata |= {"trace": None, "traced": None}
+        sample.scores["table_scorer"].metadata |= {"trace": None, "traced": None, "lost": None}
     write_eval_log(new, tmp_path / "new.eval")
     comparison = compare_runs(logs[2].location, str(tmp_path), 0)
-    assert ("unknown" in comparison.causes.index) == untraced
-    assert comparison.causes["difference"].sum() == pytest.approx(comparison.difference)
-    assert "\n  Row never met " in comparison_text(comparison, 0)
+    assert (("missing_rows", "old_log") in comparison.losses.index) == untraced
+    assert comparison.losses["difference"].sum() == pytest.approx(comparison.difference)
+    assert "\n    Row never met " in comparison_text(comparison, 0)

@@ -4,9 +4,9 @@ import pytest
 
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.analysis.results import disputes_of
-from inspect_widesearch.analysis.same_row import plain_rows
 from inspect_widesearch.analysis.stale import _votes, differs_in_spelling
 from inspect_widesearch.grading import Cell, Grade
+from inspect_widesearch.grading.same_row import plain_rows
 from inspect_widesearch.grading.tracing import Sighting, Trace
 from support.reports import TOWERS, run, table
 

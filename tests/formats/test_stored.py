@@ -89,6 +89,24 @@ def test_a_version_3_log_opens_with_its_trace_and_its_flag():
     assert read_results(V3 / "run.eval").runs["leak_share"].tolist() == [1]
 
 
+@pytest.mark.parametrize(
+    ("folder", "options", "cause"),
+    [(V1, (), "old_log"), (V2, ("--errata", V2 / "errata.csv"), "old_log"), (V3, (), "other_value_written")],
+    ids=["v1", "v2", "v3"],
+)
+def test_an_old_logs_losses_add_up_and_regrading_gives_them_causes(folder, options, cause, tmp_path):
+    def causes(logs):
+        results = read_results(logs)
+        assert results.lost_points["points"].sum() == pytest.approx(1 - results.losses["score"][0])
+        return set(results.lost_points["cause"])
+
+    assert cause in causes(folder / "run.eval")
+    shutil.copy(V1 / "verdicts-v1.sqlite3", cache_dir())
+    widesearch("score", folder / "run.eval", *options, "--log-dir", tmp_path / "new")
+    assert "old_log" not in causes(tmp_path / "new")
+    assert record_of(read_eval_log(next((tmp_path / "new").iterdir())).samples[0]).format == 4
+
+
 def test_an_old_log_is_traced_without_a_judge_and_keeps_its_score(tmp_path):
     result = widesearch("score", V2 / "run.eval", "--errata", V2 / "errata.csv", "--log-dir", tmp_path)
     assert result.exit_code == 0, result.output

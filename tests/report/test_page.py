@@ -45,7 +45,7 @@ def test_a_frozen_run_is_set_apart_from_live_and_published_ones(visit):
 def test_an_edited_score_is_warned_of_and_the_losses_still_add_up(visit):
     page = visit("troubled")
     expect(page.locator(".warnings")).to_contain_text("edited after grading (1): edited (trial 1)")
-    parts = page.locator(".losses tbody").last.locator("tr").first.locator("td").all_inner_texts()
+    parts = page.locator(".account .kind td:last-child").all_inner_texts()
     assert sum(map(float, parts)) == pytest.approx(100, abs=0.25)
 
 
@@ -196,7 +196,7 @@ def test_on_a_phone_each_table_with_hidden_columns_says_so_and_leads_to_them(vis
         if losses.locator(".scroll").first.evaluate("b => b.scrollWidth - b.clientWidth - b.scrollLeft > 2"):
             more.click()
     expect(more).to_have_text("← First columns")
-    last = losses.get_by_role("columnheader", name="Wrong cells").bounding_box()
+    last = losses.locator(".account thead th").last.bounding_box()
     assert 155 < last["x"] < last["x"] + last["width"] <= 390
 
 
@@ -211,7 +211,7 @@ def test_each_chart_is_saved_as_an_svg_with_its_title_and_legend(visit):
         texts = [text.text for text in svg.iterfind(".//{*}text")]
         assert "mockllm/scripted" in " ".join(texts)
         saved.setdefault(texts[0], texts)
-    assert saved["WideSearch: Where the points went"][-4:-2] == ["Blank cells", "Wrong cells"]
+    assert saved["WideSearch: Where the points went"].count("Wrong cells") == 1
     assert saved["WideSearch: By set size"][-3].startswith(run_name(0.2))
     titles = "Item F1|The lead|Membership|cell type|table width|key width|language|tool calls|tokens|Pass@k"
     titles += "|tier|category|sourcing|Strict against judged|Errors that remain"

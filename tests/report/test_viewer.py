@@ -290,8 +290,7 @@ def test_rows_that_only_look_alike_are_not_paired(visit):
 def test_a_cell_gives_its_cause_and_its_passage_as_text_unless_the_page_is_redacted(visit, width):
     page = visit("sources", width=width)
     page.get_by_role("link", name="How much was search").click()
-    causes = page.get_by_role("table", name="Points lost by cause").locator("tbody tr").first.locator("td")
-    assert sum(map(float, causes.all_inner_texts()[1:])) == pytest.approx(100, abs=0.3)
+    expect(page.get_by_role("table", name="How much was search")).to_be_in_viewport()
     expect(page.locator("#widesearch-stale tbody tr").first.locator("blockquote")).to_contain_text(
         "Brora | 99"
     )

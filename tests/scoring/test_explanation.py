@@ -59,7 +59,7 @@ River (asked in this trial [E1])
 
 The judge's requests and replies: [E1] [E2]. Each is a link in the panel beside the Transcript tab."""
     )
-    assert signature.endswith("|dataset:abc|judge:mockllm/scripted|prompts:builtin`")
+    assert signature.endswith("|judge:mockllm/scripted|prompts:builtin`")
 
 
 def test_a_zero_says_why():

@@ -56,7 +56,8 @@ def test_the_papers_figures_come_first_and_then_how_far_to_trust_them():
     ]
     assert (figures["en/item_recall/avg"], figures["zh/success_rate/pass"]) == (pytest.approx(0.35), 1)
     assert (figures["all/trials/scored"], figures["all/trials/unscored"]) == (9, 0)
-    assert len(figures) == 3 * 14 + 3 + 4
+    # These scores have no grade, so their whole loss is one part of the account, which has two names.
+    assert len(figures) == 3 * 14 + 3 + 4 + 2
 
 
 def test_an_unscored_trial_is_counted_and_is_no_zero():

@@ -73,6 +73,7 @@ def test_a_trace_that_outlasts_the_time_limit_costs_no_trial_its_score(tmp_path,
     monkeypatch.setattr(traced, "trace", endless)
     log = run(rivers(tmp_path, 3), model(lambda *_: say(RIGHT)), time_limit=8)
     assert [(sample.error, record_of(sample).trace) for sample in log.samples] == [(None, None)] * 3
+    assert {record_of(sample).no_trace for sample in log.samples} == {"trace_timed_out"}
     assert figures(log)["all/item_f1/avg"] == 1
     for thread in list(running):
         thread.join(10)

@@ -154,9 +154,9 @@ def test_an_imported_run_is_traced_and_its_scores_are_those_of_its_responses(tmp
     assert (found["all/trials/traced"], found["all/not_shown/avg"]) == (2, 3 / 8)
     assert found["all/shown_row_f1/avg"] == pytest.approx(2 / 7 / 2)
     lost = {name: value for name, value in found.items() if "/lost_" in name and value}
-    assert sum(lost.values()) == pytest.approx(1 - 4 / 7 / 2)
+    assert sum(lost.values()) == pytest.approx(1 - found["all/row_f1/avg"])
     assert lost.keys() == {
-        f"all/lost_{c}/avg" for c in ("row_never_met", "row_left_out", "other_value_written")
+        f"all/lost_{c}/avg" for c in ("row_never_met", "other_value_written", "no_table", "no_messages")
     }
     explanation = score_of(samples["towers"]).explanation
     assert f"+ 84\n  Right value shown, another written. {ADDRESS}: “" in explanation

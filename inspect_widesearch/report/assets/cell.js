@@ -71,6 +71,7 @@ function reveal(drawn, block) {
 
 const WHERE = {
   with_row: "Shown with its row",
+  nearby: "Not settled: the same digits stand near its row",
   elsewhere: "Shown, but not with its row",
   nowhere: "Not shown in any tool result",
   unknown: "Unknown: some of what the agent read is hidden from us",

@@ -15,9 +15,8 @@ function alignmentsOf(trial) {
   return new Map(decisionsOf(trial).filter(({ kind }) => kind === "keys").map((d) => [asKey(d.answer), d]));
 }
 
-/** Returns where the agent was shown the answer's value and the gold's, each as [where, url, passage]. */
+/** Returns a cell's cause, and where the answer's value and the gold's were shown, as [where, url, passage]. */
 function sourceOf(trial, row, column) {
-  if (!trial.sources) return {};
   const [answerSeen, goldSeen, cause] = task.cells[task.rows[trial.sources[row]][column]].map((part) => task.cells[part]);
   return { answerSeen, goldSeen, cause: task.causes[cause] };
 }
@@ -58,8 +57,7 @@ function buildRows(trial) {
   const near = pairs.map(([answer, gold, offers]) =>
     gold.map((cell, c) => {
       const apart = trial.key.includes(c) && differ(answer[c].answer, cell.gold);
-      // The trace gives each of the two rows a cause, but neither cause is true of the pair.
-      return { ...cell, cause: undefined, answer: answer[c].answer, answerSeen: answer[c].answerSeen, verdict: apart ? "near" : "absent", offers: apart && offers[c] };
+      return { ...cell, answer: answer[c].answer, answerSeen: answer[c].answerSeen, verdict: apart ? "near" : "absent", offers: apart && offers[c] };
     }),
   );
   const seen = new Map();

@@ -1,24 +1,31 @@
 """Decides whether an answer's row and a gold row are plainly about the same entity, without the judge.
 
 A judge may wrongly match `Ryzen 7 5700` with `Ryzen 7 5700U`, or refuse to match `1` with `No.1`. The report
-uses this module to point such rows out. Nothing here changes a score.
+points such rows out, and the account of lost points names them. Nothing here changes a score.
 """
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 
 from inspect_widesearch._util.text import fold_accents
-from inspect_widesearch.grading import Grade
 from inspect_widesearch.grading.normalization.dates import read_dates
 from inspect_widesearch.grading.normalization.markup import clean
 from inspect_widesearch.grading.normalization.names import Name, read_name
+from inspect_widesearch.grading.normalization.text import exact_form
+from inspect_widesearch.grading.result import Grade
 
 _MIN_KEYS = 4
 """Among fewer keys, a word may be in most of them by chance."""
 
 _MIN_DISTINCT = 10
 """Among fewer rows, a column's values may all differ by chance."""
+
+_MIN_DIGITS = 4
+"""Two rows may share a number with fewer significant digits by chance."""
+
+_ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th)$")
 
 Rows = Sequence[Sequence[str]]
 _Key = tuple[Hashable, ...]
@@ -41,7 +48,8 @@ def unmatched_pairs(grade: Grade) -> list[tuple[int, int]]:
     """Return pairs of indexes into `Grade.extra` and `Grade.missing` whose rows are about the same entity.
 
     Two rows pair up if they plainly have the same key, or if they share two names that no other row of either
-    table has. One name is enough in a column where every gold row differs, such as `Institution`.
+    table has. One name is enough in a column where every gold row differs, such as `Institution`. Rows
+    that are left pair up if one key only adds words to the other, and a value of theirs confirms it.
     """
     if not grade.extra or not grade.missing:
         return []
@@ -60,7 +68,55 @@ def unmatched_pairs(grade: Grade) -> list[tuple[int, int]]:
         for a, g in pairs.items()
         if a >= matched and g >= matched and claims[g] == 1
     ]
+    for a, g in _longer_keys(grade, answers, golds, name_votes).items():
+        if a >= matched and g >= matched and a not in pairs and g not in claims:
+            unmatched.append((a - matched, g - matched))
     return sorted(unmatched, key=lambda pair: pair[1])
+
+
+def _longer_keys(
+    grade: Grade, answers: Rows, golds: Rows, name_votes: dict[int, list[int]]
+) -> dict[int, int]:
+    """Map an answer row to the gold row whose key it writes at more length, or at less.
+
+    `Google (Alphabet)` may be `Google`, but `Pixel 7 Pro` is not `Pixel 7`. So the two rows must also share a
+    value that no other row has: a long number, or a whole cell of the key.
+    """
+    votes: dict[int, set[int]] = {}
+    for column, kind in enumerate(grade.types):
+        if kind == "date":
+            continue
+        is_key = column in grade.key
+        in_answer = [_identifying_value(row[column], is_key) for row in answers]
+        in_gold = [_identifying_value(row[column], is_key) for row in golds]
+        for a, g in _unique_matches(in_answer, in_gold).items():
+            votes.setdefault(a, set(name_votes.get(a, []))).add(g)
+    unanimous = {a: min(rows) for a, rows in votes.items() if len(rows) == 1}
+    claims = Counter(unanimous.values())
+    return {
+        a: g
+        for a, g in unanimous.items()
+        if claims[g] == 1 and all(_one_contains_other(answers[a][k], golds[g][k]) for k in grade.key)
+    }
+
+
+def _identifying_value(cell: str, is_key: bool) -> str:
+    """Return a key's name, or another cell's number if chance would hardly repeat it. Otherwise return ""."""
+    if is_key:
+        return _identifying_text(cell, is_url=False)
+    number = exact_form(clean(cell))
+    digits = number.replace(".", "", 1).strip("0")
+    is_year = re.fullmatch(r"(1[89]|20)\d\d", number)
+    return number if digits.isdigit() and len(digits) >= _MIN_DIGITS and not is_year else ""
+
+
+def _one_contains_other(answer: str, gold: str) -> bool:
+    """Return whether two key cells have the same numbers, and one has all the other words of the other."""
+    ours = _name(answer)
+    theirs = _name(gold)
+    if not ours.whole or not theirs.whole or ours.numbers != theirs.numbers:
+        return False
+    return _words(ours) <= _words(theirs) or _words(theirs) <= _words(ours)
 
 
 def _name_votes(grade: Grade, answers: Rows, golds: Rows) -> dict[int, list[int]]:
@@ -120,8 +176,13 @@ def _comparable(cell: str, affixes: set[str], is_date: bool) -> Hashable:
     if dates:
         return dates
     name = _name(cell)
-    telling_words = name.words - affixes
-    return name.numbers, telling_words or name.words
+    words = _words(name)
+    return name.numbers, words - affixes or words
+
+
+def _words(name: Name) -> frozenset[str]:
+    """Return a name's words, with an ordinal such as `67th` as its number."""
+    return frozenset(_ORDINAL.sub("", word) for word in name.words)
 
 
 def _affixes(own: dict[str, float], other: dict[str, float]) -> set[str]:
