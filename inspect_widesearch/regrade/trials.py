@@ -21,6 +21,7 @@ from inspect_widesearch.regrade.rescoring import score_samples
 from inspect_widesearch.regrade.stored import TrialKey
 from inspect_widesearch.scoring.flag import FLAG, UNSCORED, flag_for
 from inspect_widesearch.scoring.scoreless import count_scoreless
+from inspect_widesearch.scoring.traced import reusing_trace_of
 from inspect_widesearch.transcript.pairing import pair_results_with_calls
 
 logger = logging.getLogger(__name__)
@@ -57,7 +58,8 @@ async def write_graded(job: Job, path: Path, advance: Callable[[], None]) -> lis
             sample.scores = {SCORER: before, FLAG: flagged} if flagged else {SCORER: before}
         # After many failures the judge is taken to be down: each further trial would wait out its retries.
         if key in to_grade and failures_in_a_row < FAILURES_IN_A_ROW:
-            sample = await _graded(job, sample, job.regrader.grader(before))
+            with reusing_trace_of(before):
+                sample = await _graded(job, sample, job.regrader.grader(before))
             failures_in_a_row = 0 if LoggedTrial.of(sample).status == "scored" else failures_in_a_row + 1
             advance()
         if key in to_grade:
@@ -136,7 +138,10 @@ def _for_the_summary(sample: EvalSample) -> LoggedTrial:
 
 def _without_bulk(score: Score) -> Score:
     """Drop a score's trace, questions and explanation. They fill the memory, and no metric reads them."""
-    kept = {name: v for name, v in (score.metadata or {}).items() if name not in ("trace", "questions")}
+    metadata = score.metadata or {}
+    # A record before format 4 has no account of its lost points, so the summary needs its trace.
+    bulk = ("trace", "questions") if "lost" in metadata else ("questions",)
+    kept = {name: value for name, value in metadata.items() if name not in bulk}
     return score.model_copy(update={"metadata": kept, "explanation": None})
 
 
