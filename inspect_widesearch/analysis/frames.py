@@ -8,16 +8,21 @@ from typing import Any, get_args
 import pandas as pd
 
 from inspect_widesearch.analysis.runs import Run
+from inspect_widesearch.analysis.spending import SPENDING_COLUMNS, calls_of
 from inspect_widesearch.analysis.trial import Trial
 from inspect_widesearch.grading import CellType, ErrorClass, Grade
 from inspect_widesearch.grading.losses import CAUSES, points_by_cell
 
 SECOND_PASS = ("rescued", *get_args(ErrorClass), "unclassified")
 
+MAX_UNKNOWN_CALLS = 0.05
+"""A run has no mean number of calls if that of a larger share of its trials is not known."""
+
 TRIAL_COLUMNS = (
     *("run", "task", "epoch", "status", "language"),
     *("set_size", "table_width", "key_width", "stop", "leak", "steps", "tool_calls", "tokens", "seconds"),
     *("cost", "score", "membership", "judge_tokens", "edited", "needs_a_look"),
+    *("calls", *SPENDING_COLUMNS),
 )
 TRACE_COLUMNS = (
     *("not_shown", "not_shown_points", "shown_score"),
@@ -56,7 +61,7 @@ def run_frame(runs: Sequence[Run], trials: pd.DataFrame) -> pd.DataFrame:
                 "leak_share": run.reliability.get("leak_rate/avg", math.nan),
                 "leak_unchecked_trials": int(scored["leak"].isna().sum()),
                 "tokens_per_trial": scored["tokens"].mean(),
-                "cost_per_trial": scored["cost"].mean(),
+                "cost_per_trial": known_trials(scored, "cost")["cost"].mean(),
                 "logs": [log.header.file for log in run.logs],
                 "headline": run.headline,
                 "score_without_leaks": clean.mean(),
@@ -73,6 +78,20 @@ def run_frame(runs: Sequence[Run], trials: pd.DataFrame) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(rows)
+
+
+def known_trials(trials: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Return the trials over which a cost is averaged, which are none if the mean would mislead.
+
+    Without the judge's prices, only the trials that needed no judge have a cost, and their mean is too low.
+    Likewise, the trials whose calls are known may be just those in which a provider did not search.
+    """
+    unpriced = trials[column].isna() & trials["agent_input_tokens"].notna()
+    if column.endswith("cost") and unpriced.any():
+        return trials.iloc[:0]
+    if column == "calls" and trials[column].isna().mean() > MAX_UNKNOWN_CALLS:
+        return trials.iloc[:0]
+    return trials.dropna(subset=column)
 
 
 def labels_of(runs: Sequence[Run]) -> list[str]:
@@ -100,7 +119,7 @@ def trial_frame(runs: Sequence[Run]) -> pd.DataFrame:
         ),
     )
     figures = ("leak", "steps", "tool_calls", "tokens", "judge_tokens", "seconds", "score", *TRACE_COLUMNS)
-    return frame.astype(dict.fromkeys(figures, float))
+    return frame.astype(dict.fromkeys((*figures, "calls"), float))
 
 
 def _trial_row(run: Run, trial: Trial) -> dict[str, Any]:
@@ -115,7 +134,9 @@ def _trial_row(run: Run, trial: Trial) -> dict[str, Any]:
         "set_size": task.set_size,
         "table_width": task.table_width,
         "key_width": task.key_width,
-        "cost": trial.cost,
+        "cost": trial.spending.cost,
+        **trial.spending.columns(),
+        "calls": calls_of(record, run.header) if record else None,
         "score": trial.metrics.get(run.headline, math.nan),
         "edited": trial.edited,
         "needs_a_look": bool(trial.over_one),

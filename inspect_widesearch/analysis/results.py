@@ -7,7 +7,18 @@ from functools import cached_property
 import pandas as pd
 from inspect_ai.log import EvalLog
 
-from inspect_widesearch.analysis import cells, conduct, diagnostics, frames, losses, sources, stale, summary
+from inspect_widesearch.analysis import (
+    cells,
+    conduct,
+    cost,
+    diagnostics,
+    discovery,
+    frames,
+    losses,
+    sources,
+    stale,
+    summary,
+)
 from inspect_widesearch.analysis.caveats import caveats, overlaps
 from inspect_widesearch.analysis.gathering import gather
 from inspect_widesearch.analysis.redaction import Redactor
@@ -115,7 +126,33 @@ class Results:
     @cached_property
     def projections(self) -> pd.DataFrame:
         """A row for each pilot and measure: the full run's estimated tokens or cost, with a 95% interval."""
-        return conduct.projections(self._scored)
+        return cost.projections(self._scored)
+
+    @cached_property
+    def costs(self) -> pd.DataFrame:
+        """A row for each run and measure (`calls`, `tokens` or `cost`): the mean for a trial, and the score.
+
+        `best` marks a run that no other beats at its cost or less. `unranked` says why one does not compare.
+        """
+        return cost.costs(self._scored)
+
+    @cached_property
+    def spending(self) -> pd.DataFrame:
+        """A row for each run: a trial's mean calls, and the agent's and the judge's tokens and dollars."""
+        return cost.spending(self._scored)
+
+    @cached_property
+    def discovery(self) -> pd.DataFrame:
+        """A row for each run: the share of the gold's cells that it was shown, and how many calls that took.
+
+        `nothing_new` is the share of calls that showed no new cell. `left_out` says why trials have no curve.
+        """
+        return discovery.discovery(self._scored)
+
+    @cached_property
+    def discovery_curves(self) -> pd.DataFrame:
+        """A row for each run and number of calls: the share of the gold's cells shown by then."""
+        return discovery.curves(self._scored)
 
     @cached_property
     def breakdowns(self) -> pd.DataFrame:

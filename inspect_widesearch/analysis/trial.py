@@ -1,11 +1,11 @@
 """One attempt at one task, as read from a log."""
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from inspect_ai.log import EvalLog
 
+from inspect_widesearch.analysis.spending import Spending, read_spending
 from inspect_widesearch.catalog import Benchmark, benchmark_of
 from inspect_widesearch.grading import Grade
 from inspect_widesearch.grading.losses import Account, Causes
@@ -42,7 +42,7 @@ class Trial:
     record: Record | None
     edited: bool
     """Whether someone changed the score after grading, with Inspect's `edit_score`."""
-    cost: float
+    spending: Spending
     reply: str = ""
     cause: str = ""
     """This says what failed, if the trial has no score."""
@@ -113,20 +113,9 @@ def read_trial(logged: LoggedTrial, header: EvalLog) -> Trial:
         metrics=dict(logged.outcome.metrics),
         record=record,
         edited=bool(score and score.history and score.history[0].value != score.value),
-        cost=_cost(logged, header.eval.model),
+        spending=read_spending(logged, header.eval.model, "regraded_from" in (header.eval.metadata or {})),
         reply=score.answer if score and score.answer else "",
         cause=logged.cause or "",
         log=header.location.rpartition("/")[2],
         requests=tuple(link.get("id") for link in links),
     )
-
-
-def _cost(logged: LoggedTrial, model: str) -> float:
-    """Return the agent's cost in dollars, without the judge's, or NaN if Inspect knew no prices."""
-    if model not in logged.model_usage or logged.model_usage[model].total_cost is None:
-        return math.nan
-    judge = logged.role_usage.get("grader")
-    total = sum(usage.total_cost or 0 for usage in logged.model_usage.values())
-    if judge and judge.total_cost:
-        return total - judge.total_cost
-    return total

@@ -15,6 +15,7 @@ FRAMES = (
     *("runs", "summary", "differences", "moves", "losses", "breakdowns"),
     *("effort", "at_k", "second_pass", "stale_gold", "trials"),
     *("settings", "cell_losses", "stops", "failed_calls", "projections", "published"),
+    *("costs", "spending", "discovery", "discovery_curves"),
     *("shown", "causes", "lost_points"),
 )
 

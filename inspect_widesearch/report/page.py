@@ -23,12 +23,12 @@ from inspect_widesearch.analysis.results import disputes_of, runs_of
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.errors import InputError, one_line
 from inspect_widesearch.logs import Source
-from inspect_widesearch.report import charts, tables, words
+from inspect_widesearch.report import charts, cost_charts, cost_tables, tables, words
 from inspect_widesearch.report.account import account
 from inspect_widesearch.report.board import Board, FrameRow, boards
 from inspect_widesearch.report.grids import pack_tasks, pack_votes
 
-SCRIPTS = ("state", "lists", "scrolling", "latex", "copying", "rows", "viewer", "cell", "votes")
+SCRIPTS = ("state", "lists", "scrolling", "latex", "copying", "rows", "viewer", "cell", "votes", "cost")
 STALE_PER_TASK = 3
 
 
@@ -63,7 +63,11 @@ def as_page(results: Results) -> str:
         series={name: number for number, name in enumerate(results.runs["run"])},
         labels={name: board.label(name) for board in ranked for name in board.names},
         remarks={run["run"]: board.remarks(run) for board in ranked for run in board.runs},
-        style=_asset("page.css") + _asset("losses.css") + _asset("viewer.css") + _asset("print.css"),
+        style=_asset("page.css")
+        + _asset("losses.css")
+        + _asset("viewer.css")
+        + _asset("print.css")
+        + _asset("cost.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=version("inspect-widesearch"),
@@ -82,6 +86,7 @@ def _template() -> Template:
     environment.globals.update(
         words=words,
         tables=tables,
+        cost_tables=cost_tables,
         stale=stale,
         few_tasks=FEW_TASKS,
         isnan=math.isnan,
@@ -131,6 +136,8 @@ def _section(board: Board) -> dict[str, Any]:
         "over_one": [(run.name, trial) for run in runs for trial in run.trials if trial.over_one],
         "traced_earlier": [run.name for run in runs if run.has_old_traces],
         "membership": charts.membership(board),
+        "against_cost": cost_charts.against_cost(board),
+        "discovery": cost_charts.discovery(board),
         "breakdowns": list(charts.breakdowns(board)),
         "curves": [*charts.effort(board), *charts.at_k(board)],
         "second_pass": list(charts.second_pass(board)),

@@ -37,7 +37,7 @@ def scores(board: Board) -> list[FigureTable]:
 
 
 def everything(board: Board) -> list[FigureTable]:
-    makers = (coverage, differences, losses, shown, stops, failed_calls, projections, published)
+    makers = (coverage, differences, losses, shown, stops, failed_calls, published)
     others = [make(board) for make in makers]
     return [*scores(board), *(table for table in others if table.groups)]
 
@@ -244,27 +244,6 @@ def failed_calls(board: Board) -> FigureTable:
         listed = ", ".join(f"{row['cause']} {words.share(row['share'])}" for row in causes)
         groups.setdefault(run, []).append([tool, f"{total['calls']:,}", words.share(total["share"]), listed])
     return FigureTable("Failed tool calls", _plain("Tool", "Calls", "Failed", "By cause"), groups, (0, 3))
-
-
-def projections(board: Board) -> FigureTable:
-    groups: dict[str, list[list[str]]] = {}
-    for row in board.records(board.results.projections):
-        written = words.dollars if row["measure"] == "cost" else words.count
-        groups.setdefault(row["run"], []).append(
-            [
-                "Judge's tokens" if row["measure"] == "judge_tokens" else f"Agent's {row['measure']}",
-                written(row["value"]),
-                f"{written(row['low'])} to {written(row['high'])}" if row["tasks"] > 1 else words.DASH,
-                str(row["tasks"]),
-                f"{row['full_tasks']} × {row['full_epochs']}",
-            ]
-        )
-    header = [
-        *_plain("Measure", "Projected"),
-        ("Projected", "95% interval"),
-        *_plain("Pilot's tasks", "Full run's trials"),
-    ]
-    return FigureTable("The full run, projected from the pilot", header, groups, prose=(0,))
 
 
 def settings(board: Board) -> Iterator[tuple[str, str, str]]:

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from inspect_widesearch.analysis import Results
 from inspect_widesearch.errors import one_line
-from inspect_widesearch.report import tables
+from inspect_widesearch.report import cost_tables, tables
 from inspect_widesearch.report.board import Board, boards
 from inspect_widesearch.report.tables import FigureTable
 
@@ -57,7 +57,7 @@ def _text_table(table: FigureTable) -> Iterator[str]:
 def as_markdown(results: Results) -> str:
     blocks = []
     for board in boards(results):
-        for number, table in enumerate(tables.everything(board)):
+        for number, table in enumerate([*tables.everything(board), *cost_tables.everything(board)]):
             lines = _markdown_table(tables.with_remarks(board, table))
             blocks += [f"{'###' if number else '##'} {table.title}", "\n".join(lines)]
         blocks += ["### How the runs were made", _markdown_settings(board), *map(_escape, _signatures(board))]

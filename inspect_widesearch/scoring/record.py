@@ -1,7 +1,7 @@
 """The record that a score stores in a log, beside its metrics."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -96,6 +96,19 @@ class TraceFigures(BaseModel):
     """The metric with the cells not shown counted as wrong, or None if some sources are hidden."""
 
 
+class Discovery(BaseModel):
+    """The number of the gold's cells that each of a trial's calls was the first to show."""
+
+    gold_cells: int
+    """The number of the gold's cells that have a value."""
+    new_cells: list[int]
+    """There is a number for each call that counts, in the order in which the results came."""
+
+
+NoCurve = Literal["no_messages", "no_trace", "hidden_calls", "other_tools"]
+"""These are the reasons why a trial has no `Discovery`. `analysis.discovery` puts them into words."""
+
+
 class Record(BaseModel):
     """The metadata of one trial's score."""
 
@@ -108,6 +121,10 @@ class Record(BaseModel):
     leaks: list[Leak] | None = None
     """The evidence of leaks, or None if the answer came without a transcript to check."""
     effort: Effort | None = None
+    calls: int | None = None
+    """The calls, counted as a budget counts them. It is None if some are hidden, and before format 4."""
+    discovery: Discovery | NoCurve | None = None
+    """This is None for an unscored trial, and before format 4."""
     cause: str | None = None
     """This says what failed, if the trial is unscored."""
     blame: str | None = None

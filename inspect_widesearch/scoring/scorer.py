@@ -19,6 +19,7 @@ from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import RULES, rule_set_named
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.judge import JudgeError
+from inspect_widesearch.scoring.calls import add_discovery, count_calls
 from inspect_widesearch.scoring.effort import measure_effort
 from inspect_widesearch.scoring.explanation import explain, explain_unscored
 from inspect_widesearch.scoring.leaks import find_leaks
@@ -96,6 +97,7 @@ def table_scorer(
             leaks=find_leaks(problem, trial, benchmark),
             hidden=sorted(reason.value for reason in trial.hidden),
             effort=measure_effort(trial, state.store),
+            calls=count_calls(trial, state.store),
         )
 
         def unscored(reason: str, why: str, cause: str) -> Score:
@@ -123,6 +125,7 @@ def table_scorer(
             warn_once(logger, f"The judge failed, so at least one trial is unscored. {_REGRADE}")
             return unscored("grader_failed", f"The judge failed. {_REGRADE}", str(error))
         await add_trace_and_losses(record, result, trial)
+        await add_discovery(record, trial, state.store)
         return Score(
             value=result.metrics,
             answer=answer,

@@ -10,7 +10,7 @@ from inspect_ai.tool import ToolDef, ToolError, ToolResult
 from inspect_ai.util import LimitExceededError, OutputLimitExceededError, Store
 
 from inspect_widesearch.errors import ToolServiceError
-from inspect_widesearch.tools.use import TOOL_USE, ToolUse
+from inspect_widesearch.tools.use import FAILURE_ORDER, TOOL_USE, ToolUse
 from inspect_widesearch.web import WebError
 from inspect_widesearch.web.hits import NO_HITS
 
@@ -57,6 +57,7 @@ def counted(plain: ToolDef, store: Store, web: bool) -> ToolDef:
         use.outage = use.outage or outage
         if cause:
             use.failures[cause] = use.failures.get(cause, 0) + 1
+            store.set(FAILURE_ORDER, [*store.get(FAILURE_ORDER, []), [plain.name, cause]])
         store.set(TOOL_USE, tools | {plain.name: use.model_dump()})
 
     async def execute(**kwargs: Any) -> ToolResult:

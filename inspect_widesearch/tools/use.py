@@ -7,6 +7,8 @@ from inspect_ai.util import Store
 from pydantic import BaseModel
 
 TOOL_USE = "widesearch:tool_use"
+FAILURE_ORDER = "widesearch:failure_order"
+"""Holds the tool and the cause of each failed call, in order. A call's own error does not name its cause."""
 
 
 class ToolUse(BaseModel):
@@ -31,6 +33,16 @@ def read_tool_use(store: Store) -> dict[str, ToolUse]:
     """Return the counts of each tool that was called, by the tool's name."""
     stored: dict[str, object] = store.get(TOOL_USE, {})
     return {name: ToolUse.model_validate(use) for name, use in stored.items()}
+
+
+def causes_in_order(store: Store, tool: str) -> list[str]:
+    """Return the cause of each of a tool's failed calls, in the order in which they failed.
+
+    An older log has only the counts, so its causes are grouped, in the order in which each first occurred.
+    """
+    if FAILURE_ORDER in store:
+        return [cause for name, cause in store.get(FAILURE_ORDER) if name == tool]
+    return list(Counter(read_tool_use(store)[tool].failures).elements())
 
 
 def added_up(trials: Iterable[Mapping[str, ToolUse]]) -> dict[str, ToolUse]:

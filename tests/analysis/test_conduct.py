@@ -72,6 +72,9 @@ def results(pilot, tmp_path_factory):
     log.eval.model_args = {"default_headers": {"Authorization": PASSWORD}}
     for sample, cost in zip(log.samples, (1.0, 3.0), strict=True):
         sample.model_usage[log.eval.model].total_cost = cost
+        for usage in (*sample.role_usage.values(), sample.model_usage.get(f"openai/{GRADER}")):
+            if usage:
+                usage.total_cost = 0.0
     write_eval_log(log, folder / "gateway.eval")
     return read_results(folder)
 

@@ -140,18 +140,6 @@ def test_runs_of_different_benchmarks_are_not_compared(log, korean):
     assert not any("signature" in warning for warning in results.warnings)
 
 
-def test_cost_is_the_agents_alone_and_unknown_without_prices(log, results, tmp_path):
-    assert math.isnan(results.runs["cost_per_trial"][0])
-    priced = read_eval_log(log.location)
-    for sample in priced.samples:
-        for name, usage in sample.model_usage.items():
-            usage.total_cost = 2.0 if name == log.eval.model else 0.5
-        for usage in sample.role_usage.values():
-            usage.total_cost = 0.5
-    write_eval_log(priced, tmp_path / "priced.eval")
-    assert read_results(tmp_path / "priced.eval").runs["cost_per_trial"][0] == 2.0
-
-
 def test_a_trial_that_could_not_be_checked_for_leaks_stays_in_the_score_without_them(log, results, tmp_path):
     unchecked = read_eval_log(log.location)
     unchecked.samples[0].scores["table_scorer"].metadata["leaks"] = None
