@@ -2,6 +2,7 @@
 
 import math
 from statistics import stdev
+from typing import NamedTuple
 
 from inspect_ai.log import HeadlineMetric
 from inspect_ai.scorer import (
@@ -65,44 +66,87 @@ def _over_trials_of_version_1() -> ScoreReducer:
     return over_trials()
 
 
-@metric
-def summary() -> Metric:
-    """Report every aggregate as `scope/metric/statistic`, and the first few once more under short names.
+def scorer_metrics() -> list[Metric]:
+    """Return the scorer's metrics, which are split in two so that the title of `inspect view` stays narrow.
 
-    A scope in which the run has no task, such as `zh` in a run of English tasks, is left out.
+    The viewer prints the first five figures beside the model's name, and over it if the name is long. If a
+    metric has the parameters of Inspect's `grouped`, its figures get a table of their own, and the title
+    shows only the table that has the headline.
+    """
+    return [title(group_key="all", metric={"name": "headline"}), summary(after_title=True)]
+
+
+@metric(name="headline")
+def title(group_key: str, metric: dict[str, str]) -> Metric:
+    """Report the headline and its standard error. Only the viewer reads the parameters."""
+
+    def compute(scores: list[SampleScore]) -> Value:
+        return _summarise(scores).title
+
+    return compute
+
+
+@metric
+def summary(after_title: bool = False) -> Metric:
+    """Report every aggregate as `scope/metric/statistic`, in each scope in which the run has a task.
+
+    Args:
+        after_title: Leave out what the `title` metric reports. The logs of earlier releases name this metric
+            alone, so by default it starts with all five figures of their title.
     """
 
     def compute(scores: list[SampleScore]) -> Value:
-        labels = [score.sample_metadata or {} for score in scores]
-        tasks = [_figures(score) for score in scores]
-        benchmark = benchmark_of(labels[0] if labels else {})
-        scopes_run = {"all"} | {task.get(label) for task in labels for label in benchmark.scopes_of(labels)}
-        in_every_scope = aggregates(benchmark, list(zip(labels, tasks, strict=True)))
-        found = [figure for figure in in_every_scope if figure.scope in scopes_run]
-        # With one trial for each task, `pass` and `max` equal `avg`. They are then listed last, or not at all
-        # if the benchmark has tiers.
-        once = all(task.get("trials/scored", 1) <= 1 for task in tasks)
-        means = [figure for figure in found if figure.statistic == "avg"]
-        if once and "tier" in benchmark.scopes_of(labels):
-            found = means
-        quoted = [figure for figure in (means if once else found) if is_quoted(figure.metric)]
-        overall = sorted((f for f in quoted if f.scope == "all"), key=lambda f: f.statistic != "avg")
-        headlines = _headlines(benchmark, [figure for figure in overall if figure.statistic == "avg"])
-        scoreless = scoreless_trials()
-        trust = reliability([*tasks, {"trials/unscored": scoreless}] if scoreless else tasks)
-        # A name that is given twice keeps its first place, so these lines set the order of the summary.
-        return {
-            # With nothing scored, the headline must still be there, or Inspect shows a count in its place.
-            **(_named(headlines[:1]) or {f"all/{r.headline}/avg": math.nan for r in RULES.values()}),
-            **_title(headlines[0] if headlines else None, overall, trust),
-            **_named([*headlines, *overall]),
-            **{f"all/{figure.metric}/stderr": _standard_error(figure.per_task) for figure in headlines},
-            **{f"all/{name}": value for name, value in trust.items()},
-            **{f"all/{name}/avg": value for name, value in trace_figures(tasks).items()},
-            **_named([*quoted, *(means if once else []), *found]),
-        }
+        figures = _summarise(scores)
+        if after_title:
+            return {name: value for name, value in figures.in_full.items() if name not in figures.title}
+        return figures.title | figures.short | figures.in_full
 
     return compute
+
+
+class _Summary(NamedTuple):
+    title: dict[str, float]
+    """The headline and `stderr`, the name from which Inspect's `evals_df` takes `score_headline_stderr`."""
+    short: dict[str, float]
+    """Three more figures under short names, which the logs of earlier releases have."""
+    in_full: dict[str, float]
+    """Every figure, under its full name."""
+
+
+def _summarise(scores: list[SampleScore]) -> _Summary:
+    labels = [score.sample_metadata or {} for score in scores]
+    tasks = [_figures(score) for score in scores]
+    benchmark = benchmark_of(labels[0] if labels else {})
+    split_by = benchmark.scopes_of(labels)
+    scopes_run = {"all"} | {task.get(label) for task in labels for label in split_by}
+    in_every_scope = aggregates(benchmark, list(zip(labels, tasks, strict=True)))
+    found = [figure for figure in in_every_scope if figure.scope in scopes_run]
+    # With one trial for each task, `pass` and `max` equal `avg`. They are then listed last, or not at all
+    # if the benchmark has tiers.
+    once = all(task.get("trials/scored", 1) <= 1 for task in tasks)
+    means = [figure for figure in found if figure.statistic == "avg"]
+    if once and "tier" in split_by:
+        found = means
+    quoted = [figure for figure in (means if once else found) if is_quoted(figure.metric)]
+    overall = sorted((f for f in quoted if f.scope == "all"), key=lambda f: f.statistic != "avg")
+    headlines = _headlines(benchmark, [figure for figure in overall if figure.statistic == "avg"])
+    scoreless = scoreless_trials()
+    trust = reliability([*tasks, {"trials/unscored": scoreless}] if scoreless else tasks)
+    # A name that is given twice keeps its first place, so these lines set the order of the summary.
+    in_full = {
+        **_named([*headlines, *overall]),
+        **{f"all/{figure.metric}/stderr": _standard_error(figure.per_task) for figure in headlines},
+        **{f"all/{name}": value for name, value in trust.items()},
+        **{f"all/{name}/avg": value for name, value in trace_figures(tasks).items()},
+        **_named([*quoted, *(means if once else []), *found]),
+    }
+    if not headlines:
+        # With nothing scored, the headline must still be there, or Inspect shows a count in its place.
+        unknown = {f"all/{rules.headline}/avg": math.nan for rules in RULES.values()}
+        return _Summary(unknown, _short_names(None, overall, trust), in_full)
+    first = headlines[0]
+    with_error = _named([first]) | {"stderr": _standard_error(first.per_task)}
+    return _Summary(with_error, _short_names(first, overall, trust), in_full)
 
 
 def _headlines(benchmark: Benchmark, means: list[Aggregate]) -> list[Aggregate]:
@@ -115,15 +159,10 @@ def _headlines(benchmark: Benchmark, means: list[Aggregate]) -> list[Aggregate]:
     return [by_name[name] for name in dict.fromkeys([benchmark.headline, *of_rules]) if name in by_name]
 
 
-def _title(first: Aggregate | None, overall: list[Aggregate], trust: Figures) -> dict[str, float]:
-    """Return the four figures that `inspect view` prints after the headline, beside the model's name.
-
-    Their full names would overlap the model's name on a laptop's screen. `stderr` is also the name from which
-    Inspect's `evals_df` takes `score_headline_stderr`.
-    """
+def _short_names(first: Aggregate | None, overall: list[Aggregate], trust: Figures) -> dict[str, float]:
+    """Return the number of scored trials, and the two means after the headline, such as `success`."""
     others = [f for f in overall if f.statistic == "avg" and f is not first][:2]
     return {
-        **({"stderr": _standard_error(first.per_task)} if first else {}),
         **({"scored": trust["trials/scored"]} if "trials/scored" in trust else {}),
         **{_SHORT.get(figure.metric, figure.metric): figure.value for figure in others},
     }

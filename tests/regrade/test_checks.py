@@ -324,7 +324,7 @@ def test_an_edited_score_fails_under_rules_that_can_no_longer_be_run(whole):
     assert check(whole)[0].exit_code == 1
 
 
-@pytest.mark.parametrize("name", ["all/item_f1/avg", "en/row_f1/max", "success", "all/item_f1/stderr"])
+@pytest.mark.parametrize("name", ["all/item_f1/avg", "en/row_f1/max", "stderr", "all/item_f1/stderr"])
 def test_an_edited_result_in_the_header_fails(whole, name):
     whole.results.scores[0].metrics[name].value = 0.99
     result, _ = check(whole)

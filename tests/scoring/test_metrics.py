@@ -7,6 +7,7 @@ from inspect_ai.scorer import SampleScore, Score, ScoreEdit, mean_score
 from inspect_widesearch import over_trials
 from inspect_widesearch.grading import RULES
 from inspect_widesearch.scoring import summary
+from inspect_widesearch.scoring.metrics import scorer_metrics
 from inspect_widesearch.scoring.record import Effort, Record, Signature
 from inspect_widesearch.scoring.scoreless import count_scoreless
 
@@ -58,6 +59,13 @@ def test_the_papers_figures_come_first_and_then_how_far_to_trust_them():
     assert (figures["all/trials/scored"], figures["all/trials/unscored"]) == (9, 0)
     # These scores have no grade, so their whole loss is one part of the account, which has two names.
     assert len(figures) == 3 * 14 + 3 + 4 + 2
+
+
+def test_the_scorers_two_metrics_report_each_figure_once():
+    scores = [SampleScore(score=over_trials()([trial(f1)]), sample_metadata=EN) for f1 in (1, 0.5)]
+    title, rest = (metric(scores) for metric in scorer_metrics())
+    assert title == {"all/item_f1/avg": 0.75, "stderr": pytest.approx(0.25)}
+    assert [*title, *rest] == [name for name in summary()(scores) if "/" in name or name == "stderr"]
 
 
 def test_an_unscored_trial_is_counted_and_is_no_zero():

@@ -114,7 +114,7 @@ def asked_again_run(folder):
 
 
 def harness_run(folder):
-    """Answers with results that lack a call or whose calls were made together, and one that scores above 1."""
+    """One answer has results without a call and calls made together. The other scores above 1."""
     calls = [{"id": name, "function": {"name": "open", "arguments": {"page": name}}} for name in ("a", "b")]
     messages = [
         {"role": "tool", "content": "First hit: the Arle."},
