@@ -86,6 +86,19 @@ class NotOurLogError(InputError):
     """A file is not a readable log of our tasks. In a folder, it is skipped and the rest are read."""
 
 
+class OtherEvalError(NotOurLogError):
+    """A file is a sound log of some other evaluation."""
+
+
+class FailedLog(NamedTuple):
+    """A log that may be of our tasks, but that is damaged or holds no trial."""
+
+    file: str
+    header: EvalLog | None
+    """The header is None if it cannot be read either."""
+    reason: str
+
+
 def open_log(file: str, gold_required: bool = True) -> ScoredLog:
     """Read a log's header now, and its trials as they are iterated. Both may raise NotOurLogError."""
     with _reading(file):
@@ -96,7 +109,7 @@ def open_log(file: str, gold_required: bool = True) -> ScoredLog:
         with _reading(file):
             for trial in read_samples(file, LoggedTrial):
                 if gold_required and not trial.has_gold:
-                    raise NotOurLogError(
+                    raise OtherEvalError(
                         f"{file} is a log of {header.eval.task}, whose samples carry no gold table. "
                         "If their ids are a dataset's, grade it with `widesearch score --data`."
                     )
@@ -131,21 +144,43 @@ def read_logs(sources: Iterable[Source], take: Callable[[ScoredLog], Taken]) -> 
     skipped = []
     for source in sources:
         location = source.location if isinstance(source, EvalLog) else os.fspath(source)
-        is_remote_folder = "://" in location and not location.endswith((".eval", ".json"))
-        is_folder = Path(location).is_dir() or is_remote_folder
-        files = [info.name for info in list_eval_logs(location)] if is_folder else [location]
+        files = _log_files(location)
         if not files:
             raise InputError(f"{location} holds no Inspect log. Answers go through `widesearch score` first.")
-        for file in sorted(name.removeprefix("file://") for name in files):
+        for file in files:
             place = file if "://" in file else str(Path(file).resolve())
             if place in logs:
                 continue
             try:
                 logs[place] = take(open_log(file))
             except NotOurLogError as error:
-                if not is_folder:
+                if not _is_folder(location):
                     raise
                 skipped.append(f"Left out: {error}")
     if not logs:
         raise InputError("\n".join(["There is no WideSearch log to read.", *skipped]))
     return list(logs.values()), skipped
+
+
+def failed_logs(folder: str) -> Iterator[FailedLog]:
+    """Yield the logs that `read_logs` skips in this folder, except those of other evaluations."""
+    for file in _log_files(folder):
+        header = None
+        try:
+            header, trials = open_log(file)
+            for _ in trials:
+                pass  # Damage to a trial shows only when it is read.
+        except OtherEvalError:
+            continue
+        except NotOurLogError as error:
+            yield FailedLog(file, header, error.message)
+
+
+def _is_folder(location: str) -> bool:
+    is_remote_folder = "://" in location and not location.endswith((".eval", ".json"))
+    return Path(location).is_dir() or is_remote_folder
+
+
+def _log_files(location: str) -> list[str]:
+    names = [info.name for info in list_eval_logs(location)] if _is_folder(location) else [location]
+    return sorted(name.removeprefix("file://") for name in names)

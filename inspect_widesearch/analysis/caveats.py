@@ -23,7 +23,7 @@ MAX_TRIALS_PER_CAUSE = 3
 MAX_EDITED_NAMED = 10
 
 
-def caveats(runs: Sequence[Run]) -> list[str]:
+def caveats(runs: Sequence[Run], shows_intervals: bool = True) -> list[str]:
     """Return the warnings about missing scores, then those about single runs, then those across runs."""
     partial = [run for run in runs if run.reliability["trials/scored"] < run.expected_trials]
     same_gaps = _grouped(partial, lambda run: (run.board, _tasks_without_score(run)))
@@ -35,7 +35,8 @@ def caveats(runs: Sequence[Run]) -> list[str]:
         warnings += _frozen_web_warnings(group)
         warnings += _task_version_warnings(group)
         warnings += _scope_warnings(group)
-    if small := [run for run in runs if 1 < len(run.scored_tasks) < FEW_TASKS]:
+    small = [run for run in runs if 1 < len(run.scored_tasks) < FEW_TASKS]
+    if small and shows_intervals:
         whose = "" if len(small) == len(runs) else f" ({_names(small)})"
         warnings.append(f"Intervals over fewer than {FEW_TASKS} tasks are too narrow to rely on{whose}.")
     return warnings

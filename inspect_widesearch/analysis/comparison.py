@@ -6,15 +6,16 @@ import pandas as pd
 
 from inspect_widesearch.analysis.caveats import caveats, commonest_cause
 from inspect_widesearch.analysis.frames import trial_frame
-from inspect_widesearch.analysis.gathering import gather
+from inspect_widesearch.analysis.gate.choosing import Side, read_side
+from inspect_widesearch.analysis.gate.costs import CostChange, cost_changes
+from inspect_widesearch.analysis.gate.evidence import Floats, PairedScores
+from inspect_widesearch.analysis.gate.signatures import require_same_signature
 from inspect_widesearch.analysis.losses import account
 from inspect_widesearch.analysis.redaction import Redactor
-from inspect_widesearch.analysis.runs import Run, read_run_logs
+from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.analysis.settings import settings_frame
-from inspect_widesearch.analysis.statistics import detectable, interval
 from inspect_widesearch.analysis.summary import paired_scores
 from inspect_widesearch.errors import InputError
-from inspect_widesearch.scoring.record import signature_differences
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,10 @@ class Comparison:
     """
 
     metric: str
+    scores: PairedScores
+    """The score of each trial of the tasks that both runs scored."""
+    costs: dict[str, CostChange]
+    """The change in `calls`, `tokens` and `cost`."""
     tasks: pd.DataFrame
     """Each task has a row, with its score in `new` and in `base`, and their `difference`."""
     losses: pd.DataFrame
@@ -37,33 +42,16 @@ class Comparison:
     def difference(self) -> float:
         return float(self.tasks["difference"].mean())
 
-    @property
-    def interval(self) -> tuple[float, float]:
-        return interval(self.tasks["difference"])
 
-    @property
-    def detectable(self) -> tuple[float, float]:
-        return detectable(self.tasks["difference"])
-
-    def is_regression(self, margin: float) -> bool:
-        """Return whether the whole interval shows a drop of more than `margin`."""
-        _, high = self.interval
-        return high < -margin
-
-
-def compare_runs(base_logs: str, new_logs: str, max_missing: float) -> Comparison:
+def compare_runs(base_side: Side, new_side: Side, max_missing: float) -> Comparison:
     """Compare two runs, or raise InputError if they do not compare.
 
     `max_missing` is the share of either run's trials that may lack a score.
     """
     redactor = Redactor(None)
-    base, base_skipped = _read("BASE", base_logs, redactor)
-    new, new_skipped = _read("NEW", new_logs, redactor)
-    if differ := signature_differences(base.signatures + new.signatures):
-        raise InputError(
-            f"The signatures differ ({differ}), so the scores do not compare. "
-            "Grade both runs in one way with `widesearch score`, or make a new BASE."
-        )
+    base, base_skipped = read_side("BASE", base_side, redactor)
+    new, new_skipped = read_side("NEW", new_side, redactor)
+    require_same_signature(base, new, base_side, new_side)
     for run in (base, new):
         _require_trials(run, len(base.started | new.started) * run.epochs, max_missing)
     trials = trial_frame([base, new]).query("status == 'scored'")
@@ -77,20 +65,18 @@ def compare_runs(base_logs: str, new_logs: str, max_missing: float) -> Compariso
     settings = settings_frame([base, new]).set_index("run").drop(columns=["date", "command"]).T
     return Comparison(
         metric=new.headline,
+        scores=PairedScores(_trial_scores(of_base, tasks), _trial_scores(of_new, tasks)),
+        costs=cost_changes(of_base, of_new),
         tasks=tasks,
         losses=_lost(base, new, set(tasks.index)),
         settings=settings[settings["BASE"] != settings["NEW"]],
-        warnings=[*caveats([base, new]), *base_skipped, *new_skipped],
+        warnings=[*caveats([base, new], shows_intervals=False), *base_skipped, *new_skipped],
     )
 
 
-def _read(name: str, source: str, redactor: Redactor) -> tuple[Run, list[str]]:
-    logs, skipped = redactor.apply(*read_run_logs([source]))
-    run, *others = gather(logs)
-    if others:
-        raise InputError(f"{source} holds {len(others) + 1} runs. As {name}, give one run's log or folder.")
-    run.name = name
-    return run, skipped
+def _trial_scores(trials: pd.DataFrame, tasks: pd.DataFrame) -> list[Floats]:
+    by_task = trials.groupby("task")["score"]
+    return [by_task.get_group(task).dropna().to_numpy() for task in tasks.index]
 
 
 def _require_trials(run: Run, expected: int, max_missing: float) -> None:

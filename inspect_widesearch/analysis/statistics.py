@@ -1,9 +1,8 @@
-"""Confidence intervals, the smallest difference that runs can show, and the best of k trials."""
+"""Confidence intervals, and the best of k trials."""
 
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,18 +18,6 @@ def interval(per_task: ArrayLike) -> tuple[float, float]:
         return math.nan, math.nan
     low, high = np.percentile(_draws(len(values)) @ values / len(values), [2.5, 97.5])
     return float(low), float(high)
-
-
-def detectable(differences: ArrayLike) -> tuple[float, float]:
-    """Return how large a true difference must be for runs of this size to show it.
-
-    At the first figure the interval excludes zero half of the time, and at the second four times in five.
-    """
-    values = np.asarray(differences, dtype=float)
-    error = float(values.std(ddof=1)) / math.sqrt(len(values))
-    bound = NormalDist().inv_cdf(0.975)
-    power = NormalDist().inv_cdf(0.8)
-    return bound * error, (bound + power) * error
 
 
 @lru_cache(maxsize=4)

@@ -5,6 +5,8 @@ from inspect_ai.log import read_eval_log, write_eval_log
 
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.analysis.comparison import compare_runs
+from inspect_widesearch.analysis.gate.choosing import Side
+from inspect_widesearch.analysis.gate.decision import decide
 from inspect_widesearch.analysis.results import disputes_of
 from inspect_widesearch.report.comparison import comparison_text
 from inspect_widesearch.report.text import as_markdown, as_text
@@ -71,7 +73,7 @@ def test_a_comparison_gives_the_causes_that_moved_even_if_a_trial_has_no_trace(l
     for sample in new.samples[:untraced]:
         sample.scores["table_scorer"].metadata |= {"trace": None, "traced": None, "lost": None}
     write_eval_log(new, tmp_path / "new.eval")
-    comparison = compare_runs(logs[2].location, str(tmp_path), 0)
+    comparison = compare_runs(Side(logs[2].location), Side(str(tmp_path)), 0)
     assert (("missing_rows", "old_log") in comparison.losses.index) == untraced
     assert comparison.losses["difference"].sum() == pytest.approx(comparison.difference)
-    assert "\n    Row never met " in comparison_text(comparison, 0)
+    assert "\n    Row never met " in comparison_text(comparison, decide(comparison, None, {}, 0))

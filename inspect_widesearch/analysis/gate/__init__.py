@@ -1,0 +1,1 @@
+"""The parts of `widesearch compare` that choose two runs and decide whether the new one passes."""
