@@ -24,7 +24,7 @@ from inspect_widesearch.scoring.effort import measure_effort
 from inspect_widesearch.scoring.explanation import explain, explain_unscored
 from inspect_widesearch.scoring.leaks import find_leaks
 from inspect_widesearch.scoring.links import links_to_requests
-from inspect_widesearch.scoring.metrics import summary
+from inspect_widesearch.scoring.metrics import scorer_metrics
 from inspect_widesearch.scoring.record import Record
 from inspect_widesearch.scoring.traced import add_trace_and_losses
 from inspect_widesearch.scoring.trial_grader import TrialGrader
@@ -71,7 +71,7 @@ def require_grader() -> None:
         )
 
 
-@scorer(metrics=[summary()])
+@scorer(metrics=scorer_metrics())
 def table_scorer(
     rules: str = ScorerOptions.rules,
     prompts: str = ScorerOptions.prompts,

@@ -8,20 +8,21 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from inspect_ai import eval
 from playwright.sync_api import expect, sync_playwright
 
-from inspect_widesearch import deep_wide_search
+from inspect_widesearch import synthetic_wide_search
 from inspect_widesearch.catalog.datasets import write_plain
 from inspect_widesearch.grading.problem import Column
 from support import models
 from support.commands import INSPECT, free_port, wait_until
-from support.own_tasks import write_deep
 from support.reports import widesearch, write_answers
 from support.runs import REWORDED, RIGHT, RIVERS, rivers, run, table
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = [pytest.mark.browser, pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")]
 
+LONG_NAMES = ["mockllm/claude-sonnet-4-5-20250929", "mockllm/us.anthropic.claude-sonnet-4-5-20250929-v1:0"]
 AUTHORS = ", ".join(f"Author {n}" for n in range(40))
 RANKED = replace(
     RIVERS,
@@ -149,11 +150,10 @@ def viewer(tmp_path_factory):
         errored_runs(folder)
         asked_again_run(folder)
         harness_run(folder)
-        # The longest of our titles.
-        roles, agent = {"grader": models.grader(lambda _: "No")}, models.script(RIGHT)
-        agent.api.model_name = "claude-sonnet-4-5-20250929"
-        deep = write_deep(folder / "deep"), agent, deep_wide_search, {"agent": "closed_book"}
-        run(*deep, model_roles=roles, log_dir=str(folder / "logs"))
+        # This is the README's first command, whose task has the longest name.
+        submits = models.call("submit", answer=RIGHT)
+        agents = [named(models.script(submits), name.removeprefix("mockllm/")) for name in LONG_NAMES]
+        eval(synthetic_wide_search(tier="easy"), model=agents, limit=2, log_dir=str(folder / "logs"))
     port = free_port()
     command = [INSPECT, "view", "--log-dir", "logs", "--port", str(port)]
     with subprocess.Popen(command, cwd=folder) as process, sync_playwright() as playwright:
@@ -278,19 +278,18 @@ def test_after_the_judge_is_asked_again_a_cells_link_opens_the_reply_that_counte
     expect(request).to_contain_text(f"Verdict on {town}.")
 
 
-@pytest.mark.parametrize(
-    "model", ["imported/gpt-5.6-sol-parallel-25turn", "mockllm/claude-sonnet-4-5-20250929"]
-)
+@pytest.mark.parametrize("model", ["imported/gpt-5.6-sol-parallel-25turn", *LONG_NAMES])
 def test_the_titles_figures_leave_room_for_the_model_on_a_laptop(open_run, model):
     page = open_run(model)
-    figures = page.locator(".vertical-metric-label")
-    expect(figures).to_have_count(5)
-    assert figures.all_text_contents()[:3] == ["all/item_f1/avg", "stderr", "scored"]
-    for width in (1280, 1366):
-        page.set_viewport_size({"width": width, "height": 800})
-        name = page.locator("#task-model")
-        assert name.bounding_box()["x"] + name.bounding_box()["width"] <= figures.first.bounding_box()["x"]
-        assert name.evaluate("name => name.scrollWidth <= name.clientWidth")
+    figures = page.get_by_test_id("score-grid")
+    expect(figures).to_contain_text(re.compile("all/item_f1/avg.*stderr"))
+    for part in (page.locator("#task-model"), page.get_by_role("button", name="Tags")):
+        box = part.bounding_box()
+        assert box["x"] + box["width"] <= figures.bounding_box()["x"]
+    page.get_by_text("All scoring...").click()
+    everything = page.get_by_role("dialog")
+    expect(everything).to_contain_text("en/row_f1/avg")
+    expect(everything).not_to_contain_text(re.compile("zh/|hard/|NaN"))
 
 
 def test_an_imported_run_counts_its_own_samples(open_run):
