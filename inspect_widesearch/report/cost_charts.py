@@ -110,7 +110,7 @@ def against_cost(board: Board) -> dict[str, Plot]:
 
 def _against(board: Board, measure: str, rows: Sequence[FrameRow]) -> Plot:
     name = cost_tables.MEASURE_NAMES[measure]
-    title = f"{words.title(board.headline)} against {name}"
+    title = f"{words.title(board.headline)} against cost in {name}"
     plot = Plot("plot", title, f"Avg@{board.epochs}, with its 95% interval.", HEIGHT)
     known = [row for row in rows if not math.isnan(row["per_trial"])]
     plot.notes = [f"Not drawn, cost in {name} unknown: {row['run']}." for row in rows if row not in known]

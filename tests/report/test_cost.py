@@ -287,12 +287,12 @@ def test_a_reader_switches_the_cost_saves_the_chart_and_copies_its_figures(cost_
     tab = visit("cost")
     tab.get_by_role("link", name="What the score cost").click()
     chart = tab.locator(".against:visible")
-    expect(chart.locator("h4")).to_have_text("Item F1 against calls")
+    expect(chart.locator("h4")).to_have_text("Item F1 against cost in calls")
     assert [chart.locator(mark).count() for mark in (".point", ".ring", ".join", ".faded")] == [4, 2, 1, 1]
 
     tab.get_by_role("combobox", name="Score against").select_option("money")
     tab.reload()
-    expect(chart.locator("h4")).to_have_text("Item F1 against money")
+    expect(chart.locator("h4")).to_have_text("Item F1 against cost in money")
     expect(chart.locator(".point")).to_have_count(4)
     unknown = "Not drawn, cost in money unknown: mockllm/unpriced."
     expect(chart).to_contain_text(unknown)
