@@ -106,13 +106,13 @@ def test_the_leaderboard_and_the_warnings_are_printed_and_the_page_written(print
     lines = text.splitlines()
     assert lines[:8] == [
         "WideSearch",
-        "                   Success        Row F1       Item F1       Item F1 Avg     Not",
-        "  Scope  Tasks  Avg@2  Pass@2  Avg@2  Max@2  Avg@2  Max@2   95% interval   shown",
-        "─" * 80,
+        "                   Success        Row F1       Item F1       Item F1 Avg    Not shown",
+        "  Scope  Tasks  Avg@2  Pass@2  Avg@2  Max@2  Avg@2  Max@2   95% interval  points   cells",
+        "─" * 88,
         "mockllm/scripted",
-        "  all        4   37.5    50.0   58.3   72.9   70.8   85.4   54.2 to 89.6  100.0%",
-        "  en         3   50.0    66.7   58.3   75.0   69.4   86.1  50.0 to 100.0       –",
-        "  zh         1    0.0     0.0   58.3   66.7   75.0   83.3              –       –",
+        "  all        4   37.5    50.0   58.3   72.9   70.8   85.4   54.2 to 89.6    70.8  100.0%",
+        "  en         3   50.0    66.7   58.3   75.0   69.4   86.1  50.0 to 100.0    69.4  100.0%",
+        "  zh         1    0.0     0.0   58.3   66.7   75.0   83.3              –    75.0  100.0%",
     ]
     assert [line.split()[0] for line in lines[8:] if line] == ["Signature:", "Warning:", "Wrote"]
     assert "望江塔" in all_text(page)
