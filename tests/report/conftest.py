@@ -13,6 +13,7 @@ from inspect_widesearch.report import write_report
 from support.reports import (
     FLAWED_ROWS,
     INSTITUTIONS,
+    LIBRARIES,
     MARKUP,
     PROBLEMS,
     SEALED,
@@ -132,6 +133,29 @@ def _sources(folder):
     write_report(logs, folder / "sources-redacted.html", redact=True)
 
 
+def _crowded(folder):
+    """Six runs with long names on twelve categories, which take several sheets of paper."""
+    long_name = "The old tower on the north head of the outer harbour, which was rebuilt twice after storms"
+    gold = ((long_name, "1234567", "Arle"), *TOWERS.gold)
+    problems = [
+        replace(
+            LIBRARIES, id=f"task_{n:02}", gold=gold, labels=LIBRARIES.labels | {"category": f"kind-{n:02}"}
+        )
+        for n in range(12)
+    ]
+    log = run(folder / "crowded", lambda p, n: table(p, p.gold[: 1 + int(p.id[-2:]) % 5]), problems)
+    for n in range(6):
+        log.eval.model = f"together/a-makers-name/Model{n}WithALongName70BInstruct"
+        log.eval.task_id = log.eval.eval_id = f"run{n}"
+        for number, sample in enumerate(log.samples):
+            sample.uuid = f"run{n}-{number}"
+            record = sample.scores["table_scorer"].metadata
+            record["effort"]["agent_tokens"] = 1342
+            record["leaks"] = [{"sign": "a known copy", "where": "fetch", "quote": ""}] * (number < 2)
+        write_eval_log(log, folder / "crowded/copies" / f"{'a-long-file-name-' * 5}{n}.eval")
+    write_report(folder / "crowded/copies", folder / "crowded.html", redact=False)
+
+
 @pytest.fixture(scope="session")
 def pages(tmp_path_factory):
     if not CHROMIUM:
@@ -143,6 +167,7 @@ def pages(tmp_path_factory):
         _troubled(folder, patch)
         _links(folder)
         _sources(folder)
+        _crowded(folder)
     return folder
 
 

@@ -4,32 +4,68 @@ const NUMBER = /^[+-]?[\d.,]+%?$/;
 
 const quoted = (text) => (/[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
 
-/** Splits each column of intervals, such as `+5.0 to +41.7` or `1.2M to 3M`, into two columns of numbers. */
-function withBounds([header, ...body]) {
-  const number = (text = "") => {
-    const digits = text.replace(/^\+|[$,–]/g, "");
-    const power = { k: 3, M: 6, B: 9 }[digits.at(-1)];
-    return power ? `${Number(`${digits.slice(0, -1)}e${power}`)}` : digits;
-  };
-  const split = (row, bounds) => row.flatMap((cell, c) => (header[c].endsWith("95% interval") ? bounds(cell) : [cell]));
-  const rows = body.map((row) => split(row, (cell) => [0, 1].map((end) => number(cell.split(" to ")[end]))));
-  return [split(header, (name) => [`${name} low`, `${name} high`]), ...rows];
+const POWERS = { k: 3, M: 6, B: 9 };
+const NO_FIGURE = ["–", "?", "no score", "unknown", "not checked"];
+const UNCHECKED = / \((\d+) not checked\)$/;
+
+/** Returns a figure as a plain number, such as `1340` for `1.34k`, or "" if there is none. Other text is kept. */
+function plainNumber(text = "") {
+  if (NO_FIGURE.includes(text)) return "";
+  const found = text.replaceAll(",", "").match(/^\+?\$?(-?[\d.]+)(?:([kMB])|%)?$/);
+  if (!found) return text;
+  const [, digits, letter] = found;
+  return letter ? `${Number(`${digits}e${POWERS[letter]}`)}` : digits;
 }
 
+/**
+ * Turns a column of figures into columns of plain numbers, each of which starts with its heading. A unit moves to the
+ * heading. An interval becomes two columns, and so do `5 of 7`, `200 × 4`, `⚑ 58.3` and `2.0% (3 not checked)`.
+ */
+function numberColumns([headingCell, ...cells]) {
+  const heading = textOf(headingCell);
+  const texts = cells.map(textOf);
+  const figures = texts.filter((text) => text && !NO_FIGURE.includes(text));
+  const allHave = (mark) => figures.length > 0 && figures.every((text) => text.includes(mark));
+  const split = (mark, ...headings) =>
+    headings.map((name, side) => [name, ...texts.map((text) => plainNumber(text.split(mark)[side]))]);
+  if (heading.endsWith("95% interval")) return split(" to ", `${heading} low`, `${heading} high`);
+  if (allHave(" of ")) return split(" of ", heading, `${heading} out of`);
+  if (allHave(" × ")) return split(" × ", `${heading}: tasks`, `${heading}: epochs`);
+  let unit = "";
+  if (allHave("%")) unit = " (%)";
+  if (allHave("$")) unit = " (USD)";
+  // A figure that is shown as `1.34k` or `<0.1%` carries its number.
+  const exact = cells.map((cell) => cell.querySelector("data")?.value.replace(/\.0$/, ""));
+  const numbers = texts.map((text, r) => exact[r] ?? plainNumber(text.replace("⚑ ", "").replace(UNCHECKED, "")));
+  const columns = [[heading + unit, ...numbers]];
+  const flags = texts.map((text) => (text.includes("⚑") ? "1" : "0"));
+  if (flags.includes("1")) columns.push([`${heading} leak flag`, ...flags]);
+  const unchecked = texts.map((text) => text.match(UNCHECKED)?.[1] ?? "");
+  if (unchecked.some(Boolean)) columns.push([`${heading}: trials not checked`, ...unchecked]);
+  return columns;
+}
+
+const textsOf = (rows) => rows.map((row) => row.map(textOf));
+
+// Each form is given the table's cells by row, whether each column holds text, and the footnotes. It returns lines.
 const FORMS = {
   Markdown(rows, isText, notes) {
     // An underscore inside a word starts no emphasis, and ids are full of them.
     const escape = (text) => text.replace(/[\\`*[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])/g, "\\$&");
-    const [header, ...body] = rows.map((row) => row.map(escape));
+    const [header, ...body] = textsOf(rows).map((row) => row.map(escape));
     const lines = [header, isText.map((text) => (text ? ":--" : "--:")), ...body].map((row) => `| ${row.join(" | ")} |`);
     return [...lines, ...notes.flatMap((note) => ["", escape(note)])];
   },
-  CSV(rows) {
+  CSV(rows, isText) {
     // A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
     const inert = (text) => (/^[=+\-@]/.test(text) && !NUMBER.test(text) ? `'${text}` : text);
-    return withBounds(rows).map((row) => row.map(inert).map(quoted).join(","));
+    const columns = isText.flatMap((text, c) => {
+      const cells = rows.map((row) => row[c]);
+      return text ? [cells.map(textOf)] : numberColumns(cells);
+    });
+    return rows.map((_, r) => columns.map((column) => quoted(inert(column[r]))).join(","));
   },
-  LaTeX: asLatex,
+  LaTeX: (rows, isText, notes) => asLatex(textsOf(rows), isText, notes),
 };
 
 const tidy = (text) => text.replace(/\s+/g, " ").trim();
@@ -64,5 +100,5 @@ document.addEventListener("click", ({ target }) => {
   // A copied table leaves the page's warnings behind, so a table that names a run takes the footnotes along.
   const boardNotes = () => (table.querySelector("[data-label]") ? JSON.parse(table.closest("article").dataset.notes) : []);
   const notes = table.notes ?? boardNotes();
-  copy(`${form(rows.map((row) => row.map(textOf)), isText, notes).join("\n")}\n`, tools.querySelector("output"));
+  copy(`${form(rows, isText, notes).join("\n")}\n`, tools.querySelector("output"));
 });

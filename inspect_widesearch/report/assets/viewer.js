@@ -212,7 +212,8 @@ function drawGrid(trials) {
         return cell ? drawCell(cell, placeOf(cell, side)) : element("td", "");
       }),
     );
-    const name = element("div", "", line.find(Boolean).name);
+    const { name: rowName } = line.find(Boolean);
+    const name = element("div", { title: rowName }, rowName);
     return element("tr", "", element("th", "text", ...kinds.map((kind) => element("small", "", `${kind} `)), name), ...cells);
   };
   // A link may lead to a cell far down the table.
