@@ -8,7 +8,7 @@ import pandas as pd
 from inspect_widesearch.analysis import Results
 from inspect_widesearch.errors import one_line
 
-JSON_FORMAT = 1
+JSON_FORMAT = 2
 """Raise this number when a field is removed or changes its meaning."""
 
 FRAMES = (

@@ -11,7 +11,7 @@ from inspect_widesearch.scoring.record import Discovery, NoCurve, Record
 from inspect_widesearch.tools.use import causes_in_order, read_tool_use
 from inspect_widesearch.transcript import Call, Hidden, Transcript
 from inspect_widesearch.transcript.shown import read_shown
-from inspect_widesearch.web.errors import is_agents_mistake
+from inspect_widesearch.web.errors import is_lost_call
 
 
 def count_calls(transcript: Transcript, store: Store) -> int | None:
@@ -30,12 +30,7 @@ def count_calls(transcript: Transcript, store: Store) -> int | None:
 
 def lost_calls(tool: str, failures: Mapping[str, int]) -> int:
     """Return how many of a tool's failures, which are counted by cause, were a service's fault."""
-    return sum(count for cause, count in failures.items() if _is_lost(tool, cause))
-
-
-def _is_lost(tool: str, cause: str) -> bool:
-    # A command that fails or hangs is the agent's own, as it is for the budget.
-    return cause == "service_down" if tool == "bash" else not is_agents_mistake(tool, cause)
+    return sum(count for cause, count in failures.items() if is_lost_call(tool, cause))
 
 
 async def add_discovery(record: Record, transcript: Transcript, store: Store) -> None:
@@ -79,7 +74,7 @@ def _counted_calls(transcript: Transcript, store: Store) -> list[Call]:
             continue
         if error and causes.get(call.tool):
             cause = causes[call.tool].pop(0)
-            if _is_lost(call.tool, cause):
+            if is_lost_call(call.tool, cause):
                 continue
         counted.append(call)
     return counted

@@ -10,10 +10,10 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolDef, ToolError, ToolResult
 from inspect_ai.util import Store
 
-from inspect_widesearch.errors import InputError, ToolServiceError
+from inspect_widesearch.errors import InputError
 from inspect_widesearch.tools.failures import cause_of
 from inspect_widesearch.web.budget import OVER_BUDGET, CallBudget, OverBudgetError
-from inspect_widesearch.web.errors import is_agents_mistake
+from inspect_widesearch.web.errors import is_lost_call
 
 TASKS_OWN = "task"
 """With this value of `max_calls`, each task has the budget that it carries, if it carries one."""
@@ -80,10 +80,7 @@ def budget_is_spent(store: Store) -> bool:
 
 
 def _is_services_fault(tool: str, error: Exception) -> bool:
-    if isinstance(error, ToolServiceError):
-        return True
-    # A command that fails or hangs is the agent's own, and may have done much before that.
-    return tool != "bash" and not is_agents_mistake(tool, cause_of(error))
+    return is_lost_call(tool, cause_of(error))
 
 
 def _with_note(result: ToolResult, note: str) -> ToolResult:

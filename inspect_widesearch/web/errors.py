@@ -27,3 +27,9 @@ def is_agents_mistake(tool: str, cause: str) -> bool:
     """
     guessed = tool == "fetch" and cause in ("http_404", "http_410", "not_archived", "unreadable", "too_large")
     return guessed or cause in ("blocked", "bad_arguments", "sandbox_killed")
+
+
+def is_lost_call(tool: str, cause: str) -> bool:
+    """Return whether a failed call was lost to a service's fault, so that a budget does not count it."""
+    # A command that fails or hangs is the agent's own, and may have done much before that.
+    return cause == "service_down" if tool == "bash" else not is_agents_mistake(tool, cause)

@@ -6,7 +6,7 @@ from functools import partial
 
 from inspect_widesearch.errors import ToolServiceError
 from inspect_widesearch.web.budget import CallBudget, OverBudgetError
-from inspect_widesearch.web.errors import WebError, is_agents_mistake
+from inspect_widesearch.web.errors import WebError, is_lost_call
 from inspect_widesearch.web.fetcher import PAGE_CHARACTERS, Fetcher
 from inspect_widesearch.web.hits import MOST_HITS, NO_HITS, USUAL_COUNT, format_hits, one_line
 from inspect_widesearch.web.interface import Web
@@ -70,7 +70,7 @@ class Session:
 
         def is_services_fault(error: Exception) -> bool:
             if isinstance(error, WebError):
-                return not is_agents_mistake(tool, error.cause)
+                return is_lost_call(tool, error.cause)
             return isinstance(error, ToolServiceError)
 
         try:

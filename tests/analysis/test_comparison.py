@@ -35,8 +35,9 @@ def logs(tmp_path_factory):
 
     def costing(calls, tokens, dollars):
         sample = right.model_copy(deep=True)
-        effort = sample.scores["table_scorer"].metadata["effort"]
-        effort |= {"tool_calls": {"fetch": calls}, "agent_tokens": tokens}
+        record = sample.scores["table_scorer"].metadata
+        record["calls"] = calls
+        record["effort"]["agent_tokens"] = tokens
         for usage in (*sample.model_usage.values(), *sample.role_usage.values()):
             usage.total_cost = 0
         sample.model_usage[log.eval.model].total_cost = dollars

@@ -122,7 +122,7 @@ def test_json_and_csv_hold_the_same_figures_as_the_frames(log):
     summary = read_results(log).summary
     document = json.loads(widesearch("report", log, "--format", "json").stdout)
     rows = list(csv.DictReader(io.StringIO(widesearch("report", log, "--format", "csv").stdout)))
-    assert document["format"] == 1
+    assert document["format"] == 2
     assert [row["value"] for row in document["summary"]] == summary["value"].tolist()
     assert [float(row["value"]) for row in rows] == summary["value"].tolist()
     assert {(row["coverage"], row["signature"]) for row in rows} == {

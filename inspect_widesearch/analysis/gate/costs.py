@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from inspect_widesearch.analysis.cost import MEASURES
 from inspect_widesearch.analysis.diagnostics import per_task
-
-COLUMNS = {"calls": "tool_calls", "tokens": "tokens", "cost": "cost"}
-"""For each measure, the column of the trials' frame that holds it."""
+from inspect_widesearch.analysis.frames import known_trials
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,9 @@ class CostChange:
 def cost_changes(base: pd.DataFrame, new: pd.DataFrame) -> dict[str, CostChange]:
     """Return the change in each measure, given the two runs' scored trials."""
     changes = {}
-    for measure, column in COLUMNS.items():
-        paired = pd.DataFrame({"base": per_task(base, column), "new": per_task(new, column)}).dropna()
+    for measure in MEASURES:
+        of_base = per_task(known_trials(base, measure), measure)
+        of_new = per_task(known_trials(new, measure), measure)
+        paired = pd.DataFrame({"base": of_base, "new": of_new}).dropna()
         changes[measure] = CostChange(float(paired["base"].mean()), float(paired["new"].mean()), len(paired))
     return changes
