@@ -1,5 +1,6 @@
 """Files as the first release of each format wrote them. They must always open, so never rewrite them."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -13,12 +14,13 @@ from inspect_widesearch.analysis import read_results
 from inspect_widesearch.catalog import load_dataset
 from inspect_widesearch.grading.tracing import Trace
 from inspect_widesearch.judge import DecisionLog
+from inspect_widesearch.report.data import as_json
 from inspect_widesearch.scoring.errata import read_errata
 from support.models import grader
 from support.reports import widesearch
 from support.runs import figures, record_of, score_of
 
-V1, V2, V3 = (Path(__file__).parent / name for name in ("v1", "v2", "v3"))
+V1, V2, V3, V4 = (Path(__file__).parent / name for name in ("v1", "v2", "v3", "v4"))
 
 
 def test_a_version_1_log_opens_down_to_its_cells():
@@ -115,7 +117,9 @@ def test_an_old_log_is_traced_without_a_judge_and_keeps_its_score(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("folder", "options"), [(V1, ()), (V2, ("--errata", V2 / "errata.csv")), (V3, ())], ids=["v1", "v2", "v3"]
+    ("folder", "options"),
+    [(V1, ()), (V2, ("--errata", V2 / "errata.csv")), (V3, ()), (V4, ())],
+    ids=["v1", "v2", "v3", "v4"],
 )
 def test_a_log_of_each_format_passes_its_check(folder, options, tmp_path):
     # Version 1 logs record no verdicts, so theirs come from the cache.
@@ -124,3 +128,21 @@ def test_a_log_of_each_format_passes_its_check(folder, options, tmp_path):
     assert result.exit_code == 0, result.output
     assert "Stored scores reproduced: 1 of 1." in result.stderr
     assert "dataset:b9570b527923" in result.stdout
+
+
+def test_a_version_4_log_opens_with_its_budget_its_losses_and_its_curve():
+    results = read_results(V4 / "run.eval")
+    assert results.settings["call_budget"].tolist() == ["2"]
+    assert results.trials[["stop", "calls"]].to_numpy().tolist() == [["max_calls", 2]]
+    assert results.lost_points[["kind", "cause"]].to_numpy().tolist() == [
+        ["wrong_cells", "other_value_written"]
+    ]
+    assert results.discovery_curves["shown"].tolist() == pytest.approx([0, 3 / 6, 5 / 6])
+
+
+def test_the_reports_json_keeps_every_field_of_its_format_2():
+    stored = json.loads((V4 / "report.json").read_text("utf-8"))
+    today = json.loads(as_json(read_results(V4 / "run.eval")))
+    assert (stored.pop("format"), stored.pop("warnings")) == (today["format"], today["warnings"])
+    for name, rows in stored.items():
+        assert not rows or rows[0].keys() <= today[name][0].keys(), name
