@@ -60,7 +60,7 @@ def _partial_warning(runs: Sequence[Run], all_runs: Sequence[Run]) -> str:
         subject = "All runs" if is_every_run and len(group) > 2 else _names(group)
         verb = "is partial: its" if len(group) == 1 else "are partial: each one's"
         sentences.append(f"{subject} {verb} figures cover {coverage}.")
-    sentences += [commonest_cause(runs), _tasks_without_score(runs[0])]
+    sentences += [quoted_causes(runs), _tasks_without_score(runs[0])]
     if all(run.scored_tasks for run in runs):
         floors = []
         for run in runs:
@@ -84,7 +84,7 @@ def _coverage(run: Run) -> str:
     return f"{expected - states.total()} of {expected} trials ({listed})"
 
 
-def commonest_cause(runs: Sequence[Run]) -> str:
+def quoted_causes(runs: Sequence[Run]) -> str:
     """Quote each run's commonest reasons for a missing score, or return "" if none is recorded.
 
     A retry is of no use until such a cause, for example an empty balance, is fixed.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from inspect_widesearch.analysis.caveats import caveats, commonest_cause
+from inspect_widesearch.analysis.caveats import caveats, quoted_causes
 from inspect_widesearch.analysis.frames import trial_frame
 from inspect_widesearch.analysis.gate.choosing import Side, read_side
 from inspect_widesearch.analysis.gate.costs import CostChange, cost_changes
@@ -89,7 +89,7 @@ def _require_trials(run: Run, expected: int, max_missing: float) -> None:
         sentences = [
             f"{run.name} has no score for {missing} of {expected} trials, counting the tasks of both runs.",
             f"That is over {100 * max_missing:g}%.",
-            commonest_cause([run]),
+            quoted_causes([run]),
             "Complete it, or raise --max-missing.",
         ]
         raise InputError(" ".join(filter(None, sentences)))

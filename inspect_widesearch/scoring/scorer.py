@@ -114,9 +114,10 @@ def table_scorer(
             if trial_is_running() and trial.error is None:
                 raise FaultError(ending.blame, ending.cause)
             record.blame = ending.blame.value
-            return unscored(
-                "trial_failed", "The trial ended in an error. `inspect eval-retry` repeats it.", ending.cause
-            )
+            why = "The trial ended in an error. `inspect eval-retry` repeats it."
+            if trial.error is None:
+                why = "The trial met a fault that its log does not mark as an error, so it needs a new run."
+            return unscored("trial_failed", why, ending.cause)
         if STOP not in state.store and state.tools and trial.offered_tools <= {SUBMIT}:
             warn_once(logger, "The agent was offered none of the task's tools. Give it task_tools().")
         try:
