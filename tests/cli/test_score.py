@@ -158,8 +158,16 @@ def test_six_real_runs_come_out_of_the_report_with_the_expected_figures(tmp_path
     found = {
         (r["run"], r["metric"]): r["value"] for r in summary if (r["scope"], r["statistic"]) == ("all", "avg")
     }
-    assert len(found) == 6 * 7
-    assert found == pytest.approx({key: fmean(values) for key, values in expected.items()})
+    # The lost points are given as `KIND:CAUSE`, and once more added up by cause, as `lost_CAUSE`.
+    by_part = {(run, name): value for (run, name), value in found.items() if ":" in name}
+    by_cause = {(run, name): value for (run, name), value in found.items() if name.startswith("lost_")}
+    scores = {key: value for key, value in found.items() if key not in by_part and key not in by_cause}
+    assert len(scores) == 6 * 7
+    assert scores == pytest.approx({key: fmean(values) for key, values in expected.items()})
+    for run in {record["run"] for record in records}:
+        for account in (by_part, by_cause):
+            lost = sum(value for (owner, _), value in account.items() if owner == run)
+            assert lost == pytest.approx(1 - fmean(expected[run, "item_f1"]))
 
 
 def test_the_graders_key_is_read_from_dotenv_and_stays_out_of_the_log(tmp_path, monkeypatch):
