@@ -11,12 +11,13 @@ from inspect_ai import Task, eval
 from inspect_ai.dataset import Sample
 from inspect_ai.model import Model, ModelConfig
 from inspect_ai.model._model import model_usage
-from inspect_ai.solver import Plan
+from inspect_ai.solver import Plan, generate
 from inspect_ai.util._concurrency import concurrency_status_display
 
 from inspect_widesearch import InputError, closed_book, model_judge
 from inspect_widesearch._inspect import probing
 from inspect_widesearch._inspect.self_check import PROBES, require_working_inspect
+from inspect_widesearch.agents.custom import check_inspect
 from inspect_widesearch.regrade.grader import load_grader
 from support.model_server import GRADER, model_server
 from support.models import call, grader, say, script
@@ -35,11 +36,11 @@ def not_yet_checked():
 
 def providers_are_called_through_their_class(patch):
     """Inspect then passes by the wrappers that we put on a provider."""
-    generate = Model._generate
+    original = Model._generate
 
     async def changed(self, *args, **kwargs):
         vars(self.api).pop("generate", None)
-        return await generate(self, *args, **kwargs)
+        return await original(self, *args, **kwargs)
 
     patch.setattr(Model, "_generate", changed)
 
@@ -181,6 +182,18 @@ def test_our_agent_is_refused_in_another_task_too(monkeypatch):
     providers_are_called_through_their_class(monkeypatch)
     (log,) = eval(Task([Sample("?")], solver=closed_book()), script(say(RIGHT)))
     assert FIX in log.error.message and not log.stats.model_usage
+
+
+def test_the_setups_first_step_lets_a_trial_through_only_if_the_probes_pass(monkeypatch):
+    def run_after_the_check():
+        task = Task([Sample("?")], setup=check_inspect(), solver=generate())
+        return eval(task, script(say(RIGHT)))[0]
+
+    assert run_after_the_check().samples[0].output.completion == RIGHT
+    probing.outcome_of.cache_clear()
+    canonical_arguments_are_ignored(monkeypatch)
+    refused = run_after_the_check()
+    assert FIX in refused.error.message and not refused.stats.model_usage
 
 
 def test_a_run_whose_trials_have_no_solving_span_stops_before_any_request(tmp_path, monkeypatch):
