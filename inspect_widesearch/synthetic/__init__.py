@@ -1,11 +1,12 @@
-"""A generated web and its tasks: seed → facts → pages and problems.
+"""Generates worlds: invented countries with a history, the web that reports it, and questions about it.
 
-Pages and problems are both views of the facts, and neither knows the other. Only `sources` reads both.
+A seed and a difficulty give each task's facts. Its gold and its pages are two views of those facts, and
+neither knows the other. Only `route` reads both.
 """
 
-from inspect_widesearch.synthetic.dice import VERSION
-from inspect_widesearch.synthetic.questions import synthetic_problems
-from inspect_widesearch.synthetic.sources import Source, sources
-from inspect_widesearch.synthetic.web import synthetic_web
+from inspect_widesearch.synthetic.difficulty import TIERS, Difficulty
+from inspect_widesearch.synthetic.rng import VERSION
+from inspect_widesearch.synthetic.web import SyntheticWeb, synthetic_web
+from inspect_widesearch.synthetic.world import World, world_named
 
-__all__ = ["VERSION", "Source", "sources", "synthetic_problems", "synthetic_web"]
+__all__ = ["TIERS", "VERSION", "Difficulty", "SyntheticWeb", "World", "synthetic_web", "world_named"]

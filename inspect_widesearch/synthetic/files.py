@@ -1,6 +1,6 @@
-"""A page with one table as a CSV file, a workbook or a PDF.
+"""Writes a page that has one table and a note as a CSV file, a workbook or a PDF.
 
-They are written by hand, uncompressed, since a library's or a compressor's output changes between releases.
+The files are written by hand, uncompressed, since a library's or a compressor's output changes between releases.
 """
 
 import csv
@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from html import escape
 from itertools import accumulate
 
-from inspect_widesearch.synthetic.pages import Page, Table
+from inspect_widesearch.synthetic.pages import Page, Table, text_in
 
 _NUMBER = re.compile(r"[\d,]+(?:\.\d+)?")
 
@@ -46,13 +46,18 @@ _FONTS = {
     "zh": (_CID_FONT.format("STSong-Light", "UniGB-UCS2-H", "GB1"), "utf-16-be"),
     "ko": (_CID_FONT.format("HYSMyeongJo-Medium", "UniKS-UCS2-H", "Korea1"), "utf-16-be"),
 }
-_LEFT, _TOP, _LINE, _ROWS_A_PAGE = 40, 520, 16, 26
-"""In points, on A4 that lies on its side."""
+# These measures are in points, on a sheet of A4 that lies on its side.
+_SHEET_WIDTH = 842
+_LEFT = 40
+_TOP = 520
+_LINE = 16
+_ROWS_A_PAGE = 26
 
 
 def as_csv(page: Page) -> bytes:
+    table, _ = _content(page)
     out = io.StringIO()
-    csv.writer(out).writerows([_bare(cell) or cell for cell in row] for row in _content(page)[0])
+    csv.writer(out).writerows([_bare(cell) or cell for cell in row] for row in table)
     return out.getvalue().encode()
 
 
@@ -73,9 +78,11 @@ def as_xlsx(page: Page) -> bytes:
 
 
 def as_pdf(page: Page) -> bytes:
-    ((header, *rows), note), (font, encoding) = _content(page), _FONTS[page.site.language]
+    (header, *rows), note = _content(page)
+    font, encoding = _FONTS[page.site.language]
     widths = [max(map(_width, column)) + 16 for column in zip(header, *rows, strict=True)]
     edges = list(accumulate(widths, initial=_LEFT))
+    width = max(_SHEET_WIDTH, edges[-1] + _LEFT, _width(note) + 2 * _LEFT, 2 * _width(page.title))
 
     def text(words: str, x: int, y: int, size: int = 10) -> str:
         return f"BT /F1 {size} Tf {x} {y} Td <{words.encode(encoding).hex()}> Tj ET"
@@ -92,7 +99,7 @@ def as_pdf(page: Page) -> bytes:
         stream = "\n".join(drawn)
         objects.append(f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream")
         objects.append(
-            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 842 595] /Contents {len(objects)} 0 R "
+            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 {width} 595] /Contents {len(objects)} 0 R "
             "/Resources << /Font << /F1 3 0 R >> >> >>"
         )
     kids = [f"{number} 0 R" for number in range(5, len(objects) + 1, 2)]
@@ -112,14 +119,14 @@ def _pdf_file(objects: Sequence[str]) -> bytes:
 
 
 def _content(page: Page) -> tuple[list[list[str]], str]:
-    """The table with its header, and the note under it."""
+    """Return the table with its header, and the note under it."""
     table, note = page.blocks
     assert isinstance(table, Table) and isinstance(note, str)
-    return [list(map(str, row)) for row in (table.header, *table.rows)], note
+    return [list(map(text_in, row)) for row in (table.header, *table.rows)], note
 
 
 def _bare(cell: str) -> str | None:
-    """A number without its thousands separators. None for any other cell."""
+    """Return a number without its thousands separators, or None for any other cell."""
     return cell.replace(",", "") if _NUMBER.fullmatch(cell) else None
 
 

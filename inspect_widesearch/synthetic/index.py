@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 
 from inspect_widesearch.web.archive.query import terms_of
 
-_IN_TITLE = 150
-"""What a term in the title adds. One in the text of a page of average length counts 100."""
+_IN_TITLE = 50
+"""A term in the title adds this much. One in the text of a page of average length counts 100."""
 
 
 def stem(term: str) -> str:
-    """One form for an English singular and its plural."""
+    """Return one form for an English singular and its plural."""
     if len(term) < 4 or not term.endswith("s") or term.endswith("ss"):
         return term
     return f"{term[:-3]}y" if term.endswith("ies") else term[:-1]
@@ -28,7 +28,7 @@ def stem(term: str) -> str:
 
 class Index:
     def __init__(self, documents: Iterable[tuple[str, str]]) -> None:
-        """Takes each document's title and text."""
+        """Index the documents, each of which is a title and a text."""
         numbers: dict[str, int] = defaultdict(count().__next__)
         # Most words recur, so each is cut into terms only once.
         known: dict[str, tuple[int, ...]] = {}
@@ -41,7 +41,9 @@ class Index:
                 found.update(terms)
             return found
 
-        terms, weights, lengths = array("i"), array("h"), []
+        terms = array("i")
+        weights = array("h")
+        lengths = []
         for title, text in documents:
             titled = terms_in(title)
             others = terms_in(text) - titled
@@ -54,13 +56,14 @@ class Index:
         for_length = 2200 // (13 + 9 * sizes * len(sizes) // sizes.sum())
         owners = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
         order = np.argsort(np.array(terms), kind="stable")
-        self.size, self._numbers = len(sizes), dict(numbers)
+        self.size = len(sizes)
+        self._numbers = dict(numbers)
         self._documents = owners[order]
         self._weights = (np.array(weights) + for_length[owners])[order].astype(np.int32)
         self._starts = [0, *np.cumsum(np.bincount(terms)).tolist()]
 
     def rarity(self, term: str) -> int:
-        """The inverse document frequency, in tenths. 0 for a term that no document has."""
+        """Return the term's inverse document frequency in tenths, or 0 if no document has it."""
         span = self._span(term)
         found = span.stop - span.start
         return found and max(1, round(10 * math.log(1 + (self.size - found + 0.5) / (found + 0.5))))
@@ -73,7 +76,7 @@ class Index:
         return scores
 
     def having(self, terms: Sequence[str]) -> NDArray[np.bool_]:
-        """Which documents have all these terms."""
+        """Return, for each document, whether it has all these terms."""
         counts = np.zeros(self.size, dtype=np.int32)
         for term in terms:
             counts[self._documents[self._span(term)]] += 1

@@ -1,95 +1,41 @@
-"""The subjects. Each is a file in data/subjects/, whose lists give English, Chinese and Korean in turn."""
+"""The subjects that tasks are about, such as wind farms. Each is one file in data/subjects/."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
-from inspect_widesearch.synthetic.words import LANGUAGES, read_data, words_in
+from inspect_widesearch.synthetic.words import read_data
 
 SUBJECTS = (
-    "lighthouses",
-    "wind-farms",
-    "libraries",
-    "ferries",
-    "breweries",
-    "festivals",
-    "football-clubs",
-    "nature-reserves",
-    "apple-varieties",
-    "artisans",
-    "radio-stations",
-    "trails",
+    *("wind-farms", "lighthouses", "ferries", "artisans", "breweries", "trails"),
+    *("radio-stations", "libraries", "nature-reserves", "festivals", "football-clubs", "apple-varieties"),
 )
-
-Type = Literal["name", "region", "year", "date", "choice", "number", "yearly", "person", "website", "street"]
-
-
-@dataclass(frozen=True, eq=False)
-class Attribute:
-    """Something that can be a column."""
-
-    type: Type
-    label: str
-    says: str = ""
-    """What a sentence says of the thing, such as `stands {v} tall`."""
-    choices: tuple[str, ...] = ()
-    range: tuple[int, int] = (0, 0)
-    """Of a date's year, or of a number before it is multiplied by ten to the `power`."""
-    power: int = 0
-    unit: str = "count"
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """In one language."""
+    """A subject in one language. wind-farms.toml explains every key of `numbers` and of `words`."""
 
     id: str
-    noun: str
-    plural: str
-    naming: str
-    """How a thing is named, such as `{place} Lighthouse`."""
-    authority: str
-    gone: str
-    """What the register calls a thing that no longer counts, such as `scrapped`."""
-    name: Attribute
-    region: Attribute
-    year: Attribute
-    attributes: tuple[Attribute, ...]
-    """Those besides the three above."""
+    numbers: dict[str, Any]
+    words: dict[str, Any]
 
-    def of_type(self, *types: Type) -> list[Attribute]:
-        return [attribute for attribute in self.attributes if attribute.type in types]
+    def number(self, field: str, digits: int) -> str:
+        """Return a size or a detail as the gold writes it. Its file gives ranges in whole `digits`."""
+        return f"{Decimal(digits).scaleb(self.numbers[field].get('power', 0)).normalize():f}"
+
+    def amount(self, field: str, number: str) -> str:
+        """Return a size or a detail as a sentence has it, such as `1,200 seats`."""
+        return str(self.words[field]["amount"]).format(n=f"{Decimal(number):,f}")
 
 
 @cache
-def subject_in(language: str, name: str) -> Subject:
-    data, labels, n = (
-        read_data("subjects", f"{name}.toml"),
-        words_in(language).labels,
-        LANGUAGES.index(language),
-    )
-    own = [_attribute(fields, n) for fields in data["attributes"].values()]
-    return Subject(
-        id=name,
-        noun=data["noun"][n],
-        plural=data["plural"] if language == "en" else data["noun"][n],
-        naming=data["name"][n],
-        authority=data["authority"][n],
-        gone=data["gone"][n],
-        name=Attribute("name", labels["name"]),
-        region=Attribute("region", labels["region"]),
-        year=Attribute("year", labels["year"]),
-        attributes=(*own, *(Attribute(kind, labels[kind]) for kind in data["contacts"])),
-    )
+def subject_in(language: str, subject_id: str) -> Subject:
+    data = _subject_file(subject_id)
+    return Subject(subject_id, data["numbers"], data[language])
 
 
-def _attribute(fields: dict[str, Any], language: int) -> Attribute:
-    return Attribute(
-        type=fields["type"],
-        label=fields["label"][language],
-        says=fields["says"][language] if "says" in fields else "",
-        choices=tuple(fields["choices"][language].split("|")) if "choices" in fields else (),
-        range=tuple(fields.get("range", (0, 0))),
-        power=fields.get("power", 0),
-        unit=fields.get("unit", "count"),
-    )
+@cache
+def _subject_file(subject_id: str) -> dict[str, Any]:
+    return read_data("subjects", f"{subject_id}.toml")

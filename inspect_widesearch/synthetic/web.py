@@ -1,24 +1,23 @@
-"""A seed's pages as a web to search and fetch. It lives in memory, and writes nothing to disk."""
+"""A world's pages as a web to search and fetch. It lives in memory, and writes nothing to disk."""
 
+import re
 import threading
 from collections.abc import Callable
 from functools import lru_cache
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import urlsplit
 
 import anyio
-import numpy as np
-from numpy.typing import NDArray
 
-from inspect_widesearch.synthetic.dice import VERSION
-from inspect_widesearch.synthetic.facts import registers
+from inspect_widesearch.synthetic.country import Country
 from inspect_widesearch.synthetic.files import as_csv, as_pdf, as_xlsx
 from inspect_widesearch.synthetic.html import as_html
-from inspect_widesearch.synthetic.index import Index
-from inspect_widesearch.synthetic.pages import Kind, Page
-from inspect_widesearch.synthetic.sites import front_pages, written
+from inspect_widesearch.synthetic.pages import Page
+from inspect_widesearch.synthetic.rng import VERSION
+from inspect_widesearch.synthetic.search import SearchEngine, description
+from inspect_widesearch.synthetic.sites import gazetteer_pages, pages_of
+from inspect_widesearch.synthetic.task import Task
+from inspect_widesearch.synthetic.world import World
 from inspect_widesearch.web import Download, Hit, PageError, Web
-from inspect_widesearch.web.archive.query import Wanted, read_query, terms_of
-from inspect_widesearch.web.archive.snippets import snippet
 
 _FORMATS: dict[str, tuple[str, Callable[[Page], bytes]]] = {
     "pdf": ("application/pdf", as_pdf),
@@ -26,118 +25,88 @@ _FORMATS: dict[str, tuple[str, Callable[[Page], bytes]]] = {
     "csv": ("text/csv; charset=utf-8", as_csv),
 }
 _HTML = ("text/html; charset=utf-8", as_html)
-
-_POPULARITY: dict[Kind, int] = {"copy": 15, "home": 12, "list": 13}
-"""In tenths, how a search engine favours a kind of page. Any other has 10."""
-_DEEPEST_HIT = 1000
-_SHOWN_TERMS = 5
+_SCRIPTS = {"ko": re.compile("[가-힣]"), "zh": re.compile("[一-鿿]")}
 
 
 def download_of(page: Page) -> Download:
-    content_type, write = _FORMATS.get(page.address.rpartition(".")[2], _HTML)
-    return Download(page.address, content_type, write(page))
+    content_type, write = _FORMATS.get(page.url.rpartition(".")[2], _HTML)
+    return Download(page.url, content_type, write(page))
+
+
+class LanguageWeb:
+    """The pages of one language, with their search engine."""
+
+    def __init__(self, world: World, language: str) -> None:
+        self.written_for: dict[Country | Task, list[Page]] = {}
+        for country, tasks in world.countries.items():
+            if country.words.language == language:
+                self.written_for[country] = list(gazetteer_pages(country))
+                self.written_for |= {task: pages_of(task) for task in tasks}
+        self.pages = {_plain(page.url): page for pages in self.written_for.values() for page in pages}
+        self.engine = SearchEngine(list(self.pages.values()))
+        # A Download keeps its text once it has been read, for every trial that asks.
+        self.download = lru_cache(maxsize=4096)(download_of)
+
+    def pages_about(self, task: Task) -> list[Page]:
+        return self.written_for[task] + self.written_for[task.country]
 
 
 class SyntheticWeb(Web):
-    """Its pages are made at the first call, in a thread. After that a call is too short to need one."""
+    """A language's pages are written at its first call, in a thread. Later calls are too short to need one."""
 
-    def __init__(self, seed: int) -> None:
-        self.seed, self.identity = seed, f"synthetic:{seed} v{VERSION}"
-        self._content: _Content | None = None
-        self._building = threading.Lock()
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.identity = f"{world.name} v{VERSION}"
+        # The tiers of the standard set have one search engine, and so the same settings for it.
+        self._difficulty, _ = world.plan[0]
+        self.search_description = description(self._difficulty)
+        self._languages: dict[str, LanguageWeb] = {}
+        self._writing = threading.Lock()
 
     async def search(self, query: str, count: int, page: int) -> list[Hit]:
-        return (await self._built()).search(read_query(query), count * (page - 1), count * page)
+        count = min(count, self._difficulty.hits)
+        engine = (await self._written(self._language_of(query))).engine
+        return engine.hits(query, self._difficulty.query_words, count * (page - 1), count * page)
 
     async def download(self, url: str) -> Download:
-        content = await self._built()
-        if (number := content.numbers.get(_plain(url))) is None:
-            raise PageError(
-                "status code 404. Use an address from a search or from a page's links.", "http_404"
-            )
-        return content.download(number)
+        web = await self._written(self._language_of_domain(url) or self.world.languages[0])
+        page = web.pages.get(_plain(url))
+        if page is None:
+            raise PageError("status code 404. Use a URL from a search or from a page's links.", "http_404")
+        return web.download(page)
 
-    async def pages(self) -> list[Page]:
-        return (await self._built()).pages
+    def in_language(self, language: str) -> LanguageWeb:
+        with self._writing:
+            if language not in self._languages:
+                self._languages[language] = LanguageWeb(self.world, language)
+            return self._languages[language]
 
-    async def _built(self) -> "_Content":
-        return self._content or await anyio.to_thread.run_sync(self._build, abandon_on_cancel=True)
+    async def _written(self, language: str) -> LanguageWeb:
+        if language in self._languages:
+            return self._languages[language]
+        return await anyio.to_thread.run_sync(self.in_language, language, abandon_on_cancel=True)
 
-    def _build(self) -> "_Content":
-        with self._building:
-            self._content = self._content or _Content(self.seed)
-            return self._content
+    def _language_of(self, query: str) -> str:
+        """Return the language to search in: that of a site which the query names, or else of its script."""
+        by_script = (language for language, script in _SCRIPTS.items() if script.search(query))
+        language = self._language_of_domain(query) or next(by_script, "en")
+        return language if language in self.world.languages else self.world.languages[0]
+
+    def _language_of_domain(self, text: str) -> str | None:
+        domains = set(re.findall(r"[a-z]++\.example\b", text[:2000].lower()))
+        countries = (country for country in self.world.countries if country.domain in domains)
+        return next((country.words.language for country in countries), None)
 
 
-@lru_cache(maxsize=4)
-def synthetic_web(seed: int) -> SyntheticWeb:
-    """The web of the tasks that `synthetic_problems` gives for this seed."""
-    return SyntheticWeb(seed)
-
-
-class _Content:
-    def __init__(self, seed: int) -> None:
-        pages = [writer.page for register in registers(seed) for writer in written(register)]
-        pages += list(front_pages(pages))
-        self.pages, self.texts = pages, [" ".join(page.texts()) for page in pages]
-        self.titles = [
-            page.title if page.title == page.site.name else f"{page.title} - {page.site.name}"
-            for page in pages
-        ]
-        self.index = Index(zip(self.titles, self.texts, strict=True))
-        self.numbers = {_plain(page.address): number for number, page in enumerate(pages)}
-        self.popularity = np.array([_POPULARITY.get(page.kind, 10) for page in pages])
-        # A Download keeps its text once it has been read, for every trial that asks.
-        self.download = lru_cache(maxsize=8192)(lambda number: download_of(pages[number]))
-        self._on_site = lru_cache(maxsize=256)(self._on)
-
-    def search(self, wanted: Wanted, start: int, stop: int) -> list[Hit]:
-        scores = self._scores(wanted)
-        # Of two pages with the same score, the earlier comes first.
-        matches = np.flatnonzero(scores)
-        ranks = scores[matches] * -len(scores) + matches
-        depth = min(stop, _DEEPEST_HIT, len(ranks))
-        best = np.sort(np.partition(ranks, depth - 1)[:depth])[start:] % len(scores) if depth else ranks
-        rarest = sorted(((self.index.rarity(term), term) for term in wanted.terms), reverse=True)
-        return [self._hit(number, rarest) for number in best.tolist()]
-
-    def _hit(self, number: int, rarest: list[tuple[int, str]]) -> Hit:
-        """The snippet shows the rarest terms that the title lacks. Each term costs a pass over the text."""
-        title = self.titles[number]
-        lowered = title.lower()
-        wanted = [(term, rarity) for rarity, term in rarest if rarity and term not in lowered]
-        return Hit(
-            title, self.pages[number].address, snippet(self.texts[number], dict(wanted[:_SHOWN_TERMS]))
-        )
-
-    def _scores(self, wanted: Wanted) -> NDArray[np.int64]:
-        scores = self.index.scores(wanted.terms)
-        if wanted.sites and not wanted.terms:
-            scores += 1
-        scores *= self.popularity
-        for phrase in wanted.phrases[:3]:
-            scores[self.index.having(terms_of(phrase))] *= 4
-        for words in wanted.excluded:
-            scores[self.index.having(words.split())] = 0
-        if wanted.sites:
-            scores *= np.any([self._on_site(site) for site in wanted.sites[:10]], axis=0)
-        for site in wanted.other_than_sites[:10]:
-            scores[self._on_site(site)] = 0
-        return scores
-
-    def _on(self, site: str) -> NDArray[np.bool_]:
-        """Which pages are on a site, given as after `site:`: a host or its end, and maybe a path's start."""
-        host, _, path = site.lower().removeprefix("www.").partition("/")
-        wanted = f".{host}/{path.rstrip('*/')}"
-        return np.array([wanted in f".{address}/" for address in self.numbers])
+synthetic_web = lru_cache(maxsize=4)(SyntheticWeb)
+"""Returns a world's web, which the whole process shares."""
 
 
 def _plain(url: str) -> str:
-    """An address without what servers ignore: the scheme, `www.`, a last slash, any argument but `page`."""
+    """Return a URL without what servers ignore: its scheme, `www.`, a last slash and a fragment."""
     try:
         parts = urlsplit(url)
     except ValueError:
         return ""
-    page = parse_qs(parts.query).get("page", ["1"])[0] if parts.query else "1"
-    address = parts.netloc.lower().removeprefix("www.") + parts.path.rstrip("/")
-    return address if page == "1" else f"{address}?page={page}"
+    plain = parts.netloc.lower().removeprefix("www.") + parts.path.rstrip("/")
+    return f"{plain}?{parts.query}" if parts.query else plain

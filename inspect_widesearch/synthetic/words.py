@@ -3,30 +3,25 @@
 import re
 import tomllib
 from collections.abc import Sequence
-from decimal import Decimal
+from datetime import date
 from functools import cache
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any
 
-from inspect_widesearch.synthetic.dice import Dice
+from inspect_widesearch.synthetic.rng import Rng
 
 LANGUAGES = ("en", "zh", "ko")
 
 PARTICLES = {"은(는)": "은는", "이(가)": "이가", "을(를)": "을를", "과(와)": "과와", "(으)로": ("으로", "로")}
-"""Each Korean particle as the templates write it, and its forms after a consonant and after a vowel."""
+"""Each Korean particle as the templates write it, with its forms after a consonant and after a vowel."""
 PARTICLE = re.compile("|".join(map(re.escape, PARTICLES)))
 
-_ARTICLE = re.compile(r"a\(n\) (?=(?P<vowel>[aeio]|u(?!ti))?)")  # `an otter`, but `a utility`.
+_AS_SPOKEN = dict(zip("0123456789gt", "영일이삼사오육칠팔구램톤", strict=True))
+"""A Korean particle follows the sound of a digit or a unit. Other Latin letters end in a vowel when spoken."""
 _RIEUL = 8
 
-
-class Unit(NamedTuple):
-    symbol: str
-    power: int = 0
-    """The power of ten by which a value in the attribute's own unit is multiplied."""
-
-    def number(self, value: str) -> str:
-        return f"{Decimal(value).scaleb(self.power).normalize():,f}"
+_ARTICLE = re.compile(r"\b([Aa])\(n\) (?=(?P<vowel>(?i:[aeio]|u(?!ti|ni)))?)")  # `an otter`, but `a utility`.
+_CHOICE = re.compile(r"\[([^\[\]]*)\]")
 
 
 def read_data(*path: str) -> dict[str, Any]:
@@ -35,19 +30,29 @@ def read_data(*path: str) -> dict[str, Any]:
 
 class Words:
     def __init__(self, language: str) -> None:
-        self.language, self.data = language, read_data(f"{language}.toml")
+        self.language = language
+        self.data = read_data(f"{language}.toml")
         self.labels: dict[str, str] = self.data["labels"]
-        self.prose, self.sites, self.question = (self.data[part] for part in ("prose", "sites", "question"))
         self.space: str = self.data["space"]
-        self.dates: list[str] = self.data["dates"]
         self._months = self.data["months"].split() or [""] * 12
-        self._pieces = {
-            kind: [[{"-": "", "_": " "}.get(piece, piece) for piece in pieces.split()] for pieces in lists]
-            for kind, lists in self.data["names"].items()
+        self._name_patterns = {
+            kind: [[pieces.split() for pieces in pattern] for pattern in patterns]
+            for kind, patterns in self.data["names"].items()
         }
 
-    def name(self, kind: str, dice: Dice) -> str:
-        return "".join([dice.pick(pieces) for pieces in self._pieces[kind]])
+    def name(self, kind: str, rng: Rng) -> str:
+        """Return a made-up name of this kind, such as a `place`."""
+        pattern = rng.pick(self._name_patterns[kind])
+        return "".join([rng.pick(pieces) for pieces in pattern]).replace("_", " ")
+
+    def say(self, wordings: Sequence[str], rng: Rng, **values: object) -> str:
+        """Fill one of the wordings at random. Of each `[this|that]` in it, one alternative is kept."""
+        parts = _alternatives(rng.pick(wordings))
+        template = "".join([part[0] if len(part) == 1 else rng.pick(part) for part in parts])
+        return self.fill(template, **values)
+
+    def sentence(self, wordings: Sequence[str], rng: Rng, **values: object) -> str:
+        return capital(self.say(wordings, rng, **values))
 
     def fill(self, template: str, **values: object) -> str:
         text = template.format_map(values)
@@ -55,27 +60,19 @@ class Words:
             return text
         if self.language == "ko":
             return PARTICLE.sub(_particle, text)
-        return _ARTICLE.sub(lambda found: "an " if found["vowel"] else "a ", text)
+        return _ARTICLE.sub(lambda found: found[1] + ("n " if found["vowel"] else " "), text)
 
-    def date(self, iso: str, style: str) -> str:
-        year, month, day = iso.split("-")
-        name = self._months[int(month) - 1]
-        return style.format(y=year, mm=month, dd=day, m=int(month), d=int(day), month=name, mon=name[:3])
+    def date(self, day: date, style: str) -> str:
+        name = self._months[day.month - 1]
+        return style.format(y=day.year, m=day.month, d=day.day, month=name, mon=name[:3])
 
-    def unit(self, name: str, other: bool = False) -> Unit:
-        symbol, other_symbol, power = self.data["units"][name]
-        return Unit(other_symbol, power) if other else Unit(symbol)
-
-    def amount(self, value: str, unit: Unit) -> str:
-        return self.fill(self.data["amount"], number=unit.number(value), unit=unit.symbol).strip()
-
-    def header(self, label: str, unit: Unit) -> str:
-        return capital(
-            self.fill(self.data["with_unit"], label=label, unit=unit.symbol) if unit.symbol else label
-        )
+    def header(self, label: str, unit: str = "") -> str:
+        return capital(self.fill(self.data["with_unit"], label=label, unit=unit) if unit else label)
 
     def any_of(self, names: Sequence[str]) -> str:
-        return f"{self.data['comma'].join(names[:-1])}{self.data['last_of_list']}{names[-1]}"
+        """Return `A, B or C`."""
+        *others, last = names
+        return f"{self.data['comma'].join(others)}{self.data['last_of_list']}{last}" if others else last
 
 
 words_in = cache(Words)
@@ -85,9 +82,18 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+@cache
+def _alternatives(wording: str) -> list[list[str]]:
+    """Split `a [b|c]` into `[["a "], ["b", "c"], [""]]`."""
+    parts = _CHOICE.split(wording)
+    return [part.split("|") if position % 2 else [part] for position, part in enumerate(parts)]
+
+
 def _particle(found: re.Match[str]) -> str:
-    """The templates put a particle only after Hangul, or after `FC`, which ends in a vowel when spoken."""
-    before = found.string[found.start() - 1]
-    final = (ord(before) - ord("가")) % 28 if "가" <= before <= "힣" else 0
-    as_vowel = not final or (final == _RIEUL and found[0] == "(으)로")
-    return PARTICLES[found[0]][as_vowel]
+    before = found.string[: found.start()].rstrip("’”")[-1]
+    sound = _AS_SPOKEN.get(before, before)
+    final_consonant = (ord(sound) - ord("가")) % 28 if "가" <= sound <= "힣" else 0
+    after_consonant, after_vowel = PARTICLES[found[0]]
+    if not final_consonant or (final_consonant == _RIEUL and found[0] == "(으)로"):
+        return after_vowel
+    return after_consonant

@@ -1,7 +1,8 @@
 """The descriptions of web_search and fetch that a model reads, in a task or from `widesearch serve`."""
 
 from inspect_widesearch.web.fetcher import PAGE_CHARACTERS
-from inspect_widesearch.web.hits import MOST_HITS
+
+MOST_HITS = 20
 
 SEARCH = (
     "Search the web. Returns ranked hits, each with its title, its URL, its date if known and a snippet. "

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
+from inspect_widesearch.web.descriptions import SEARCH
 from inspect_widesearch.web.fetcher import Download
 
 
@@ -22,6 +23,8 @@ class Web(ABC):
 
     identity: str | None = None
     """A web that never changes names its content here, for a score's signature. The live web has None."""
+    search_description: str = SEARCH
+    """This is what a model is told of the search tool on this web."""
 
     @abstractmethod
     async def search(self, query: str, count: int, page: int) -> list[Hit]:

@@ -6,9 +6,10 @@ from functools import partial
 
 from inspect_widesearch.errors import ToolServiceError
 from inspect_widesearch.web.budget import CallBudget, OverBudgetError
+from inspect_widesearch.web.descriptions import MOST_HITS
 from inspect_widesearch.web.errors import WebError, is_lost_call
 from inspect_widesearch.web.fetcher import PAGE_CHARACTERS, Fetcher
-from inspect_widesearch.web.hits import MOST_HITS, NO_HITS, USUAL_COUNT, format_hits, one_line
+from inspect_widesearch.web.hits import NO_HITS, USUAL_COUNT, format_hits, one_line
 from inspect_widesearch.web.interface import Web
 from inspect_widesearch.web.results import WebResult, format_page
 
