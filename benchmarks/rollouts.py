@@ -36,7 +36,8 @@ async def rollout(problem, number: int) -> int:
 async def batch(numbers: range, ready) -> tuple[int, float, float]:
     problems = list(load_problems(WEB).values())
     async with open_web(WEB) as web:
-        await web.search("register")
+        for word in ("register", "名录", "목록"):
+            await web.search(word)
     ready.wait()
     start, cpu = time.perf_counter(), time.process_time()
     calls = await asyncio.gather(*(rollout(problems[n % len(problems)], n) for n in numbers))

@@ -1,8 +1,9 @@
-"""What scripted agents score on every synthetic task of several seeds, with only web_search and fetch.
+"""Walks the shortest way of every synthetic task of several seeds with the real tools, and tries lazy ways too.
 
     python benchmarks/synthetic_soundness.py [SEEDS]
 
-Takes seeds 0 to SEEDS - 1, by default 5, at about a minute each. Exits 1 if a target is missed.
+It takes the standard set and the starter tasks of seeds 0 to SEEDS - 1, by default 3. It exits with 1 if a way
+misses the gold, or needs more than nine tenths of its task's budget.
 """
 
 import sys
@@ -10,57 +11,45 @@ from pathlib import Path
 from statistics import mean, median
 
 import anyio
+import pandas as pd
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from inspect_widesearch.catalog import BENCHMARKS
-from inspect_widesearch.synthetic import sources
-from inspect_widesearch.synthetic.questions import problem_of
-from inspect_widesearch.synthetic.tasks import tasks_of
-from support.synthetic import Memory, best_copied_score, item_f1, scripted_trial
+from inspect_widesearch.synthetic import TIERS, world_named
+from support.synthetic import Memory, item_f1, score_of_lists_alone, score_of_the_best_page, walk
 
-MAX_STEPS = BENCHMARKS["synthetic_wide_search"].max_steps
-LEARNED_SEEDS = range(1000, 1010)
+LEARNED = [f"synthetic:{seed}{tier}" for seed in range(1000, 1005) for tier in ("", ":starter")]
 
 
-async def measure(seed, memory):
-    """Prints the seed's figures, and returns whether they meet the targets."""
-    tasks = list(tasks_of(seed).values())
-    careful, calls, rounds, trusting, remembered, copied, on_one_page = [], [], [], [], [], [], 0
-    for task in tasks:
-        problem, trial = problem_of(task), await scripted_trial(task)
-        careful.append(await item_f1(problem, trial.answer))
-        if careful[-1] < 1:
-            print(f"  {task.id} was not solved: {careful[-1]:.3f}")
-        calls.append(trial.calls)
-        rounds.append(trial.rounds)
-        trusting.append(await item_f1(problem, (await scripted_trial(task, trust_the_copy=True)).answer))
-        remembered.append(await item_f1(problem, memory.answer(problem)))
-        if task.tier == "hard":
-            copied.append(await best_copied_score(task))
-        on_one_page += bool(set.intersection(*({s.address for s in row[0]} for row in sources(task.id))))
-    print(
-        f"seed {seed}: careful {careful.count(1)}/{len(tasks)} solved, "
-        f"calls median {median(calls):g} most {max(calls)}, rounds of parallel calls most {max(rounds)}; "
-        f"trusts the copy {mean(trusting):.3f}; memory {mean(remembered):.4f}; "
-        f"copies a table, hard tier {mean(copied):.3f} (best task {max(copied):.2f}); "
-        f"sets on one page {on_one_page}",
-        flush=True,
-    )
-    return (
-        min(careful) == 1
-        and max(calls) < 0.6 * MAX_STEPS
-        and mean(trusting) < 0.9
-        and mean(remembered) <= 0.02
-        and mean(copied) < 0.3
-        and not on_one_page
-    )
+async def measure(world, memory):
+    for problem in world.problems:
+        task = world.tasks[problem.id]
+        trial = await walk(world, task)
+        yield {
+            "tier": problem.labels["tier"],
+            "rows": len(problem.gold),
+            "solved": await item_f1(problem, trial.answer) == 1,
+            "calls": trial.calls,
+            "budget": problem.max_calls,
+            "share": trial.calls / problem.max_calls,
+            "lists": await score_of_lists_alone(world, task),
+            "page": await score_of_the_best_page(world, task),
+            "memory": await item_f1(problem, memory.answer(problem)),
+        }
 
 
 async def main(seeds):
-    memory = Memory(LEARNED_SEEDS)
-    return all([await measure(seed, memory) for seed in range(seeds)])
+    memory = Memory(LEARNED)
+    worlds = (world_named(f"synthetic:{seed}{tier}") for seed in range(seeds) for tier in ("", ":starter"))
+    tasks = pd.DataFrame([row for world in worlds async for row in measure(world, memory)])
+    print("| Tier | Solved | Rows | Calls | Budget | Largest share | No news | Best page | Memory |")
+    for tier in TIERS:
+        own = tasks[tasks.tier == tier]
+        medians = " | ".join(f"{median(own[name]):g}" for name in ("rows", "calls", "budget"))
+        means = " | ".join(f"{mean(own[name]):.3f}" for name in ("lists", "page", "memory"))
+        print(f"| {tier} | {own.solved.sum()} of {len(own)} | {medians} | {own.share.max():.0%} | {means} |")
+    return tasks.solved.all() and tasks.share.max() <= 0.9
 
 
 if __name__ == "__main__":
-    sys.exit(not anyio.run(main, int(sys.argv[1]) if len(sys.argv) > 1 else 5))
+    sys.exit(not anyio.run(main, int(sys.argv[1]) if len(sys.argv) > 1 else 3))

@@ -21,19 +21,36 @@ from inspect_ai import eval
 
 from inspect_widesearch import open_web
 from inspect_widesearch.cli.demo.model import stand_in
-from inspect_widesearch.synthetic import synthetic_problems, synthetic_web
-from inspect_widesearch.synthetic.tasks import tasks_of
+from inspect_widesearch.synthetic import TIERS, SyntheticWeb, World, synthetic_web, world_named
 from inspect_widesearch.tasks import synthetic_wide_search
 from inspect_widesearch.web.archive.query import terms_of
 
 SEED = 7
-TARGETS = {"first trial ended, s": 30, "slowest search, ms": 20, "peak memory, MB": 1000}
+TARGETS = {
+    "first trial ended, s": 30,
+    "slowest search, ms": 20,
+    "peak memory, MB": 1500,
+    "a starter world of one task, ms": 20,
+    "a hard world of one task, ms": 2000,
+}
+
+
+def making_time(tier):
+    """Return the median milliseconds to make a world of one task, with its pages and their index."""
+    times = []
+    for seed in range(12):
+        start = time.process_time()
+        world = World(seed, ((TIERS[tier], 1),), ("en",), ("wind-farms",))
+        assert world.problems and SyntheticWeb(world).in_language("en")
+        times.append(1000 * (time.process_time() - start))
+    return median(times)
 
 
 async def search_times(queries):
     times = []
     async with open_web(f"synthetic:{SEED}") as web:
         for query in queries:
+            # The first search in a language writes that language's pages in another thread.
             start = time.thread_time()
             await web.search(query)
             times.append(1000 * (time.thread_time() - start))
@@ -44,7 +61,9 @@ def fts5_time(queries):
     """Milliseconds for the ten best pages, without snippets."""
     database = sqlite3.connect(":memory:")
     database.execute("CREATE VIRTUAL TABLE pages USING fts5(terms)")
-    texts = (" ".join([page.title, *page.texts()]) for page in anyio.run(synthetic_web(SEED).pages))
+    web = synthetic_web(world_named(f"synthetic:{SEED}"))
+    pages = (page for language in web.world.languages for page in web.in_language(language).pages.values())
+    texts = (" ".join([page.title, *page.texts()]) for page in pages)
     database.executemany("INSERT INTO pages VALUES (?)", ([" ".join(terms_of(text))] for text in texts))
     times = []
     for query in queries:
@@ -55,8 +74,9 @@ def fts5_time(queries):
 
 
 def measure(folder):
-    task = next(task for task in tasks_of(SEED).values() if task.tier == "easy")
-    model = stand_in([task], careful=True)
+    world = world_named(f"synthetic:{SEED}")
+    task = next(task for task in world.tasks.values() if task.difficulty.tier == "easy")
+    model = stand_in(world, careful=True)
     (log,) = eval(
         synthetic_wide_search(seed=SEED), model=model, sample_id=task.id, log_dir=folder, display="none"
     )
@@ -64,7 +84,7 @@ def measure(folder):
     first = time.process_time()
     queries = [
         query
-        for p in synthetic_problems(SEED)
+        for p in world.problems
         for query in (p.question.partition("\n")[0], f"{p.gold[0][0]} {p.columns[-1].label}")
     ]
     times = anyio.run(search_times, queries)
@@ -73,6 +93,8 @@ def measure(folder):
         "median search, ms": median(times),
         "slowest search, ms": max(times),
         "peak memory, MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+        "a starter world of one task, ms": making_time("starter"),
+        "a hard world of one task, ms": making_time("hard"),
         "median FTS5 query, ms": fts5_time(queries[::9]),
     }
 

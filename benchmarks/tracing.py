@@ -1,7 +1,7 @@
 """How right `trace` is on the synthetic web, which knows where each cell stands, and how fast it is.
 
-For each task, an agent is shown a random third of the pages that say anything of its rows, outdated copies
-included. A cell of the gold was shown with its row if one of those pages gives its true value.
+For each task, an agent is shown a random third of its pages. A cell of the gold was shown with its row if
+one of those pages gives its value and the row's name. Columns that are reached through the owner are left out.
 
 Usage: python benchmarks/tracing.py [SEED]
 """
@@ -15,6 +15,7 @@ from replay import shared
 
 # isort: split
 from inspect_widesearch import grade, load_problems, trace
+from inspect_widesearch.synthetic import world_named
 from support.archives import articles
 from support.pages import read
 from support.synthetic import as_table
@@ -22,8 +23,8 @@ from support.tracing import names_in_running_text, outcomes, precision_and_recal
 
 
 def accuracy(seed: str) -> None:
-    problems = load_problems(f"synthetic:{seed}").values()
-    cells = [cell for problem in problems for cell in asyncio.run(outcomes(problem))]
+    world = world_named(f"synthetic:{seed}")
+    cells = [cell for task in world.tasks.values() for cell in asyncio.run(outcomes(world, task))]
     print("| Cells | Number | Precision | Recall |\n|---|---|---|---|")
     for name in ("all", "en", "zh", "ko"):
         chosen = [cell for cell in cells if name in ("all", cell.language)]

@@ -11,12 +11,13 @@ from inspect_ai.solver import SolverSpec
 from inspect_widesearch import synthetic_wide_search
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.cli.demo.model import stand_in
-from inspect_widesearch.synthetic.scripted import solve
-from inspect_widesearch.synthetic.tasks import tasks_of
+from inspect_widesearch.synthetic import world_named
+from inspect_widesearch.synthetic.route import answer_from
 from support.models import call, grader, model, say, script
 from support.runs import HALF, OFFLINE, figures
 from support.search_services import services  # noqa: F401
 from support.shared import ROOT
+from support.synthetic import way_of
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -28,18 +29,11 @@ def example(name, folder):
     return str(folder / name)
 
 
-def small_task():
-    return min(
-        (task for task in tasks_of(0).values() if task.tier == "easy"), key=lambda task: len(task.rows)
-    )
-
-
 @pytest.mark.parametrize("solver", ["react", "my_agent.py"])
 def test_another_agent_fills_a_table_from_the_synthetic_web(tmp_path, solver):
     spec = SolverSpec(example(solver, tmp_path)) if solver.endswith(".py") else None
-    benchmark = synthetic_wide_search() if spec else synthetic_wide_search(agent=solver)
-    task = small_task()
-    (log,) = eval(benchmark, stand_in([task], careful=True), solver=spec, sample_id=task.id)
+    benchmark = synthetic_wide_search(tier="starter", **({} if spec else {"agent": solver}))
+    (log,) = eval(benchmark, stand_in(world_named("synthetic:0:starter"), careful=True), solver=spec, limit=1)
     assert figures(log)["all/success_rate/avg"] == 1
     offered = next(event.tools for event in log.samples[0].events if event.event == "model")
     assert ("think" in [tool.name for tool in offered]) == (solver != "react")
@@ -54,18 +48,17 @@ def test_our_scorer_works_in_another_task(tmp_path, data, monkeypatch):
 
 @pytest.mark.anyio
 async def test_a_rollout_that_reads_the_web_earns_the_whole_reward(tmp_path):
-    task = small_task()
+    world = world_named("synthetic:0")
+    task = world.tasks[world.problems[0].id]
 
     async def agent(question, search, fetch):
-        steps, tools, results = solve(task), {"web_search": search, "fetch": fetch}, None
-        try:
-            while True:
-                results = [await tools[name](**arguments) for name, arguments in steps.send(results)]
-        except StopIteration as end:
-            return end.value
+        route, tools = way_of(world, task), {"web_search": search, "fetch": fetch}
+        results = [await tools[name](**arguments) for step in route.steps for name, arguments in step]
+        assert all(row[0] in " ".join(results) for row in world.problems[0].gold)
+        return answer_from(task, route.pages)
 
     rollout = runpy.run_path(example("my_rollout.py", tmp_path))["rollout"]
-    assert await rollout(agent, 0, list(tasks_of(0)).index(task.id)) == 1
+    assert await rollout(agent, 0, 0) == 1
 
 
 def test_one_eval_set_tries_two_providers_beside_another_eval(tmp_path, data, monkeypatch, services):  # noqa: F811

@@ -5,9 +5,11 @@ import asyncio
 from datetime import date, timedelta
 from statistics import mean
 
-from inspect_widesearch import grade, load_problems
+from inspect_widesearch import grade
 from inspect_widesearch.authoring.tables import labels, markdown_table
-from inspect_widesearch.synthetic.sources import sources, task_named
+from inspect_widesearch.synthetic import synthetic_web, world_named
+from inspect_widesearch.synthetic.query import Path
+from inspect_widesearch.synthetic.question import problem_of
 
 SUFFIXES = ("", " million", "K", "万", "만", "%", " ft", "英尺", "피트", " dollars", "+")
 DAYS_LATER = (0, 1, 20)
@@ -40,18 +42,21 @@ async def report_successes(what, problems, metric, change):
     print(f"{what:34} {sum(successes):.0f} of {len(successes)} tasks succeed")
 
 
-async def row_f1_of_copier(problem, columns, suffix):
+async def row_f1_of_copier(world, task, suffix):
     """Return the row F1 of a policy that copies each count as its file prints it, and appends `suffix`."""
-    places = sources(problem.id)
-
-    def copied(r, c, cell):
-        return next(source.written for source in places[r][c] if source.kind == "file") + suffix
-
-    return (await metrics_of(problem, columns, copied))["row_f1"]
+    printed = {
+        mention.value: mention.written
+        for page in synthetic_web(world).in_language(task.words.language).pages_about(task)
+        for mention in page.mentions
+        if mention.field == "figure"
+    }
+    column = task.query.columns.index(Path(("figure",)))
+    return (await metrics_of(problem_of(task), [column], lambda r, c, cell: printed[cell] + suffix))["row_f1"]
 
 
 async def main(seed):
-    problems = load_problems(f"synthetic:{seed}").values()
+    world = world_named(f"synthetic:{seed}")
+    problems = world.problems
     for suffix in SUFFIXES:
         what = f"{suffix!r} after every number"
         await report_successes(what, problems, "number_near", lambda cell, suffix=suffix: cell + suffix)
@@ -62,20 +67,16 @@ async def main(seed):
 
         await report_successes(f"every date {days} days later", problems, "date_near", later)
 
-    # The English and Korean statistics offices print some years' counts in thousands.
+    # The English and Korean statistics offices print some counts in thousands.
     counts = [
-        (
-            problem,
-            [c for c, field in enumerate(task_named(problem.id).fields) if field.attribute.unit == "many"],
-        )
-        for problem in problems
+        task
+        for task in world.tasks.values()
+        if task.query.asks_for("figure") and "unit" not in task.subject.words["figure"]
     ]
     for language in ("en", "ko"):
-        chosen = [
-            (problem, columns) for problem, columns in counts if columns and problem.language == language
-        ]
+        chosen = [task for task in counts if task.words.language == language]
         for suffix in ("", "K"):
-            scores = [await row_f1_of_copier(problem, columns, suffix) for problem, columns in chosen]
+            scores = [await row_f1_of_copier(world, task, suffix) for task in chosen]
             what = f"{language}: counts as printed + {suffix!r}"
             print(f"{what:34} row F1 {mean(scores):.2f} on {len(scores)} tasks")
 

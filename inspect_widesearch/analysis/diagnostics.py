@@ -11,7 +11,7 @@ import pandas as pd
 from inspect_widesearch.analysis.frames import SECOND_PASS, labels_of
 from inspect_widesearch.analysis.runs import Run
 from inspect_widesearch.analysis.statistics import best_of
-from inspect_widesearch.catalog.datasets import TIERS
+from inspect_widesearch.catalog.synthetic_wide_search import ALL_TIERS
 from inspect_widesearch.grading import CellType
 
 EFFORT_GROUPS = 5
@@ -31,10 +31,10 @@ def over_tasks(trials: pd.DataFrame, columns: Iterable[str]) -> list[float]:
 
 
 def in_order(labels: "pd.Series[Any]") -> list[str]:
-    """Return the distinct labels: tiers from easy to hard, then any others in alphabetical order."""
+    """Return the distinct labels: tiers from the easiest to the hardest, then any others in alphabetical order."""
 
     def rank(label: str) -> tuple[int, str]:
-        return TIERS.index(label) if label in TIERS else len(TIERS), label
+        return ALL_TIERS.index(label) if label in ALL_TIERS else len(ALL_TIERS), label
 
     return sorted(labels.dropna().unique(), key=rank)
 

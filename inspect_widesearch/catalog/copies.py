@@ -20,8 +20,8 @@ TESTED = {"wide_search": "385f6ffca653", "deep_wide_search": "8d76e04a12d3"}
 
 
 def seed_named(text: str | None) -> str | None:
-    """Return the `synthetic:SEED` that a dataset's location or a web's identity names, or None."""
-    named = re.fullmatch(r"(synthetic:[0-9]{1,18})( v[0-9]+)?", text or "")
+    """Return the world, such as `synthetic:7:hard`, that a dataset's location or a web's identity names."""
+    named = re.fullmatch(r"(synthetic:[0-9]{1,18}(?::[\w,=.-]{1,500})?)( v[0-9]+)?", text or "")
     return named[1] if named else None
 
 

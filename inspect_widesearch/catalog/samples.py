@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from inspect_widesearch.catalog.load import Data, load_dataset
+from inspect_widesearch.catalog.synthetic_wide_search import synthetic_data
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.problem import Problem
 
 if TYPE_CHECKING:
     from inspect_ai.dataset import MemoryDataset
+
+    from inspect_widesearch.synthetic import Difficulty
 
 Filter = str | Sequence[str] | None
 
@@ -50,18 +53,24 @@ def deep_wide_search_dataset(
 
 
 def synthetic_wide_search_dataset(
-    seed: int = 0, language: Filter = None, tier: Filter = None, category: Filter = None
+    seed: int = 0,
+    language: Filter = None,
+    tier: Filter = None,
+    category: Filter = None,
+    difficulty: "str | Difficulty | None" = None,
 ) -> "MemoryDataset":
-    """Return the tasks of one synthetic web. They can be answered only on the web of the same seed.
+    """Return the tasks of one synthetic web. They can be answered only on that web.
 
     Args:
         seed: The number from which the web and its tasks are generated.
         language: Keep only these languages.
-        tier: Keep only these of `easy`, `medium` and `hard`.
+        tier: Keep only these of `easy`, `medium`, `hard` and `expert`.
         category: Keep only these categories.
+        difficulty: A tier and any changes to its settings, such as `hard,rows=60`, in place of the standard
+            set. The name of its web is the dataset's `location`.
     """
     filters = {"language": language, "tier": tier, "category": category}
-    return load_samples(f"synthetic:{seed}", "synthetic_wide_search", **filters)
+    return load_samples(synthetic_data(seed, difficulty, tier), "synthetic_wide_search", **filters)
 
 
 def load_samples(data: Data, benchmark: str, **filters: Filter) -> "MemoryDataset":

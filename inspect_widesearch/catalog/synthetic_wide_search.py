@@ -1,23 +1,41 @@
-"""Tasks on a web that is generated from a seed: 216 in English, Chinese and Korean, in three tiers."""
+"""Tasks on a web that is generated from a seed: 216 in English, Chinese and Korean, in four tiers.
 
-import re
+The generator is imported inside each function, since only these tasks need it.
+"""
 
-from inspect_widesearch.catalog.benchmark import BY_TIER, Benchmark
+from collections.abc import Collection, Sequence
+
+from inspect_widesearch.catalog.benchmark import Benchmark
 from inspect_widesearch.catalog.signs import SHARED_SIGNS
-from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.problem import Problem
 
+ALL_TIERS = ("starter", "easy", "medium", "hard", "expert", "custom")
+"""These are the tiers that a task of any benchmark can have, in the order in which results list them."""
 
-def seed_in(name: str) -> int:
-    if not (seed := re.fullmatch(r"synthetic:([0-9]{1,18})", name)):
-        raise InputError(f"{name!r} names no seed. Give a whole number from 0, as in synthetic:7.")
-    return int(seed[1])
+
+def synthetic_data(seed: object, difficulty: object, tier: str | Sequence[str] | None) -> str:
+    """Return the name of the world that a task's options ask for, such as `synthetic:7:hard,rows=60`.
+
+    The standard set has no `starter` tasks, so that tier stands for the difficulty of the same name.
+    """
+    from inspect_widesearch.synthetic.world import world_name
+
+    if difficulty is None and tier in ("starter", ["starter"], ("starter",)):
+        difficulty = "starter"
+    return world_name(seed, difficulty)
+
+
+def has_current_ids(ids: Collection[str]) -> bool:
+    """Return whether the installed version of the generator gives ids of this form."""
+    from inspect_widesearch.synthetic.task import ID_PREFIX
+
+    return all(task_id.startswith(ID_PREFIX) for task_id in ids)
 
 
 def _problems(data: str) -> list[Problem]:
-    from inspect_widesearch.synthetic import synthetic_problems  # Not at the top: only these tasks need it.
+    from inspect_widesearch.synthetic import world_named
 
-    return synthetic_problems(seed_in(data))
+    return world_named(data).problems
 
 
 SYNTHETIC_WIDE_SEARCH = Benchmark(
@@ -31,7 +49,7 @@ SYNTHETIC_WIDE_SEARCH = Benchmark(
     epochs=1,
     headline="item_f1",
     metrics=("success_rate", "row_f1", "item_f1"),
-    scopes={"language": ("en", "zh", "ko"), **BY_TIER},
+    scopes={"language": ("en", "zh", "ko"), "tier": ALL_TIERS},
     set_sizes=(15, 40, 100),
     published=(),
     leak_signs=SHARED_SIGNS,

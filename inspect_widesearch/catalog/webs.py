@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from inspect_widesearch.catalog.synthetic_wide_search import seed_in
 from inspect_widesearch.catalog.table import BENCHMARKS
 from inspect_widesearch.web import Web
 from inspect_widesearch.web.archive import open_archives
@@ -56,6 +55,6 @@ def frozen_web(name: WebName) -> Web:
     synthetic = _synthetic_name(name)
     if not synthetic:
         return open_archives(name)
-    from inspect_widesearch.synthetic import synthetic_web
+    from inspect_widesearch.synthetic import synthetic_web, world_named
 
-    return synthetic_web(seed_in(synthetic))
+    return synthetic_web(world_named(synthetic))

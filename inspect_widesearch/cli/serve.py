@@ -16,7 +16,7 @@ from inspect_widesearch.catalog.webs import PAGE_SECONDS, known_copies_on
 from inspect_widesearch.errors import ToolServiceError
 from inspect_widesearch.training import open_web
 from inspect_widesearch.web import Session, WebError
-from inspect_widesearch.web.descriptions import FETCH, FETCH_ARGUMENTS, SEARCH, SEARCH_ARGUMENTS
+from inspect_widesearch.web.descriptions import FETCH, FETCH_ARGUMENTS, SEARCH_ARGUMENTS
 from inspect_widesearch.web.fetcher import PAGE_CHARACTERS
 from inspect_widesearch.web.hits import USUAL_COUNT
 from inspect_widesearch.web.live import PROVIDERS
@@ -117,7 +117,7 @@ def mcp_server(session: Session, with_search: bool) -> MCPServer:
         return await _result(session.fetch(url, max_length, start_index, raw, find))
 
     if with_search:
-        tool(description=SEARCH)(web_search)
+        tool(description=session.web.search_description)(web_search)
     tool(description=FETCH)(fetch)
     return server
 

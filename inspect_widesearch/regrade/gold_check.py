@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from inspect_widesearch.catalog import Dataset, load_dataset
 from inspect_widesearch.catalog.copies import TESTED, downloaded_hubs, hub_named, seed_named
 from inspect_widesearch.catalog.datasets.fingerprint import UNVERIFIED, fingerprint, same_task, unverified
+from inspect_widesearch.catalog.synthetic_wide_search import has_current_ids
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.regrade.choices import scorer_options
@@ -174,6 +175,8 @@ def _find_copy(log: StoredLog, is_whole: bool, datasets: Datasets, remarks: list
     if is_whole and is_tested:
         return None
     location = log.header.eval.dataset.location
+    if _is_of_another_generator(log):
+        return None
     named = seed_named(location) or hub_named(location, benchmark)
     sources = [*downloaded_hubs(benchmark), named]
     if is_tested and not named:
@@ -194,19 +197,18 @@ def _find_copy(log: StoredLog, is_whole: bool, datasets: Datasets, remarks: list
     return named_copy
 
 
+def _is_of_another_generator(log: StoredLog) -> bool:
+    """Return whether the log has synthetic tasks that the installed generator no longer makes."""
+    return bool(seed_named(log.header.eval.dataset.location)) and not has_current_ids(log.problems)
+
+
 def _must_match(log: StoredLog, copy: Dataset) -> bool:
     """Return whether an honest log would agree with this copy.
 
     A hub has revisions, so its copy counts only if it has the claimed fingerprint. A seed always gives the
-    same tasks under one version of the generator, which the web's identity records.
+    same tasks under one version of the generator.
     """
-    if log.claims == [copy.fingerprint]:
-        return True
-    if not seed_named(copy.location):
-        return False
-    from inspect_widesearch.synthetic import VERSION  # Only synthetic logs need to import the generator.
-
-    return any(trial.metadata.get("web") == f"{copy.location} v{VERSION}" for trial in log.trials)
+    return log.claims == [copy.fingerprint] or bool(seed_named(copy.location))
 
 
 def _claims_every_task(log: StoredLog) -> bool:
@@ -245,6 +247,11 @@ def _computed_from_the_log(log: StoredLog, computed: str) -> str:
 
 
 def _how_to_verify(log: StoredLog) -> str:
+    if _is_of_another_generator(log):
+        return (
+            "The gold could not be verified, since another version of the generator made these tasks. "
+            "They are graded against the gold in the log, and the signature says so."
+        )
     location = log.header.eval.dataset.location
     source = seed_named(location) or hub_named(location, log.benchmark) or location or "FOLDER"
     return (

@@ -31,10 +31,27 @@ class Route(NamedTuple):
     def calls(self) -> int:
         return sum(map(len, self.steps))
 
+    def up_to(self, calls: int) -> "Route":
+        """Return the part of the way that so many calls cover."""
+        steps = []
+        for step in self.steps:
+            if calls > 0:
+                steps.append(step[:calls])
+            calls -= len(step)
+        fetches = sum(call.tool == "fetch" for step in steps for call in step)
+        return Route(steps, self.pages[:fetches])
+
 
 def table_from(task: Task, pages: Iterable[Page]) -> list[tuple[str, ...]]:
     """Return the table of a reader who has read just these pages, and has understood every sentence."""
     return task.query.table(_learnt_from(pages), task.history.assets)
+
+
+def answer_from(task: Task, pages: Iterable[Page]) -> str:
+    """Return `table_from` as the Markdown table that the question asks for."""
+    header = [column.header(task.words, task.subject, task.query.day) for column in task.query.columns]
+    rows = [header, ["---"] * len(header), *table_from(task, pages)]
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
 def _learnt_from(pages: Iterable[Page]) -> Facts:

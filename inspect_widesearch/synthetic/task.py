@@ -19,6 +19,8 @@ from inspect_widesearch.synthetic.words import Words
 Home = Literal["list", "table", "file", "profile"]
 """A value stands in the lists or the news, in a second site's table, in a file, or on an asset's own page."""
 
+ID_PREFIX = f"syn{VERSION}-"
+"""Ids name the generator's version, so that an answer to an older task is never graded against new gold."""
 ITEMS_IN_A_DIGEST = (2, 4)
 _PASSING_SHARE = 0.65
 """About this share of the assets in operation meets a condition."""
@@ -76,7 +78,7 @@ def make_tasks(seed: int, country: Country, subject: Subject, count: int) -> lis
     """Return a subject's first tasks in this country. Later tasks and other subjects do not affect them."""
     words = country.words
     names = Names(words, country.difficulty.tier, Rng(country.key, subject.id, "names"))
-    prefix = f"syn{VERSION}-{seed}-{words.language}-{country.difficulty.id}-{subject.id}"
+    prefix = f"{ID_PREFIX}{seed}-{words.language}-{country.difficulty.id}-{subject.id}"
     return [_make_task(f"{prefix}-{n}", country, subject, n, names) for n in range(1, count + 1)]
 
 

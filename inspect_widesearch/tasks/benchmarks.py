@@ -7,6 +7,7 @@ from inspect_ai import Task, task
 
 from inspect_widesearch._util.options import Options, option
 from inspect_widesearch.agents import AgentOptions
+from inspect_widesearch.catalog.synthetic_wide_search import synthetic_data
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.tasks.assembly import assemble, task_options
 
@@ -30,11 +31,17 @@ class KindFilter(LanguageFilter):
 @dataclass(frozen=True)
 class SyntheticFilter(TierFilter):
     language: str | list[str] | None = option(None, "Only the tasks in `en`, `zh` or `ko`.")
+    tier: str | list[str] | None = option(
+        None, "Only the tasks of `easy`, `medium`, `hard` or `expert`. `starter` makes tasks of that tier."
+    )
 
 
 @dataclass(frozen=True)
-class Seed(Options):
+class Generated(Options):
     seed: int = option(0, "Generates the tasks and their web. 0 is the standard set.")
+    difficulty: str | list[str] | dict[str, Any] | None = option(
+        None, "A tier and changes to its settings, as in `hard,rows=60`, in place of the four tiers."
+    )
 
 
 @task
@@ -59,12 +66,12 @@ def deep_wide_search(**options: Any) -> Task:
 
 
 @task
-@task_options("synthetic_wide_search", SyntheticFilter, Seed, data=None, sandbox="none")
+@task_options("synthetic_wide_search", SyntheticFilter, Generated, data=None, sandbox="none")
 def synthetic_wide_search(**options: Any) -> Task:
     """216 requests for a table, on a web that is generated from a seed. Needs nothing but a model."""
     given = [f"`{name}`" for name in ("data", "web", "search") if options[name]]
     if given:
         raise InputError(f"These tasks and their web come from `seed`, so drop {' and '.join(given)}.")
-    generated = f"synthetic:{options['seed']}"
+    generated = synthetic_data(options["seed"], options["difficulty"], options["tier"])
     web = generated if AgentOptions.among(options).has_tools else None
     return assemble("synthetic_wide_search", SyntheticFilter, options | {"data": generated, "web": web})

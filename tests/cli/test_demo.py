@@ -16,7 +16,7 @@ def test_the_demo_runs_two_stand_ins_with_a_judge_and_ends_with_a_report(tmp_pat
         [Path(sys.executable).with_name("widesearch"), "demo"], capture_output=True, text=True
     )
     assert result.returncode == 0, result.stderr
-    assert "rule-based stand-ins" in result.stdout
+    assert "scripted stand-ins" in result.stdout
     assert re.search(r"report.html\nBrowse the logs: .*inspect view --log-dir logs\n$", result.stdout)
     careful, hasty = sorted(map(read_eval_log, list_eval_logs("logs")), key=lambda log: log.eval.model)
     assert hasty.samples[0].id in (tmp_path / "logs/report.html").read_text("utf-8")

@@ -24,7 +24,7 @@ from inspect_widesearch.report import write_report
 from inspect_widesearch.report.data import as_json
 from inspect_widesearch.report.text import as_markdown
 from inspect_widesearch.scoring import over_trials, table_scorer
-from inspect_widesearch.synthetic import synthetic_problems
+from inspect_widesearch.synthetic import world_named
 from inspect_widesearch.tools.failures import FailedCallError, counted
 from support.model_server import AGENT, GRADER, model_server
 from support.models import call, say
@@ -250,7 +250,7 @@ def test_the_manuals_prices_reach_a_pilots_projection_and_cached_verdicts_are_na
 
 
 def test_the_recipe_charts_one_model_at_three_budgets(tmp_path, monkeypatch):
-    problems = synthetic_problems(0)
+    problems = world_named("synthetic:0").problems
 
     def respond(messages):
         """Searches for three rows at a time until a call is refused, and gives the rows that it got to."""

@@ -6,35 +6,63 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from inspect_widesearch import load_problems
 from inspect_widesearch.grading import grade
-from inspect_widesearch.synthetic import synthetic_problems, synthetic_web
-from inspect_widesearch.synthetic.questions import problem_of
-from inspect_widesearch.synthetic.scripted import solve
+from inspect_widesearch.synthetic import synthetic_web
+from inspect_widesearch.synthetic.question import problem_of
+from inspect_widesearch.synthetic.route import answer_from, shortest_way
 from inspect_widesearch.synthetic.web import download_of
 from inspect_widesearch.web import Session
 
 
 class Trial(NamedTuple):
     answer: str
-    rounds: int
-    """The steps of a model that makes many calls at once."""
     calls: int
-    shown: list[tuple[str, str]]
-    """The address or query, and the text, of each call."""
+    shown: list[str]
+    """The text of each call's result."""
 
 
-async def scripted_trial(task, trust_the_copy=False):
-    session, steps = Session(synthetic_web(task.register.seed)), solve(task, trust_the_copy)
+def pages_about(world, task):
+    return synthetic_web(world).in_language(task.words.language).pages_about(task)
+
+
+def way_of(world, task):
+    return shortest_way(task, synthetic_web(world).in_language(task.words.language))
+
+
+async def walk(world, task):
+    """Follow the task's shortest way with the real tools, and assert that an agent could have done so.
+
+    Each URL and each word of a query must have been shown by an earlier step, and each value that the answer
+    rests on must be in the text that one call of fetch returned.
+    """
+    session = Session(synthetic_web(world))
     tools = {"web_search": session.search, "fetch": session.fetch}
-    results, rounds, shown = None, 0, []
-    try:
-        while True:
-            calls = steps.send(results)
-            results = [await tools[tool](**arguments) for tool, arguments in calls]
-            shown += [(*call.arguments.values(), text) for call, text in zip(calls, results, strict=True)]
-            rounds += 1
-    except StopIteration as end:
-        return Trial(end.value, rounds, len(shown), shown)
+    route = way_of(world, task)
+    pages = {page.url: page for page in route.pages}
+    shown = []
+    for step in route.steps:
+        known = "\n".join([problem_of(task).question, *shown])
+        for tool, arguments in step:
+            text = await tools[tool](**arguments)
+            shown.append(text)
+            if tool == "web_search":
+                phrases = re.findall(r'"(.+?)"', arguments["query"])
+                assert all(_squeezed(p) in _squeezed(known) for p in phrases if p != plural_of(task)), task.id
+                continue
+            page = pages[arguments["url"]]
+            assert page.url in known or f"](/{page.url.removeprefix(page.site.url)})" in known, page.url
+            assert all(_squeezed(mention.written) in _squeezed(text) for mention in page.mentions), page.url
+    return Trial(answer_from(task, route.pages), route.calls, shown)
+
+
+def plural_of(task):
+    return task.subject.words["plural"]
+
+
+def _squeezed(text):
+    """A PDF's reader may change the spaces between words."""
+    return re.sub(r"\s", "", text)
 
 
 def as_table(problem, rows):
@@ -46,31 +74,29 @@ async def item_f1(problem, answer):
     return (await grade(problem, answer)).metrics["item_f1"]
 
 
-async def best_copied_score(task):
-    """Searches for the request, and copies the best-scoring table among the hits, under the right header."""
-    problem, session = problem_of(task), Session(synthetic_web(task.register.seed))
-    hits = await session.search(problem.question.partition("\n")[0])
-    scores = [0.0]
-    for address in re.findall(r"^https://\S+$", hits, re.M):
-        text = await session.fetch(address)
-        rows = [line[2:-2].split(" | ") for line in text.splitlines() if line.startswith("| ")]
-        # It is given what a page's title says, since a model would fill that in.
-        region = next((region for region in task.register.by_region if region in text[:300]), "")
-        cells = [
-            {task.register.subject.region.label: region} | dict(zip(rows[0], r, strict=False))
-            for r in rows[1:]
-        ]
-        copied = [[row.get(column.label, "") for column in problem.columns] for row in cells]
-        scores.append(await item_f1(problem, as_table(problem, copied)))
-    return max(scores)
+async def score_of_lists_alone(world, task):
+    """Return the item F1 of a reader who understands every page but the news."""
+    lists = [page for page in pages_about(world, task) if not is_news(task, page)]
+    return await item_f1(problem_of(task), answer_from(task, lists))
+
+
+async def score_of_the_best_page(world, task):
+    """Return the highest item F1 that any one page gives."""
+    pages = sorted(pages_about(world, task), key=lambda page: len(page.mentions))[-5:]
+    return max([await item_f1(problem_of(task), answer_from(task, [page])) for page in pages])
+
+
+def is_news(task, page):
+    is_prose = all(isinstance(block, str) for block in page.blocks)
+    return not task.difficulty.register and is_prose and page.day is not None
 
 
 class Memory:
     """Learns the gold of other seeds, and answers with the names and values that it saw most often."""
 
-    def __init__(self, seeds):
+    def __init__(self, worlds):
         self.names, self.values = defaultdict(Counter), defaultdict(Counter)
-        for problem in (problem for seed in seeds for problem in synthetic_problems(seed)):
+        for problem in (problem for world in worlds for problem in load_problems(world).values()):
             topic = problem.language, problem.labels["category"]
             self.names[topic].update({row[0]: 1 for row in problem.gold})
             for row in problem.gold:
@@ -92,28 +118,34 @@ class Memory:
         )
 
 
-async def digests(seed):
-    """Of a seed's tasks, of every byte of its web, and of the ranking for each task's request."""
-    problems, web = synthetic_problems(seed), synthetic_web(seed)
+def all_pages(world):
+    web = synthetic_web(world)
+    return [page for language in world.languages for page in web.in_language(language).pages.values()]
+
+
+async def digests(world):
+    """Return digests of a world's tasks, of every byte of its web, and of the hits for each task's request."""
     tasks = [
         (
             p.id,
             p.question,
             p.key,
             p.gold,
+            p.max_calls,
             sorted(p.labels.items()),
             [(c.label, c.metric, c.criterion) for c in p.columns],
         )
-        for p in problems
+        for p in world.problems
     ]
     pages = hashlib.sha256()
-    for download in map(download_of, await web.pages()):
+    for download in map(download_of, all_pages(world)):
         pages.update(
             f"{download.url} {download.content_type} {len(download.body)}\n".encode() + download.body
         )
-    ranked = [[hit.url for hit in await web.search(p.question.partition("\n")[0], 10, 1)] for p in problems]
+    web = synthetic_web(world)
+    hits = [await web.search(problem.question.partition("\n")[0], 10, 1) for problem in world.problems]
     return {
         "tasks": hashlib.sha256(json.dumps(tasks).encode()).hexdigest(),
         "pages": pages.hexdigest(),
-        "search": hashlib.sha256(json.dumps(ranked).encode()).hexdigest(),
+        "search": hashlib.sha256(json.dumps(hits).encode()).hexdigest(),
     }

@@ -1,53 +1,57 @@
 """Compares `trace` with what the synthetic web knows of where each cell stands."""
 
 import random
-import re
 from typing import NamedTuple
 
-from inspect_widesearch import grade, open_web, trace
-from inspect_widesearch.synthetic import sources
+from inspect_widesearch import grade, trace
+from inspect_widesearch.synthetic import synthetic_web
+from inspect_widesearch.synthetic.facts import text_of
+from inspect_widesearch.synthetic.pages import Table
+from inspect_widesearch.synthetic.question import problem_of
+from inspect_widesearch.web import Session
 from support.grading import column, graded, problem, reply
-from support.synthetic import as_table
+from support.synthetic import as_table, pages_about
 
 
 class Outcome(NamedTuple):
     language: str
     forms: set[str]
-    """How the pages that were shown give the cell's true value. Empty if none does."""
+    """How the pages that were shown give the cell's value. It is empty if none does."""
     found: bool
 
 
-async def read_some(problem):
-    """A third of the pages that say anything of the problem's rows, 60 at most, as fetch gives them."""
-    addresses = sorted({source.address for row in sources(problem.id) for cell in row for source in cell})
-    chosen = random.Random(problem.id).sample(addresses, min(60, len(addresses) // 3 + 1))
-    shown = []
-    async with open_web(f"synthetic:{problem.id[3:].partition('_')[0]}") as web:
-        for address in chosen:
-            shown.append((address, await web.fetch(address)))
-            while more := re.search(r"start_index of (\d+)", shown[-1][1][-300:]):
-                shown.append((address, await web.fetch(address, start_index=int(more[1]))))
-    return shown
+def form_of(page):
+    if page.url.endswith((".pdf", ".xlsx", ".csv")):
+        return "file"
+    return "table" if any(isinstance(block, Table) for block in page.blocks) else "prose"
 
 
-async def outcomes(problem):
-    """For each cell outside the key that has a value."""
-    shown = await read_some(problem)
-    read = {address for address, _ in shown}
+def states(page, asset, field, value):
+    """Return whether the page writes out this value of the asset."""
+    written = (m for m in page.mentions if m.written and (m.entity, m.field) == (asset, field))
+    return any(text_of(mention.value) == value for mention in written)
+
+
+async def outcomes(world, task):
+    """Show a third of the task's pages, and return what `trace` makes of each value of an asset's own."""
+    pages = pages_about(world, task)
+    chosen = random.Random(task.id).sample(pages, len(pages) // 3 + 1)
+    session = Session(synthetic_web(world))
+    shown = [(page.url, await session.fetch(page.url)) for page in chosen]
+    problem = problem_of(task)
     result = await grade(problem, as_table(problem, problem.gold))
-    places = dict(zip(problem.gold, sources(problem.id), strict=True))
-    return [
-        Outcome(
-            problem.language,
-            {s.form for s in where if s.true and s.address in read},
-            sighting.where == "with_row",
-        )
-        for row, sightings in zip(result.matched, trace(result, shown).gold, strict=True)
-        for column, (where, sighting) in enumerate(
-            zip(places[tuple(cell.gold for cell in row)], sightings, strict=True)
-        )
-        if where and column not in result.key
-    ]
+    assets = {task.query.row(task.facts, asset)[0]: asset for asset in task.members}
+    cells = []
+    for row, sightings in zip(result.matched, trace(result, shown).gold, strict=True):
+        name = row[0].gold
+        asset = assets[name]
+        # A page that has only the asset's former name does not show the value with its row.
+        named_on = [page for page in chosen if states(page, asset, "name", name)]
+        for column, cell, sighting in list(zip(task.query.columns, row, sightings, strict=True))[1:]:
+            if len(column.fields) == 1 and cell.gold != "N/A":
+                forms = {form_of(page) for page in named_on if states(page, asset, *column.fields, cell.gold)}
+                cells.append(Outcome(problem.language, forms, sighting.where == "with_row"))
+    return cells
 
 
 def names_in_running_text(count):

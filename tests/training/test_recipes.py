@@ -11,13 +11,13 @@ import pytest
 from inspect_ai.log import list_eval_logs, read_eval_log
 
 from inspect_widesearch.cli.demo.model import next_step
-from inspect_widesearch.synthetic.questions import problem_of
-from inspect_widesearch.synthetic.tasks import tasks_of
+from inspect_widesearch.synthetic import world_named
 from support.commands import eval_command, finish, free_port, wait_until
 from support.environments import UV, new_environment
 from support.model_server import AGENT, Reply, calls, model_server, question_of, text_of
 from support.runs import RIGHT, figures
 from support.shared import ROOT
+from support.synthetic import way_of
 
 pytestmark = [pytest.mark.install, pytest.mark.timeout(1800)]
 
@@ -48,12 +48,12 @@ def is_listening(port):
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
-def reading(task):
-    """Return a scripted model that takes each value of its answer from the tools' results."""
+def reading(world, task):
+    """Return a scripted model that takes the task's shortest way."""
+    route = way_of(world, task)
 
     def respond(request):
-        results = [text_of(message) for message in request["messages"] if message["role"] == "tool"]
-        step = next_step(task, True, results)
+        step = next_step(task, route, sum(message["role"] == "assistant" for message in request["messages"]))
         return Reply(step) if isinstance(step, str) else Reply(calls=tuple(step), finish="tool_calls")
 
     return respond
@@ -61,8 +61,10 @@ def reading(task):
 
 @pytest.mark.parametrize(("split", "seed"), [("train", 1), ("test", 0)])
 def test_a_rollout_that_reads_its_splits_web_earns_the_whole_reward(programs, tmp_path, split, seed):
-    index, task = next((n, t) for n, t in enumerate(tasks_of(seed).values()) if t.tier == "easy")
-    with served(programs, seed) as url, model_server(reading(task)) as server:
+    world = world_named(f"synthetic:{seed}")
+    index, problem = next((n, p) for n, p in enumerate(world.problems) if p.labels["tier"] == "easy")
+    task = world.tasks[problem.id]
+    with served(programs, seed) as url, model_server(reading(world, task)) as server:
         command = [
             *(programs / "vf-eval", "widesearch-tables"),
             *("--env.taskset.split", split, "--env.taskset.url", url),
@@ -75,7 +77,10 @@ def test_a_rollout_that_reads_its_splits_web_earns_the_whole_reward(programs, tm
         env = os.environ | server.env | {"PYTHONPATH": str(ROOT / "examples"), "PATH": path}
         subprocess.run(command, env=env, cwd=tmp_path, check=True)
     first = server.requests[AGENT][0]
-    assert question_of(first) == problem_of(task).question
+    assert question_of(first) == problem.question
+    last = server.requests[AGENT][-1]["messages"]
+    results = " ".join(text_of(message) for message in last if message["role"] == "tool")
+    assert all(row[0] in results for row in problem.gold)
     assert {tool["function"]["name"] for tool in first["tools"]} == {"web_search", "fetch"}
     (file,) = tmp_path.rglob("traces.jsonl")
     traces = [trace for line in file.read_text().splitlines() for trace in json.loads(line)["traces"]]

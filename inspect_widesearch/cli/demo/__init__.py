@@ -25,8 +25,8 @@ def demo(log_dir: Path) -> None:
     """Run two stand-in models on the synthetic web. Needs no key, no Docker and no internet."""
     click.echo(
         "Running six hard synthetic tasks twice, with the real tools and scorer.\n"
-        "The models and the judge are rule-based stand-ins, so the scores say nothing about any real model.\n"
-        "The careful one reads the official sources, and the hasty one trusts an outdated copy.\n"
+        "The models and the judge are scripted stand-ins, so the scores say nothing about any real model.\n"
+        "The careful one is told which pages to read, and the hasty one stops halfway through them.\n"
     )
     logs = run_demo(str(log_dir))
     for log in logs:

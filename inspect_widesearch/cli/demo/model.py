@@ -1,28 +1,33 @@
-"""Defines rule-based stand-ins for the model. They know the synthetic web's layout, but not its facts."""
+"""Defines scripted stand-ins for the model.
 
-from collections.abc import Iterable, Sequence
+A stand-in is told which calls lead to the gold. It makes them with the real tools, and its table holds what the
+pages that it fetched are recorded to state.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import count
 
-from inspect_ai.model import ChatMessage, ChatMessageTool, Model, ModelOutput, ModelUsage, get_model
+from inspect_ai.model import ChatMessage, ChatMessageAssistant, Model, ModelOutput, ModelUsage, get_model
 from inspect_ai.tool import ToolCall, ToolInfo
 
-from inspect_widesearch.synthetic.questions import problem_of
-from inspect_widesearch.synthetic.scripted import Call, solve
-from inspect_widesearch.synthetic.tasks import Task
+from inspect_widesearch.synthetic import World, synthetic_web
+from inspect_widesearch.synthetic.route import Call, Route, answer_from, shortest_way
+from inspect_widesearch.synthetic.task import Task
 
 
-def stand_in(tasks: Iterable[Task], careful: bool) -> Model:
-    """Return a model that solves these tasks by a script.
-
-    A careful one reads the official register. A hasty one trusts an outdated copy that ranks higher.
-    """
+def stand_in(world: World, careful: bool) -> Model:
+    """Return a model that solves the world's tasks. A hasty one answers when half of its calls are made."""
     name = "careful-stand-in" if careful else "hasty-stand-in"
-    by_question = {problem_of(task).question: task for task in tasks}
     ids = count()
 
     def generate(messages: list[ChatMessage], tools: list[ToolInfo], *_: object) -> ModelOutput:
-        task = by_question[next(message.text for message in messages if message.role == "user")]
-        step = next_step(task, careful, [m.text for m in messages if isinstance(m, ChatMessageTool)])
+        request = next(message.text for message in messages if message.role == "user")
+        task = world.tasks[next(p.id for p in world.problems if request.startswith(p.question))]
+        route = _route(world, task)
+        if not careful:
+            route = route.up_to(route.calls // 2)
+        step = next_step(task, route, sum(isinstance(message, ChatMessageAssistant) for message in messages))
         if isinstance(step, str) and "submit" not in {tool.name for tool in tools}:
             return with_usage(ModelOutput.from_content(name, step), messages)
         calls = [Call("submit", {"answer": step})] if isinstance(step, str) else step
@@ -33,21 +38,14 @@ def stand_in(tasks: Iterable[Task], careful: bool) -> Model:
     return get_model(f"mockllm/{name}", custom_outputs=generate)
 
 
-def next_step(task: Task, careful: bool, results: list[str]) -> list[Call] | str:
-    """Return the script's next tool calls, or its answer, given all the tool results so far.
+def next_step(task: Task, route: Route, steps_made: int) -> list[Call] | str:
+    """Return the route's next tool calls, or the answer if it has none left."""
+    return route.steps[steps_made] if steps_made < len(route.steps) else answer_from(task, route.pages)
 
-    A model keeps nothing between turns, so the script is run again from its start.
-    """
-    steps = solve(task, trust_the_copy=not careful)
-    try:
-        calls = next(steps)
-        while results:
-            answered = len(calls)
-            calls = steps.send(results[:answered])
-            results = results[answered:]
-    except StopIteration as end:
-        return str(end.value)
-    return calls
+
+@lru_cache(maxsize=16)
+def _route(world: World, task: Task) -> Route:
+    return shortest_way(task, synthetic_web(world).in_language(task.words.language))
 
 
 def with_usage(output: ModelOutput, messages: Sequence[ChatMessage]) -> ModelOutput:

@@ -5,7 +5,7 @@ from inspect_ai.log import EvalLog
 
 from inspect_widesearch.cli.demo.judge import rule_based_judge
 from inspect_widesearch.cli.demo.model import stand_in
-from inspect_widesearch.synthetic.tasks import tasks_of
+from inspect_widesearch.synthetic import world_named
 
 
 def run_demo(log_dir: str) -> list[EvalLog]:
@@ -17,7 +17,7 @@ def run_demo(log_dir: str) -> list[EvalLog]:
         for log in eval(
             "inspect_widesearch/synthetic_wide_search",
             task_args=options,
-            model=stand_in(tasks_of(0).values(), careful),
+            model=stand_in(world_named("synthetic:0"), careful),
             model_roles={"grader": rule_based_judge()},
             log_dir=log_dir,
             display="none",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from inspect_widesearch.synthetic.facts import OPEN, Field
-from inspect_widesearch.synthetic.pages import Page
+from inspect_widesearch.synthetic.pages import Page, Table
 from inspect_widesearch.synthetic.sites.publisher import Publisher
 
 _SHARE_WITHOUT_NEED = 0.2
@@ -16,6 +16,7 @@ def profile_pages(publisher: Publisher) -> Iterator[Page]:
     if not own_fields and not task.gaps:
         return
     site = publisher.site("guide")
+    has_fact_boxes = publisher.rng.chance(0.4)
     say = publisher.words.data["profiles"]
     day = task.query.day
     fields: list[Field] = ["town", *own_fields, *dict.fromkeys(task.gaps.values())]
@@ -30,7 +31,12 @@ def profile_pages(publisher: Publisher) -> Iterator[Page]:
         name = publisher.show(page, asset, "name", written_on)
         page.title = publisher.sentence(say["title"], name=name)
         sentences = [publisher.tease(page, publisher.sentence(say["intro"], name=name))]
-        sentences += publisher.describe(page, asset, fields, day)
-        page.blocks += [publisher.words.space.join(sentences), publisher.sentence(say["closing"])]
+        if has_fact_boxes:
+            rows = [[publisher.header(field), publisher.show(page, asset, field, day)] for field in fields]
+            page.blocks += [*sentences, Table([], rows)]
+        else:
+            sentences += publisher.describe(page, asset, fields, day)
+            page.blocks.append(publisher.words.space.join(sentences))
+        page.blocks.append(publisher.sentence(say["closing"]))
         publisher.url_of[asset] = page.url
         yield page
