@@ -139,7 +139,7 @@ _HARD = replace(
     snippets=0.15,
 )
 _EXPERT = replace(
-    _HARD, large=0, conditions=0, changes=1.0, gaps=0.08, unlisted=0.5, noise=7, snippets=0.03, budget=1
+    _HARD, large=0, conditions=0, changes=1.0, gaps=0.08, unlisted=0.5, noise=11, snippets=0.03, budget=1
 )
 
 TIERS = {"starter": Difficulty(), "easy": _EASY, "medium": _MEDIUM, "hard": _HARD, "expert": _EXPERT}

@@ -85,7 +85,8 @@ def as_pdf(page: Page) -> bytes:
     width = max(_SHEET_WIDTH, edges[-1] + _LEFT, _width(note) + 2 * _LEFT, 2 * _width(page.title))
 
     def text(words: str, x: int, y: int, size: int = 10) -> str:
-        return f"BT /F1 {size} Tf {x} {y} Td <{words.encode(encoding).hex()}> Tj ET"
+        # PDFium drops a lone character that the machine has no font for, so each text ends in a space.
+        return f"BT /F1 {size} Tf {x} {y} Td <{(words + ' ').encode(encoding).hex()}> Tj ET"
 
     objects = ["<< /Type /Catalog /Pages 2 0 R >>", "", font]
     for start in range(0, len(rows), _ROWS_A_PAGE):

@@ -46,7 +46,7 @@ class History:
     listed_in: dict[Entity, tuple[int, ...]] = field(default_factory=dict)
     """For each asset that is in an old list, the positions in `list_days` of the lists that have it."""
     spare_names: list[str] = field(default_factory=list)
-    """No asset ever has one of these names, so the news can report them as proposals that failed."""
+    """No asset ever has one of these names, so the news can give them in false reports."""
 
 
 def make_history(
@@ -91,7 +91,7 @@ class _Historian:
                 self._add_asset(fate, number, is_listed)
         history.assets = self.rng.shuffled(history.assets)
         if self.difficulty.noise:
-            history.spare_names = [self._asset_name() for _ in range(rows // 2)]
+            history.spare_names = [self._asset_name() for _ in range(2 * rows)]
         return history
 
     def _stray_shares(self) -> dict[Fate, float]:
@@ -176,7 +176,7 @@ class _Historian:
         elif fate == "too_late":
             opened = known_from = rng.day(history.day + _MONTH, history.today)
             history.events.append(Event(opened, "opened", asset))
-        elif rng.chance(0.4):
+        elif rng.chance(0.7):
             history.events.append(Event(known_from, "feature", asset))
         else:
             opened = known_from

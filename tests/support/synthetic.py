@@ -61,8 +61,8 @@ def plural_of(task):
 
 
 def _squeezed(text):
-    """A PDF's reader may change the spaces between words."""
-    return re.sub(r"\s", "", text)
+    """A PDF's reader may change the spaces between words, and a workbook has no thousands separators."""
+    return re.sub(r"[\s,]", "", text)
 
 
 def as_table(problem, rows):

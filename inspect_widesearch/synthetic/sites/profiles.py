@@ -35,7 +35,8 @@ def profile_pages(publisher: Publisher) -> Iterator[Page]:
             rows = [[publisher.header(field), publisher.show(page, asset, field, day)] for field in fields]
             page.blocks += [*sentences, Table([], rows)]
         else:
-            sentences += publisher.describe(page, asset, fields, day)
+            written = {field: publisher.show(page, asset, field, day, in_prose=True) for field in fields}
+            sentences += publisher.describe(written)
             page.blocks.append(publisher.words.space.join(sentences))
         page.blocks.append(publisher.sentence(say["closing"]))
         publisher.url_of[asset] = page.url

@@ -1,10 +1,10 @@
 """What all of one task's sites share. Every true value reaches a page through `Publisher.show`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 
-from inspect_widesearch.synthetic.facts import ALWAYS, Entity, Field, text_of
+from inspect_widesearch.synthetic.facts import ALWAYS, Entity, Field, Value, text_of
 from inspect_widesearch.synthetic.pages import Mention, Page, Site
 from inspect_widesearch.synthetic.query import Path
 from inspect_widesearch.synthetic.rng import Rng
@@ -67,18 +67,19 @@ class Publisher:
         value = facts.owner(entity, day) if field == "owner" else facts.at(entity, field, day)
         if value is None:
             return NO_VALUE
-        written = text_of(value)
-        if field == "opened":
-            style = page.site.dates_in_prose if in_prose else page.site.dates_in_tables
-            written = self.words.date(date.fromisoformat(written), style)
-        elif field in ("size", "detail") and in_prose:
-            written = self.task.subject.amount(field, written)
-        elif field in ("size", "detail"):
-            written = f"{Decimal(written):,f}"
-        elif field == "status":
-            written = self.words.labels[written]
+        written = self.in_style(page, field, value, in_prose)
         self.record(page, entity, field, day, written)
         return written
+
+    def in_style(self, page: Page, field: Field, value: Value, in_prose: bool) -> str:
+        """Return a value as the page's site writes it. Only a value that is not true skips `show`."""
+        text = text_of(value)
+        if field == "opened":
+            style = page.site.dates_in_prose if in_prose else page.site.dates_in_tables
+            return self.words.date(date.fromisoformat(text), style)
+        if field in ("size", "detail"):
+            return self.task.subject.amount(field, text) if in_prose else f"{Decimal(text):,f}"
+        return self.words.labels[text] if field == "status" else text
 
     def record(self, page: Page, entity: Entity, field: Field, day: date, written: str = "") -> None:
         """Record that the page states a value. Without `written`, the page only implies it."""
@@ -87,14 +88,13 @@ class Publisher:
         assert value is not None, "a page states only what is true"
         page.mentions.append(Mention(entity, field, value, day if field in _CHANGING else ALWAYS, written))
 
-    def describe(self, page: Page, asset: Entity, fields: Sequence[Field], day: date) -> list[str]:
-        """Return a sentence for each of these fields that the asset has. They follow one that names it."""
+    def describe(self, written: Mapping[Field, str]) -> list[str]:
+        """Return a sentence for each of an asset's values. They follow a sentence that names the asset."""
         states = self.words.data["states"]
         sentences = []
-        for field in self.rng.shuffled(fields):
-            if self.task.facts.at(asset, field, day) is None:
+        for field, value in self.rng.shuffled(written.items()):
+            if value == NO_VALUE:
                 continue
-            value = self.show(page, asset, field, day, in_prose=True)
             it = self.say(self.words.data["it"])
             if field == "opened":
                 opens = self.say(self.subject["opened"]["says"])
