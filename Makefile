@@ -4,7 +4,7 @@ USABLE := .venv/.usable
 READY := .venv/.installed
 VERSIONS := tested-versions.txt
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
-QUICK := -m "not (program or browser or docker or install)"
+QUICK := -m "not (program or browser or slow or docker or install)"
 COMPILE := $(BIN)/uv pip compile --quiet --python $(BIN)/python --no-header --no-annotate pyproject.toml
 
 # uv is several times faster than pip, but knows nothing of pip's settings, such as a company's mirror.
@@ -20,7 +20,7 @@ test: $(READY)
 	$(BIN)/pytest $(PARALLEL) $(QUICK)
 
 test-programs: $(READY)
-	$(BIN)/pytest $(PARALLEL) -m "program or browser"
+	$(BIN)/pytest $(PARALLEL) -m "program or browser or slow"
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,9 +1,9 @@
-"""Walks the shortest way of every synthetic task of several seeds with the real tools, and tries lazy ways too.
+"""Walks the shortest way of every synthetic task with the real tools, and tries lazy ways too.
 
     python benchmarks/synthetic_soundness.py [SEEDS]
 
-It takes the standard set and the starter tasks of seeds 0 to SEEDS - 1, by default 3. It exits with 1 if a way
-misses the gold, or needs more than nine tenths of its task's budget.
+It takes the standard set and the starter tasks of seeds 0 to SEEDS - 1, by default 3. It exits with 1 if
+a way misses the gold, or needs more than nine tenths of its task's budget.
 """
 
 import sys

@@ -1,7 +1,7 @@
 """How right `trace` is on the synthetic web, which knows where each cell stands, and how fast it is.
 
 For each task, an agent is shown a random third of its pages. A cell of the gold was shown with its row if
-one of those pages gives its value and the row's name. Columns that are reached through the owner are left out.
+one of those pages gives its value and the row's name. Columns reached through the owner are left out.
 
 Usage: python benchmarks/tracing.py [SEED]
 """

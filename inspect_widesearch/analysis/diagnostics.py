@@ -31,7 +31,7 @@ def over_tasks(trials: pd.DataFrame, columns: Iterable[str]) -> list[float]:
 
 
 def in_order(labels: "pd.Series[Any]") -> list[str]:
-    """Return the distinct labels: tiers from the easiest to the hardest, then any others in alphabetical order."""
+    """Return the distinct labels: tiers from the easiest up, then any others in alphabetical order."""
 
     def rank(label: str) -> tuple[int, str]:
         return ALL_TIERS.index(label) if label in ALL_TIERS else len(ALL_TIERS), label

@@ -36,9 +36,9 @@ class Difficulty:
     joins: int = _setting(0, 0, 3)
     unlisted: float = _setting(0.0, 0, 1)
     noise: float = _setting(0.0, 0, 20)
-    page_rows: int = _setting(4, 2, 100)
+    page_rows: int = _setting(5, 2, 100)
     clutter: bool = False
-    snippets: float = _setting(1.0, 0, 1)
+    snippets: float = _setting(0.0, 0, 1)
     query_words: int = _setting(10, 8, 32)
     hits: int = _setting(3, 3, 20)
     budget: float = _setting(4.0, 1, 100)
@@ -118,7 +118,16 @@ def _require_valid(name: str, value: object, default: object, bounds: tuple[floa
 
 
 _EASY = Difficulty(
-    rows=10, columns=4, conditions=0.5, changes=0.5, joins=1, page_rows=8, clutter=True, hits=20, budget=6
+    rows=10,
+    columns=4,
+    conditions=0.5,
+    changes=0.5,
+    joins=1,
+    page_rows=8,
+    clutter=True,
+    snippets=1.0,
+    hits=20,
+    budget=6,
 )
 _MEDIUM = replace(_EASY, rows=25, columns=7, counties=2, hops=1, gaps=0.15, joins=3, page_rows=12, budget=4)
 _HARD = replace(
@@ -139,7 +148,7 @@ _HARD = replace(
     snippets=0.15,
 )
 _EXPERT = replace(
-    _HARD, large=0, conditions=0, changes=1.0, gaps=0.08, unlisted=0.5, noise=11, snippets=0.03, budget=1
+    _HARD, large=0, conditions=0, changes=1.5, gaps=0.08, unlisted=0.5, noise=14, snippets=0.02, budget=1
 )
 
 TIERS = {"starter": Difficulty(), "easy": _EASY, "medium": _MEDIUM, "hard": _HARD, "expert": _EXPERT}

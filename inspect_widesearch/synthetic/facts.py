@@ -36,7 +36,7 @@ CLOSED = "closed"
 
 @dataclass(frozen=True, eq=False)
 class Entity:
-    """A county, a town, a company or an asset. An asset's name can change, so its `name` is only the first."""
+    """A county, a town, a company or an asset. An asset can be renamed, so its `name` is only the first."""
 
     name: str
 

@@ -1,6 +1,6 @@
 """Writes a page that has one table and a note as a CSV file, a workbook or a PDF.
 
-The files are written by hand, uncompressed, since a library's or a compressor's output changes between releases.
+The files are written by hand, uncompressed, since a library's output changes between its releases.
 """
 
 import csv

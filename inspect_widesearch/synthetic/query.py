@@ -1,4 +1,4 @@
-"""A task's question as a small query. Each of its parts can both evaluate itself and put itself into words."""
+"""A task's question as a small query. Each part can both evaluate itself and put itself into words."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class Rng:
-    """A stream of choices, named by the seed and by its purpose, so that any part of a world can be made alone.
+    """A stream of choices, named by the seed and its purpose, so that a part of a world can be made alone.
 
     Python promises to keep only `random()` as it is, so every method here is built on that one.
     """

@@ -36,9 +36,9 @@ def description(difficulty: Difficulty) -> str:
     return (
         "Search the web. Returns ranked hits, each with its title, its URL, its date if known and a snippet. "
         f"A snippet is only a part of its page.{limit} {words}. OR is a word, and so are up to four Chinese "
-        'or Korean characters. A page need not hold every word, but it must hold each "phrase in quotes", or one of '
-        '"this" OR "that". -word and -"a phrase" leave pages out, and site:HOST keeps one site. There are no '
-        "other operators."
+        'or Korean characters. A page need not hold every word, but it must hold each "phrase in quotes", '
+        'or one of "this" OR "that". -word and -"a phrase" leave pages out, and site:HOST keeps one site. '
+        "There are no other operators."
     )
 
 

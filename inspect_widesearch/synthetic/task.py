@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
+from statistics import mean
 from typing import Literal
 
 from inspect_widesearch.synthetic.country import Country
@@ -21,7 +22,8 @@ Home = Literal["list", "table", "file", "profile"]
 
 ID_PREFIX = f"syn{VERSION}-"
 """Ids name the generator's version, so that an answer to an older task is never graded against new gold."""
-ITEMS_IN_A_DIGEST = (2, 4)
+ITEMS_IN_A_DIGEST = (4, 6)
+EVENTS_IN_A_DIGEST = (3, 4)
 _PASSING_SHARE = 0.65
 """About this share of the assets in operation meets a condition."""
 _UNPUBLISHED_SHARE = 0.2
@@ -70,7 +72,7 @@ class Task:
 
     @cached_property
     def max_calls(self) -> int:
-        """The task's budget. It is rounded up to a multiple of five, and says little of the number of rows."""
+        """The task's budget. It is rounded up to a multiple of five, to say little of the number of rows."""
         return 5 * math.ceil(self.difficulty.budget * _calls_needed(self) / 5)
 
 
@@ -173,12 +175,8 @@ def _calls_needed(task: Task) -> float:
             + len(members) * (difficulty.joins >= 3)
         )
 
-    decisive = {
-        (event.entity, event.kind)
-        for event in history.events
-        if event.day <= history.day
-        and (event.entity in members or event.kind in ("closed", "enlarged" if task.query.condition else ""))
-    }
-    items = len(history.events) + difficulty.noise * len(history.assets)
-    digests = items / (sum(ITEMS_IN_A_DIGEST) / 2)
-    return calls + min(len(decisive), digests) + digests / difficulty.hits + 2 * difficulty.counties
+    events = sum(event.day <= history.day for event in history.events)
+    others = len(history.events) - events + difficulty.noise * len(history.assets)
+    worth_reading = events / mean(EVENTS_IN_A_DIGEST) + difficulty.counties
+    digests = worth_reading + others / mean(ITEMS_IN_A_DIGEST)
+    return calls + worth_reading + digests / difficulty.hits + 2 * difficulty.counties

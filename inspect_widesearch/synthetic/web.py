@@ -52,7 +52,7 @@ class LanguageWeb:
 
 
 class SyntheticWeb(Web):
-    """A language's pages are written at its first call, in a thread. Later calls are too short to need one."""
+    """A language's pages are written at its first call, in a thread. Later calls are too short for one."""
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -60,6 +60,7 @@ class SyntheticWeb(Web):
         # The tiers of the standard set have one search engine, and so the same settings for it.
         self._difficulty, _ = world.plan[0]
         self.search_description = description(self._difficulty)
+        self.has_only_short_pages = self._difficulty.tier == "starter"
         self._languages: dict[str, LanguageWeb] = {}
         self._writing = threading.Lock()
 

@@ -17,7 +17,7 @@ PARTICLES = {"은(는)": "은는", "이(가)": "이가", "을(를)": "을를", "
 PARTICLE = re.compile("|".join(map(re.escape, PARTICLES)))
 
 _AS_SPOKEN = dict(zip("0123456789gt", "영일이삼사오육칠팔구램톤", strict=True))
-"""A Korean particle follows the sound of a digit or a unit. Other Latin letters end in a vowel when spoken."""
+"""A Korean particle follows the sound of a digit or a unit. Other Latin letters are spoken with a vowel."""
 _RIEUL = 8
 
 _ARTICLE = re.compile(r"\b([Aa])\(n\) (?=(?P<vowel>(?i:[aeio]|u(?!ti|ni)))?)")  # `an otter`, but `a utility`.
@@ -43,7 +43,8 @@ class Words:
     def name(self, kind: str, rng: Rng) -> str:
         """Return a made-up name of this kind, such as a `place`."""
         pattern = rng.pick(self._name_patterns[kind])
-        return "".join([rng.pick(pieces) for pieces in pattern]).replace("_", " ")
+        # `Holl` and `ley` make `Holley`.
+        return "".join([rng.pick(pieces) for pieces in pattern]).replace("_", " ").replace("lll", "ll")
 
     def say(self, wordings: Sequence[str], rng: Rng, **values: object) -> str:
         """Fill one of the wordings at random. Of each `[this|that]` in it, one alternative is kept."""

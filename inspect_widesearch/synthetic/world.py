@@ -80,7 +80,7 @@ class World:
 
 
 def world_named(name: str) -> World:
-    """Return the world of a name such as `synthetic:7`, `synthetic:7:starter` or `synthetic:7:hard,hops=1`."""
+    """Return the world of a name such as `synthetic:7` or `synthetic:7:hard,hops=1`."""
     parts = _NAME.fullmatch(name)
     if not parts:
         raise InputError(f"{name!r} names no seed. Give a whole number from 0, as in synthetic:7.")

@@ -12,7 +12,7 @@ from inspect_ai.util import background
 from inspect_widesearch.catalog.webs import frozen_web, known_copies_on
 from inspect_widesearch.tools.budget import within_budget
 from inspect_widesearch.tools.failures import counted
-from inspect_widesearch.tools.fetch import fetch_tool, stock_fetch_tool
+from inspect_widesearch.tools.fetch import fetch_tool, plain_fetch_tool, stock_fetch_tool
 from inspect_widesearch.tools.fetch_server import start_own
 from inspect_widesearch.tools.mcp.tools import mcp_tools
 from inspect_widesearch.tools.native_search import NATIVE, native_search_tool
@@ -56,6 +56,8 @@ def workspace_tools(
         tools = []
         if fetch == "stock":
             tools.append(await stock_fetch_tool(sandbox, command_timeout, pattern))
+        elif fetch and session.web.has_only_short_pages:
+            tools.append(plain_fetch_tool(session))
         elif fetch and (frozen or sandbox == NO_SANDBOX):
             tools.append(fetch_tool(session.fetch_result))
         elif fetch:

@@ -25,6 +25,7 @@ start_index for the next call. To get a few facts or rows from a long page in on
 A merged cell is repeated in each row and column that it covers, and ^ marks a superscript. Links within a \
 site may be relative to the page, and you can fetch them as they stand. You can also fetch a very long \
 URL that is cut short with …, and find gives it whole. A repeated link is given only once."""
+PLAIN_FETCH = "Fetch a web page as Markdown. This is not a search engine: it needs a URL."
 FETCH_ARGUMENTS = {
     "url": "The page's URL, or a link from a page that you fetched.",
     "max_length": "The most characters to return.",

@@ -25,6 +25,8 @@ class Web(ABC):
     """A web that never changes names its content here, for a score's signature. The live web has None."""
     search_description: str = SEARCH
     """This is what a model is told of the search tool on this web."""
+    has_only_short_pages: bool = False
+    """Whether every page is a few lines of plain HTML, so that the fetch tool needs no argument but a URL."""
 
     @abstractmethod
     async def search(self, query: str, count: int, page: int) -> list[Hit]:

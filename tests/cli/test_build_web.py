@@ -100,9 +100,11 @@ def cites_the_first_hit(kind, request, messages):
 
 def test_a_task_is_built_on_the_synthetic_web_from_its_pages_only(build, monkeypatch):
     monkeypatch.setattr(Rules, "interfere", cites_the_first_hit)
-    result = build("--out set --web synthetic:0")
+    result = build("--out set --web synthetic:0:starter")
     assert "accepted: 2 rows, 2 columns" in result.stdout and "-T web=synthetic:0" in result.stdout
-    assert json.loads(Path("set/easy.jsonl").read_text())["provenance"]["web"].startswith("synthetic:0 ")
+    assert json.loads(Path("set/easy.jsonl").read_text())["provenance"]["web"].startswith(
+        "synthetic:0:starter "
+    )
     (drafted,) = read_eval_log(next(Path("logs").glob("*draft*.eval"))).samples
     (refused,) = [message.error.message for message in drafted.messages if getattr(message, "error", None)]
     assert f"these are not: {WIKI}Remembered" in refused

@@ -140,6 +140,30 @@ def test_a_version_4_log_opens_with_its_budget_its_losses_and_its_curve():
     assert results.discovery_curves["shown"].tolist() == pytest.approx([0, 3 / 6, 5 / 6])
 
 
+SYNTHETIC_V1 = Path(__file__).parent / "synthetic-v1/run.eval"
+
+
+def test_a_log_of_the_first_generator_opens_regrades_and_reports(tmp_path):
+    assert read_results(SYNTHETIC_V1).trials["item_f1"].tolist() == pytest.approx([10 / 13])
+    result = widesearch("score", SYNTHETIC_V1, "--log-dir", tmp_path / "new")
+    assert result.exit_code == 0, result.output
+    assert "another version of the generator made these tasks" in " ".join(result.stderr.split())
+    assert "Warning" not in result.stderr
+    (new,) = map(read_eval_log, (tmp_path / "new").iterdir())
+    assert figures(new)["all/item_f1/avg"] == pytest.approx(10 / 13)
+    assert record_of(new.samples[0]).signature.web == "synthetic:0 v1"
+    assert widesearch("report", SYNTHETIC_V1, "-o", tmp_path / "report.html").exit_code == 0
+    assert "syn0_en_060" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_an_answer_to_the_first_generators_task_is_never_graded_against_new_gold(tmp_path):
+    (tmp_path / "old.jsonl").write_text(json.dumps({"instance_id": "syn0_en_060", "response": "| a |"}))
+    for answers in (tmp_path / "old.jsonl", SYNTHETIC_V1):
+        result = widesearch("score", answers, "--data", "synthetic:0", "--log-dir", tmp_path / "new")
+        assert result.exit_code != 0 and "syn0_en_060" in result.stderr
+        assert not list(tmp_path.glob("new/*"))
+
+
 def test_the_reports_json_keeps_every_field_of_its_format_2():
     stored = json.loads((V4 / "report.json").read_text("utf-8"))
     today = json.loads(as_json(read_results(V4 / "run.eval")))

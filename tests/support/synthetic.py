@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from inspect_widesearch import load_problems
 from inspect_widesearch.grading import grade
-from inspect_widesearch.synthetic import synthetic_web
+from inspect_widesearch.synthetic import World, synthetic_web
 from inspect_widesearch.synthetic.question import problem_of
 from inspect_widesearch.synthetic.route import answer_from, shortest_way
 from inspect_widesearch.synthetic.web import download_of
 from inspect_widesearch.web import Session
+
+SAMPLE = World(0, subjects=("trails",))
+"""Eighteen tasks of the standard set on a web of their own, which is quick to write."""
 
 
 class Trial(NamedTuple):
@@ -41,23 +44,23 @@ async def walk(world, task):
     route = way_of(world, task)
     pages = {page.url: page for page in route.pages}
     shown = []
+    question = problem_of(task).question
     for step in route.steps:
-        known = "\n".join([problem_of(task).question, *shown])
+        known = "\n".join([question, *shown])
         for tool, arguments in step:
             text = await tools[tool](**arguments)
             shown.append(text)
             if tool == "web_search":
                 phrases = re.findall(r'"(.+?)"', arguments["query"])
-                assert all(_squeezed(p) in _squeezed(known) for p in phrases if p != plural_of(task)), task.id
+                # A question may have only the singular of the subject's noun.
+                names = set(phrases) - {task.subject.words["plural"]}
+                assert all(name in known for name in names), task.id
                 continue
             page = pages[arguments["url"]]
             assert page.url in known or f"](/{page.url.removeprefix(page.site.url)})" in known, page.url
-            assert all(_squeezed(mention.written) in _squeezed(text) for mention in page.mentions), page.url
+            text = _squeezed(text)
+            assert all(_squeezed(mention.written) in text for mention in page.mentions), page.url
     return Trial(answer_from(task, route.pages), route.calls, shown)
-
-
-def plural_of(task):
-    return task.subject.words["plural"]
 
 
 def _squeezed(text):
@@ -124,7 +127,7 @@ def all_pages(world):
 
 
 async def digests(world):
-    """Return digests of a world's tasks, of every byte of its web, and of the hits for each task's request."""
+    """Return digests of a world's tasks, of every byte of its web, and of each request's hits."""
     tasks = [
         (
             p.id,

@@ -47,9 +47,9 @@ async def outcomes(world, task):
         asset = assets[name]
         # A page that has only the asset's former name does not show the value with its row.
         named_on = [page for page in chosen if states(page, asset, "name", name)]
-        for column, cell, sighting in list(zip(task.query.columns, row, sightings, strict=True))[1:]:
-            if len(column.fields) == 1 and cell.gold != "N/A":
-                forms = {form_of(page) for page in named_on if states(page, asset, *column.fields, cell.gold)}
+        for path, cell, sighting in list(zip(task.query.columns, row, sightings, strict=True))[1:]:
+            if len(path.fields) == 1 and cell.gold != "N/A":
+                forms = {form_of(page) for page in named_on if states(page, asset, *path.fields, cell.gold)}
                 cells.append(Outcome(problem.language, forms, sighting.where == "with_row"))
     return cells
 

@@ -1,73 +1,72 @@
-"""The standard web: its pages and files, its search, and where each cell stands."""
+"""The web: its pages and files, its search, and that it is the same everywhere."""
 
 import io
 import json
 import re
 import zipfile
-from collections import Counter
 from pathlib import Path
 
 import pytest
 from lxml import etree
 
 from inspect_widesearch import open_web
-from inspect_widesearch.synthetic import VERSION, sources, synthetic_web
-from inspect_widesearch.synthetic.pages import Link, Table
-from inspect_widesearch.synthetic.questions import problem_of
-from inspect_widesearch.synthetic.tasks import tasks_of
+from inspect_widesearch.synthetic import VERSION, synthetic_web, world_named
+from inspect_widesearch.synthetic.pages import Page, Table
+from inspect_widesearch.synthetic.search import SearchEngine
 from inspect_widesearch.synthetic.web import download_of
-from inspect_widesearch.web import Session, WebError
-from support.synthetic import digests
+from inspect_widesearch.web import Download, Session, WebError
+from support.synthetic import SAMPLE, all_pages, digests, is_news, pages_about
 
 pytestmark = pytest.mark.anyio
 
 
-@pytest.fixture
-def web():
-    return synthetic_web(0)
-
-
-@pytest.fixture(scope="module")
-def task():
-    return next(t for t in tasks_of(0).values() if t.tier == "hard" and t.register.words.language == "en")
-
-
-async def test_seed_0_gives_the_bytes_that_this_version_of_the_generator_always_gave(web):
+@pytest.mark.parametrize("name", ["sample", pytest.param("synthetic:0", marks=pytest.mark.slow)])
+async def test_seed_0_gives_the_bytes_that_this_version_of_the_generator_always_gave(name):
     """If this fails, scores no longer compare: raise VERSION, and add a folder for the new digests."""
     pinned = Path(__file__).parents[1] / f"formats/synthetic-v{VERSION}/digests.json"
-    assert await digests(0) == json.loads(pinned.read_text())["0"]
-    assert web.identity == f"synthetic:0 v{VERSION}"
+    world = SAMPLE if name == "sample" else world_named(name)
+    assert await digests(world) == json.loads(pinned.read_text())[name]
 
 
-async def test_it_has_over_20000_pages_and_every_link_leads_to_one(web):
-    pages = await web.pages()
-    addresses = {page.address for page in pages}
-    assert len(addresses) == len(pages) > 20_000
+def test_every_link_leads_to_a_page_and_no_wording_is_left_unfilled(world):
+    pages = all_pages(world)
+    urls = {page.url for page in pages}
     assert len({page.site.layout for page in pages}) == 5
     for page in pages:
-        rows = [
-            row
-            for b in page.blocks
-            for row in (b.rows if isinstance(b, Table) else [b])
-            if isinstance(row, list)
-        ]
-        assert {cell.address for row in rows for cell in row if isinstance(cell, Link)} <= addresses
+        assert set(page.links()) <= urls
+        assert not re.search(r"[{}|]|a\(n\)|\([는가를와으]\)", " ".join([page.title, *page.texts()]))
+
+
+def test_no_host_of_one_seed_is_in_another():
+    worlds = [world_named(f"synthetic:{seed}:starter") for seed in (0, 1)]
+    first, second = ({page.site.url for page in all_pages(world)} for world in worlds)
+    assert first.isdisjoint(second)
+
+
+def file_in(world, language, extension):
+    site = next(page.site for page in all_pages(world) if page.site.language == language)
+    short = {"en": "a", "zh": "岛", "ko": "흙"}[language]
+    rows = [[f"{short} {number}", short, f"1,{number:03}"] for number in range(40)]
+    blocks = [Table([short * 2, short * 3, short * 4], rows), f"{short * 5}."]
+    return Page(site, f"{site.url}files/a{extension}", short * 6, blocks=blocks)
 
 
 @pytest.mark.parametrize("language", ["en", "zh", "ko"])
 @pytest.mark.parametrize("extension", [".pdf", ".xlsx", ".csv"])
-async def test_the_reader_gives_every_row_of_a_file(web, language, extension):
-    files = [p for p in await web.pages() if p.site.language == language and p.address.endswith(extension)]
-    page = max(files, key=lambda page: len(page.blocks[0].rows))
-    lines = {re.sub(r"[|, ]", "", line) for line in (await Session(web).fetch(page.address)).splitlines()}
+async def test_the_reader_gives_every_row_of_a_file(world, language, extension):
+    page = file_in(world, language, extension)
+
+    class OneFile(type(synthetic_web(world))):
+        async def download(self, url) -> Download:
+            return download_of(page)
+
+    text = await Session(OneFile(world)).fetch(page.url)
+    lines = {re.sub(r"[|, ]", "", line) for line in text.splitlines()}
     assert {re.sub("[, ]", "", "".join(row)) for row in page.blocks[0].rows} <= lines
 
 
-async def test_a_workbook_is_well_formed_and_a_pdf_knows_where_its_objects_are(web):
-    workbook, pdf = [
-        download_of(next(p for p in await web.pages() if p.address.endswith(end))).body
-        for end in ("xlsx", "pdf")
-    ]
+def test_a_workbook_is_well_formed_and_a_pdf_knows_where_its_objects_are(world):
+    workbook, pdf = (download_of(file_in(world, "zh", end)).body for end in (".xlsx", ".pdf"))
     with zipfile.ZipFile(io.BytesIO(workbook)) as archive:
         assert [etree.fromstring(archive.read(name)) for name in archive.namelist()]
     offsets = re.findall(rb"^(\d{10}) 00000 n $", pdf, re.M)
@@ -77,81 +76,70 @@ async def test_a_workbook_is_well_formed_and_a_pdf_knows_where_its_objects_are(w
     assert pdf[int(pdf.split()[-2]) :].startswith(b"xref")
 
 
-async def test_a_name_finds_its_own_page_in_each_language(web):
-    for task in list(tasks_of(0).values())[::12]:
-        thing = task.members[0]
-        particle = "은" if task.register.words.language == "ko" else ""
-        hits = await web.search(f"{thing.name}{particle} {thing.region}", 10, 1)
-        assert f"{task.register.address}entry/{thing.number}" in [hit.url for hit in hits]
+TEXTS = [
+    "red kite hill",
+    "kite red hill",
+    "a blue kite",
+    "grey herons",
+    "澜屿风电场已投运",
+    "가람 공방은 문을 열었다",
+]
 
 
-async def test_the_outdated_copy_ranks_above_the_official_list(web, task):
-    hits = await web.search(f"list of {task.register.subject.plural} in {task.regions[0]}", 10, 1)
-    assert "all-lists" in hits[0].url
-    assert any(hit.url.startswith(f"{task.register.address}region/") for hit in hits)
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("red heron", {0, 1, 3}),
+        ('"red kite"', {0}),
+        ("“red kite”", {0}),
+        ('"red kite" OR "blue kite"', {0, 2}),
+        ('"red kite" "blue kite"', set()),
+        ('"grey heron"', {3}),
+        ("kite -red", {2}),
+        ('kite -"red kite"', {1, 2}),
+        ("one two three four five six seven eight nine heron", {3}),
+        ("one two three four five six seven eight nine ten heron", set()),
+        ('"风电场"', {4}),
+        ('"电场风"', set()),
+        ("天地玄黄" * 10 + "风电场", set()),
+        ('"가람 공방"', {5}),
+        ("zzyzx", set()),
+        ("?!", set()),
+    ],
+)
+def test_search_does_what_its_description_says(world, query, found):
+    site = next(page.site for page in all_pages(world) if page.site.language == "en")
+    pages = [Page(site, f"{site.url}{n}", "", blocks=[text]) for n, text in enumerate(TEXTS)]
+    assert set(map(pages.index, SearchEngine(pages).ranked(query, 10, 0, 10))) == found
 
 
-async def test_search_has_pages_and_operators(web, task):
+async def test_search_has_pages_and_sites(world):
     async def found(query, count=10, page=1):
-        return [hit.url for hit in await web.search(query, count, page)]
+        return [hit.url for hit in await synthetic_web(world).search(query, count, page)]
 
-    noun, domain, region = task.register.subject.noun, task.register.domain, task.regions[0]
-    assert await found(noun, 5) + await found(noun, 5, 2) == await found(noun)
-    assert {address.split("/")[2] for address in await found(f"{noun} site:wiki.{domain}")} == {
-        f"wiki.{domain}"
-    }
-    assert len(await found(f"site:{task.register.address}region")) == 10
-    assert not any("all-lists" in address for address in await found(f"{noun} list -site:all-lists.{domain}"))
-    assert not set(await found(f"{noun} {region}", 3)) & set(await found(f"{noun} -{region}", 20))
-    assert await found("zzyzx") == await found("?!") == await found(noun, 20, 10**9) == []
+    assert await found("trail", 5) + await found("trail", 5, 2) == await found("trail")
+    host = (await found("trail"))[0].split("/")[2]
+    assert {url.split("/")[2] for url in await found(f"trail site:{host}")} == {host}
+    assert not any(host in url for url in await found(f"trail -site:{host}"))
+    assert await found("trail", 20, 10**9) == []
 
 
-async def test_an_address_is_read_as_a_server_would_and_nothing_else_can_be_fetched(task, tmp_path):
+async def test_on_expert_a_snippet_seldom_holds_the_news(world):
+    task = world.tasks["syn2-0-en-expert-trails-1"]
+    news = {page.url for page in pages_about(world, task) if is_news(task, page)}
+    query = f'"{task.query.counties[0].name}" "km"'
+    hits = [hit for page in (1, 2) for hit in await synthetic_web(world).search(query, 20, page)]
+    snippets = [hit.snippet for hit in hits if hit.url in news]
+    assert len(snippets) > 30 and sum(" km" in snippet for snippet in snippets) <= 4
+
+
+async def test_a_url_is_read_as_a_server_would_and_nothing_else_can_be_fetched(tmp_path):
     (tmp_path / "gold.txt").write_text("secret")
-    first = f"{task.register.address}region/1"
-    async with open_web("synthetic:0") as web:
-        assert await web.fetch(f"{first}?page=1") == await web.fetch(
-            f"{first.replace('https', 'http')}/?utm=x#top"
-        )
-        for address in (
-            f"{first}?page=99",
-            (tmp_path / "gold.txt").as_uri(),
-            f"{task.register.address}{task.id}",
-        ):
+    world = world_named("synthetic:0:starter")
+    page = all_pages(world)[0]
+    async with open_web(world.name) as web:
+        assert page.title in await web.fetch(f"{page.url.replace('https', 'http')}#top")
+        for url in (f"{page.url}x", (tmp_path / "gold.txt").as_uri(), page.site.url + world.problems[0].id):
             with pytest.raises(WebError) as failure:
-                await web.fetch(address)
+                await web.fetch(url)
             assert failure.value.cause == "http_404"
-
-
-async def test_sources_name_exactly_the_pages_on_which_a_value_stands(web):
-    """Checked against the pages' text, for values rare enough to look for: people and websites."""
-    texts, checked = {}, Counter()
-    for task in [
-        t for t in tasks_of(0).values() if t.tier != "easy" and t.register.subject.id == "libraries"
-    ]:
-        if (domain := task.register.domain) not in texts:
-            pages = [p for p in await web.pages() if domain in p.address and "libraries" in p.address]
-            texts[domain] = {page.address: " ".join([page.title, *page.texts()]) for page in pages}
-        for row, cells in zip(problem_of(task).gold, sources(task.id), strict=True):
-            for field, value, places in zip(task.fields, row, cells, strict=True):
-                assert any(place.true for place in places) == (value != "N/A")
-                assert all(place.written in texts[domain][place.address] for place in places)
-                assert all(place.name in texts[domain][place.address] for place in places)
-                if field.attribute.type in ("person", "website") and value != "N/A":
-                    names = {place.name for place in cells[0]}
-                    holding = {
-                        a
-                        for a, text in texts[domain].items()
-                        if value in text and any(n in text for n in names)
-                    }
-                    assert holding == {place.address for place in places if place.true}
-                checked.update(place.form for place in places)
-                checked.update(outdated=sum(not place.true for place in places), unpublished=not places)
-    assert len(+checked) == 6, checked
-
-
-def test_no_page_holds_the_whole_set():
-    for task in [
-        task for task in tasks_of(0).values() if task.register.subject.id in ("libraries", "ferries")
-    ]:
-        assert not set.intersection(*({place.address for place in row[0]} for row in sources(task.id)))

@@ -1,7 +1,7 @@
 """Defines scripted stand-ins for the model.
 
-A stand-in is told which calls lead to the gold. It makes them with the real tools, and its table holds what the
-pages that it fetched are recorded to state.
+A stand-in is told which calls lead to the gold. It makes them with the real tools, and its table holds what
+the pages that it fetched are recorded to state.
 """
 
 from collections.abc import Sequence

@@ -5,9 +5,10 @@ from datetime import date, timedelta
 
 from inspect_widesearch.synthetic.facts import OPEN, Entity
 from inspect_widesearch.synthetic.pages import Page
+from inspect_widesearch.synthetic.rng import Rng
 from inspect_widesearch.synthetic.sites.publisher import Publisher
-from inspect_widesearch.synthetic.sites.reports import Item, NoiseKind, Report
-from inspect_widesearch.synthetic.task import ITEMS_IN_A_DIGEST
+from inspect_widesearch.synthetic.sites.reports import DAYS_TO_REPORT, Item, NoiseKind, Report
+from inspect_widesearch.synthetic.task import EVENTS_IN_A_DIGEST, ITEMS_IN_A_DIGEST
 
 _NOISE: tuple[NoiseKind, ...] = (
     *("false_sale", "false_sale", "false_sale", "false_growth", "false_growth", "false_growth"),
@@ -16,6 +17,7 @@ _NOISE: tuple[NoiseKind, ...] = (
 )
 _MIX_UPS_OF_THE_UNLISTED = 0.3
 """This share of an unlisted asset's noise looks like the one report that describes it."""
+_DIGESTS_WITH_A_MIX_UP = 0.5
 _PAPERS = 3
 _QUIET_DAYS = 30
 """No noise is this close to an asset's real event or to the day in question, where it could cast doubt."""
@@ -29,18 +31,51 @@ def news_pages(publisher: Publisher) -> Iterator[Page]:
     papers = [publisher.site("paper") for _ in range(_PAPERS)]
     say = publisher.words.data["news"]
     for county, items in _items_by_county(publisher).items():
-        items.sort(key=lambda item: item.day)
-        while items:
-            count = rng.between(*ITEMS_IN_A_DIGEST)
-            reported = items[:count]
-            items = items[count:]
-            published = reported[-1].day + timedelta(rng.between(1, 6))
+        for reported in _digests(publisher, sorted(items, key=lambda item: item.day)):
+            published = max(item.day for item in reported) + timedelta(DAYS_TO_REPORT + rng.between(0, 5))
             page = publisher.page(rng.pick(papers), publisher.sentence(say["headline"]), published)
             kicker = publisher.sentence(say["kicker"], county=county.name)
             dateline = publisher.say(say["dateline"], date=publisher.date_in_prose(page, published))
             page.blocks.append(publisher.tease(page, kicker) + publisher.words.space + dateline)
             page.blocks += [Report(publisher, page, item).paragraph() for item in reported]
             yield page
+
+
+def _digests(publisher: Publisher, items: list[Item]) -> list[list[Item]]:
+    """Group a county's items, which come in order of time.
+
+    What happened before the day in question is gathered in few digests. That makes the shortest way, and so the
+    budget, small beside the number of pages. Each of those digests has noise too, so that leaving out the pages
+    with a denial does not find them.
+    """
+    rng = publisher.rng
+    history = publisher.task.history
+    real = {event for event in history.events if event.day <= history.day}
+    others = [item for item in items if item not in real]
+    digests = _groups([item for item in items if item in real], EVENTS_IN_A_DIGEST, rng)
+    for digest in digests:
+        last_day = digest[-1].day
+        earlier = [item for item in others if item.day <= last_day]
+        if earlier:
+            others.remove(earlier[-1])
+            digest.append(earlier[-1])
+        running = [
+            item.entity for item in earlier if history.facts.at(item.entity, "status", last_day) == OPEN
+        ]
+        if running and rng.chance(_DIGESTS_WITH_A_MIX_UP):
+            digest.append(Item(last_day, "mix_up", rng.pick(running)))
+    digests += _groups(others, ITEMS_IN_A_DIGEST, rng)
+    # Search keeps the order of pages that have one score, so that order must not tell the two kinds apart.
+    return [rng.shuffled(digest) for digest in rng.shuffled(digests)]
+
+
+def _groups(items: list[Item], sizes: tuple[int, int], rng: Rng) -> list[list[Item]]:
+    groups = []
+    while items:
+        count = rng.between(*sizes)
+        groups.append(items[:count])
+        items = items[count:]
+    return groups
 
 
 def _items_by_county(publisher: Publisher) -> dict[Entity, list[Item]]:
@@ -61,7 +96,7 @@ def _items_by_county(publisher: Publisher) -> dict[Entity, list[Item]]:
 
 
 def _noise(publisher: Publisher, entity: Entity, event_days: list[date]) -> Iterator[Item]:
-    """Yield items about an asset from its opening on. They go on after it closes, so silence shows nothing."""
+    """Yield items about an asset from its opening on. They go on after it closes, which hides its end."""
     history = publisher.task.history
     facts = history.facts
     rng = publisher.rng

@@ -1,8 +1,8 @@
 """Writes one item of news.
 
 An item opens with a sentence that names its asset and gives no news, and only such sentences reach a snippet.
-A false report quotes the very wording of a true one and then denies it. So no search finds the true ones alone,
-and yet whoever reads an item has no doubt.
+A false report quotes the very wording of a true one and then denies it. So no search finds the true ones
+alone, and yet whoever reads an item has no doubt.
 """
 
 from datetime import date, timedelta
@@ -30,6 +30,8 @@ NoiseKind = Literal[
     "memory",
 ]
 
+DAYS_TO_REPORT = 6
+
 _IMITATED = {
     "false_sale": "sold",
     "false_growth": "enlarged",
@@ -55,10 +57,14 @@ class Report:
         self.say = publisher.words.data["news"]
 
     def paragraph(self) -> str:
+        """Return the item under its own date. A digest may cover months, in which an owner can change."""
+        publisher = self.publisher
         sentences = [self._introduction(), self._news()]
-        if self.publisher.rng.chance(0.3):
-            sentences.append(self.publisher.sentence(self.say["filler"]))
-        return self.publisher.words.space.join(sentences)
+        if publisher.rng.chance(0.3):
+            sentences.append(publisher.sentence(self.say["filler"]))
+        written_on = self.item.day + timedelta(publisher.rng.between(1, DAYS_TO_REPORT))
+        day = publisher.date_in_prose(self.page, written_on)
+        return publisher.words.fill(self.say["item"], date=day, text=publisher.words.space.join(sentences))
 
     def _show(self, field: Field, day: date | None = None) -> str:
         item = self.item
