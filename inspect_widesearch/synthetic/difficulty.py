@@ -9,6 +9,7 @@ from inspect_widesearch.errors import InputError
 
 LARGE_FACTOR = 3.75
 """A large task has this many times the usual rows."""
+_FEWEST_HITS_FOR_NEWS = 10
 
 
 def _setting(default: float, low: float, high: float) -> Any:
@@ -57,6 +58,11 @@ class Difficulty:
         if not self.register and self.joins:
             raise InputError(
                 "`joins` spreads a register's values over other sites. Set it to 0, or register=true."
+            )
+        if not self.register and self.hits < _FEWEST_HITS_FOR_NEWS:
+            raise InputError(
+                f"With fewer than {_FEWEST_HITS_FOR_NEWS} hits a search, the news cannot be found within the "
+                "budget. Raise `hits`, or set register=true."
             )
         needed = 1 + 2 * bool(self.hops) + self.joins + bool(self.gaps)
         if self.columns < needed:

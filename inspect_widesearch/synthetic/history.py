@@ -56,6 +56,11 @@ def make_history(
     return _Historian(country, subject, counties, names, rng).write(rows)
 
 
+def long_ago(subject: Subject, history: History, rng: Rng) -> date:
+    """Return a day on which an asset might have opened that is older than both lists."""
+    return rng.day(date(subject.numbers["first_year"], 1, 1), history.list_days[0] - YEAR)
+
+
 class _Historian:
     def __init__(
         self, country: Country, subject: Subject, counties: list[Entity], names: Names, rng: Rng
@@ -169,7 +174,7 @@ class _Historian:
         if fate == "planned":
             history.events.append(Event(known_from, "planned", asset))
             return known_from
-        opened = rng.day(date(self.subject.numbers["first_year"], 1, 1), start - YEAR)
+        opened = long_ago(self.subject, history, rng)
         if is_listed:
             known_from = start
             history.listed_in[asset] = (0,) if self.difficulty.register else rng.pick([(0,), (1,), (0, 1)])

@@ -23,7 +23,7 @@ Home = Literal["list", "table", "file", "profile"]
 ID_PREFIX = f"syn{VERSION}-"
 """Ids name the generator's version, so that an answer to an older task is never graded against new gold."""
 ITEMS_IN_A_DIGEST = (4, 6)
-EVENTS_IN_A_DIGEST = (3, 4)
+EVENTS_IN_A_DIGEST = (3, 5)
 _PASSING_SHARE = 0.65
 """About this share of the assets in operation meets a condition."""
 _UNPUBLISHED_SHARE = 0.2
@@ -169,11 +169,9 @@ def _calls_needed(task: Task) -> float:
     lists = 1 if difficulty.register else len(history.list_days)
     calls += difficulty.counties * (lists + 1) + len(history.listed_in) * lists / difficulty.page_rows
     if difficulty.register:
-        return (
-            calls
-            + 2 * difficulty.counties * min(2, difficulty.joins)
-            + len(members) * (difficulty.joins >= 3)
-        )
+        # A county's second table and its file take a search and a page each, and a profile takes a page.
+        profiles = len(members) if task.fields_at("profile") else 0
+        return calls + 2 * difficulty.counties * min(2, difficulty.joins) + profiles
 
     events = sum(event.day <= history.day for event in history.events)
     others = len(history.events) - events + difficulty.noise * len(history.assets)

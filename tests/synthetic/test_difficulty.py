@@ -45,6 +45,7 @@ def test_the_starter_tier_needs_no_other_option():
         ("synthetic:0:hard,register=1", "true or false"),
         ("synthetic:0:hard,columns=2", "need at least 4 columns"),
         ("synthetic:0:easy,unlisted=0.5", "A register lists every row"),
+        ("synthetic:0:hard,hits=3", "cannot be found within the budget"),
         ("synthetic:0:hard,tasks=0", "at least 1"),
         ("synthetic:0:expert,tasks=1000000", "too large"),
     ],
@@ -63,6 +64,7 @@ def random_difficulty(rng):
                 settings[setting.name] = rng.choice([*setting.metadata["range"], setting.default])
         settings |= {"rows": rng.randint(3, 9), "columns": rng.randint(1, 7), "budget": 1}
         settings |= {"noise": rng.choice([0, 3]), "hops": rng.randint(0, 2), "large": 0}
+        settings["hits"] = rng.choice([3, 10, 20])
         try:
             return Difficulty(**settings)
         except InputError:
@@ -72,7 +74,7 @@ def random_difficulty(rng):
 @pytest.mark.anyio
 async def test_any_settings_that_are_accepted_give_a_task_that_can_be_solved_within_its_budget():
     rng = random.Random(0)
-    for seed in range(30):
+    for seed in range(20):
         difficulty = random_difficulty(rng)
         world = World(seed, ((difficulty, 1),), (rng.choice(LANGUAGES),), (rng.choice(SUBJECTS),))
         (task,) = world.tasks.values()

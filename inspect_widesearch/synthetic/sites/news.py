@@ -17,7 +17,6 @@ _NOISE: tuple[NoiseKind, ...] = (
 )
 _MIX_UPS_OF_THE_UNLISTED = 0.3
 """This share of an unlisted asset's noise looks like the one report that describes it."""
-_DIGESTS_WITH_A_MIX_UP = 0.5
 _PAPERS = 3
 _QUIET_DAYS = 30
 """No noise is this close to an asset's real event or to the day in question, where it could cast doubt."""
@@ -44,9 +43,9 @@ def news_pages(publisher: Publisher) -> Iterator[Page]:
 def _digests(publisher: Publisher, items: list[Item]) -> list[list[Item]]:
     """Group a county's items, which come in order of time.
 
-    What happened before the day in question is gathered in few digests. That makes the shortest way, and so the
-    budget, small beside the number of pages. Each of those digests has noise too, so that leaving out the pages
-    with a denial does not find them.
+    What happened before the day in question is gathered in few digests. That makes the shortest way, and so
+    the budget, small beside the number of pages. Each of those digests has a mix-up and one more item of
+    noise, so that leaving out the pages with a denial does not find them.
     """
     rng = publisher.rng
     history = publisher.task.history
@@ -62,7 +61,7 @@ def _digests(publisher: Publisher, items: list[Item]) -> list[list[Item]]:
         running = [
             item.entity for item in earlier if history.facts.at(item.entity, "status", last_day) == OPEN
         ]
-        if running and rng.chance(_DIGESTS_WITH_A_MIX_UP):
+        if running:
             digest.append(Item(last_day, "mix_up", rng.pick(running)))
     digests += _groups(others, ITEMS_IN_A_DIGEST, rng)
     # Search keeps the order of pages that have one score, so that order must not tell the two kinds apart.

@@ -10,7 +10,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from inspect_widesearch.synthetic.facts import ALWAYS, Entity, Field, text_of
-from inspect_widesearch.synthetic.history import YEAR, EventKind
+from inspect_widesearch.synthetic.history import EventKind, long_ago
 from inspect_widesearch.synthetic.pages import Page
 from inspect_widesearch.synthetic.sites.publisher import Publisher
 
@@ -148,7 +148,7 @@ class Report:
         history = self.task.history
         day, _, asset = self.item
         is_new = rng.chance(0.3)
-        opened = day if is_new else rng.day(history.list_days[0] - 12 * YEAR, history.list_days[0])
+        opened = day if is_new else long_ago(self.task.subject, history, rng)
         written: dict[Field, str] = {"opened": publisher.date_in_prose(self.page, opened)}
         for field in self._described()[1:]:
             # An asset's own value would be a true one that the item denies.
