@@ -36,6 +36,7 @@ class Difficulty:
     register: bool = True
     joins: int = _setting(0, 0, 3)
     unlisted: float = _setting(0.0, 0, 1)
+    outsiders: float = _setting(0.0, 0, 2)
     noise: float = _setting(0.0, 0, 20)
     page_rows: int = _setting(5, 2, 100)
     clutter: bool = False
@@ -49,11 +50,12 @@ class Difficulty:
             value = getattr(self, setting.name)
             _require_valid(setting.name, value, setting.default, setting.metadata.get("range"))
             # `noise=2` and `noise=2.0` must name the same world.
-            object.__setattr__(self, setting.name, type(setting.default)(value))
-        if self.register and (self.unlisted or self.noise):
+            if isinstance(setting.default, float):
+                object.__setattr__(self, setting.name, float(value))
+        if self.register and (self.unlisted or self.outsiders or self.noise):
             raise InputError(
                 "A register lists every row, and its world has no news. "
-                "Set register=false, or set unlisted and noise to 0."
+                "Set register=false, or set unlisted, outsiders and noise to 0."
             )
         if not self.register and self.joins:
             raise InputError(
@@ -149,12 +151,22 @@ _HARD = replace(
     register=False,
     joins=0,
     unlisted=0.2,
+    outsiders=0.2,
     noise=2,
     page_rows=25,
     snippets=0.15,
 )
 _EXPERT = replace(
-    _HARD, large=0, conditions=0, changes=1.5, gaps=0.08, unlisted=0.5, noise=14, snippets=0.02, budget=1
+    _HARD,
+    large=0,
+    conditions=0,
+    changes=1.8,
+    gaps=0.08,
+    unlisted=0.5,
+    outsiders=1.3,
+    noise=9,
+    snippets=0.02,
+    budget=1,
 )
 
 TIERS = {"starter": Difficulty(), "easy": _EASY, "medium": _MEDIUM, "hard": _HARD, "expert": _EXPERT}

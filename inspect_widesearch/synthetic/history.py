@@ -21,7 +21,7 @@ _BETWEEN_EVENTS = 45
 _CHANGES: tuple[EventKind, ...] = ("sold", "sold", "enlarged", "enlarged", "renamed")
 
 Fate = Literal["running", "closed", "too_late", "planned", "outside"]
-_STRAY_SHARES: dict[Fate, float] = {"closed": 0.25, "too_late": 0.08, "planned": 0.12, "outside": 0.15}
+_STRAY_SHARES: dict[Fate, float] = {"closed": 0.25, "too_late": 0.08, "planned": 0.12}
 """For each row that belongs, a world with news has so many assets that only seem to."""
 
 
@@ -43,6 +43,8 @@ class History:
     assets: list[Entity] = field(default_factory=list)
     owners: list[Entity] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
+    outsiders: set[Entity] = field(default_factory=set)
+    """These assets are in the news of the question's counties, but lie beyond them."""
     listed_in: dict[Entity, tuple[int, ...]] = field(default_factory=dict)
     """For each asset that is in an old list, the positions in `list_days` of the lists that have it."""
     spare_names: list[str] = field(default_factory=list)
@@ -101,7 +103,7 @@ class _Historian:
 
     def _stray_shares(self) -> dict[Fate, float]:
         if not self.difficulty.register:
-            return _STRAY_SHARES
+            return _STRAY_SHARES | {"outside": self.difficulty.outsiders}
         return {"closed": 0.15} if self.difficulty.changes else {}
 
     def _add_owners(self, count: int) -> None:
@@ -145,6 +147,7 @@ class _Historian:
         county = self.counties[number % len(self.counties)]
         if fate == "outside":
             county = rng.pick(self.country.outer_counties)
+            history.outsiders.add(asset)
         self.facts.add(asset, "town", rng.pick(self.country.towns[county]))
         self.facts.add(asset, "name", asset.name)
         known_from = self._introduce(asset, fate, is_listed)

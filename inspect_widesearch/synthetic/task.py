@@ -22,8 +22,9 @@ Home = Literal["list", "table", "file", "profile"]
 
 ID_PREFIX = f"syn{VERSION}-"
 """Ids name the generator's version, so that an answer to an older task is never graded against new gold."""
-ITEMS_IN_A_DIGEST = (4, 6)
+ITEMS_IN_A_DIGEST = (5, 7)
 EVENTS_IN_A_DIGEST = (3, 5)
+"""A digest of events also has two items of noise, so its length does not give it away."""
 _PASSING_SHARE = 0.65
 """About this share of the assets in operation meets a condition."""
 _UNPUBLISHED_SHARE = 0.2
@@ -115,7 +116,8 @@ def _columns(difficulty: Difficulty, rng: Rng) -> tuple[dict[Field, Home], Field
     if difficulty.hops or (difficulty.changes and not difficulty.register):
         homes["owner"] = "list"
     # Only a fact that never changes can stand on a page that has no date of its own.
-    unchanging: list[Field] = [*rng.shuffled(("kind", "detail")), "opened"]
+    traits: list[Field] = ["kind", "detail"]
+    unchanging: list[Field] = [*rng.shuffled(traits), "opened"]
     gap_field = unchanging.pop(0) if difficulty.gaps else None
     if gap_field:
         homes[gap_field] = "list"
@@ -173,8 +175,9 @@ def _calls_needed(task: Task) -> float:
         profiles = len(members) if task.fields_at("profile") else 0
         return calls + 2 * difficulty.counties * min(2, difficulty.joins) + profiles
 
-    events = sum(event.day <= history.day for event in history.events)
-    others = len(history.events) - events + difficulty.noise * len(history.assets)
-    worth_reading = events / mean(EVENTS_IN_A_DIGEST) + difficulty.counties
-    digests = worth_reading + others / mean(ITEMS_IN_A_DIGEST)
+    events = [event for event in history.events if event.day <= history.day]
+    inside = sum(event.entity not in history.outsiders for event in events)
+    worth_reading = inside / mean(EVENTS_IN_A_DIGEST) + difficulty.counties
+    noise = difficulty.noise * len(history.assets)
+    digests = len(events) / mean(EVENTS_IN_A_DIGEST) + noise / mean(ITEMS_IN_A_DIGEST)
     return calls + worth_reading + digests / difficulty.hits + 2 * difficulty.counties

@@ -38,7 +38,7 @@ class World:
     def __post_init__(self) -> None:
         for difficulty, tasks in self.plan:
             rows = tasks * difficulty.rows * (1 + difficulty.large * (LARGE_FACTOR - 1))
-            items = rows * (1 + difficulty.changes + difficulty.noise)
+            items = rows * (1 + difficulty.outsiders) * (1 + difficulty.changes + difficulty.noise)
             if tasks * difficulty.counties > _MOST_COUNTIES or rows > _MOST_ROWS or items > _MOST_ITEMS:
                 raise InputError(
                     f"This world would be too large. One subject's tasks may have {_MOST_COUNTIES} counties, "

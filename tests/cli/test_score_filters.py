@@ -20,7 +20,7 @@ def part(tmp_path, monkeypatch):
     """Write answers to the English tasks of one tier and category, and return those tasks."""
     monkeypatch.chdir(tmp_path)
     problems = list(load_problems("synthetic:0").values())
-    labels = next(p.labels for p in problems if (p.language, p.labels["tier"]) == ("en", "easy"))
+    labels = next(p.labels for p in problems if (p.language, p.labels["tier"]) == ("en", "hard"))
     chosen = [problem for problem in problems if problem.labels == labels]
     write_answers(tmp_path / "mine.jsonl", *({"instance_id": p.id, "response": table(p)} for p in chosen))
     return chosen
@@ -43,7 +43,7 @@ def test_a_filtered_task_without_an_answer_makes_the_run_partial_and_other_answe
     other = next(p for p in load_problems("synthetic:0").values() if p.language == "ko")
     answers = [{"instance_id": p.id, "response": ""} for p in (*part, other)]
     write_answers(Path("mine.jsonl"), *answers)
-    output = widesearch(*SCORE, "--language", "en,zh", "--tier", "easy").output
+    output = widesearch(*SCORE, "--language", "en,zh", "--tier", "hard").output
     assert "Answers that the filters leave out: 1." in output
     assert f"cover {len(part)} of 48 trials" in output
 
@@ -51,7 +51,7 @@ def test_a_filtered_task_without_an_answer_makes_the_run_partial_and_other_answe
 @pytest.mark.parametrize(
     ("option", "error"),
     [
-        ("--tier=simple", "has the tier 'simple'. Choose from: easy, hard, medium."),
+        ("--tier=simple", "has the tier 'simple'. Choose from: easy, expert, hard, medium."),
         ("--kind=deep2wide", "None has a kind: drop the option."),
         ("--language=ko", "mine has no answer to a task that passes --language."),
     ],
@@ -63,7 +63,7 @@ def test_a_filter_that_keeps_nothing_is_refused(part, option, error):
 
 def test_a_filter_is_refused_for_a_log(part):
     widesearch(*SCORE)
-    assert "--tier is for files of answers" in widesearch("score", "mine", "--tier", "easy").output
+    assert "--tier is for files of answers" in widesearch("score", "mine", "--tier", "hard").output
 
 
 def test_imported_answers_compare_with_a_run_and_an_older_import_does_once_the_advice_is_followed(part):

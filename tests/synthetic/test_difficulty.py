@@ -64,6 +64,8 @@ def random_difficulty(rng):
                 settings[setting.name] = rng.choice([*setting.metadata["range"], setting.default])
         settings |= {"rows": rng.randint(3, 9), "columns": rng.randint(1, 7), "budget": 1}
         settings |= {"noise": rng.choice([0, 3]), "hops": rng.randint(0, 2), "large": 0}
+        if settings["register"]:
+            settings |= {"noise": 0, "unlisted": 0, "outsiders": 0}
         settings["hits"] = rng.choice([3, 10, 20])
         try:
             return Difficulty(**settings)

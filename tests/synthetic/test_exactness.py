@@ -68,7 +68,8 @@ async def test_under_every_header_only_the_value_counts(one_of_each_column, metr
     assert verdicts == {verdict}
 
 
-def test_the_scorer_and_the_score_command_refuse_a_wrong_magnitude(problems, tmp_path):
+def test_the_scorer_and_the_score_command_refuse_a_wrong_magnitude(tmp_path):
+    problems = load_problems("synthetic:0:starter")
     problem = next(p for p in problems.values() if any(c.label.endswith("(m)") for c in p.columns))
     answer = as_table(problem, changed(problem, "number_near", lambda cell, label: f"{cell} million"))
     output = ModelOutput.from_content("mockllm/model", answer)

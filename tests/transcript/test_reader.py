@@ -60,7 +60,7 @@ def test_a_hit_keeps_its_url_however_the_tool_words_it(monkeypatch):
 
     monkeypatch.setattr(session, "format_hits", reworded)
     agent = script(call("web_search", query="lighthouses"), call("submit", answer=RIGHT))
-    (log,) = eval(synthetic_wide_search(), model=agent, limit=1, epochs=1)
+    (log,) = eval(synthetic_wide_search(tier="starter"), model=agent, limit=1, epochs=1)
     assert read_shown(read(log.samples[0])).pages == [(hits[0].url, f"# {hits[0].title}\n{hits[0].snippet}")]
 
 

@@ -43,15 +43,17 @@ def news_pages(publisher: Publisher) -> Iterator[Page]:
 def _digests(publisher: Publisher, items: list[Item]) -> list[list[Item]]:
     """Group a county's items, which come in order of time.
 
-    What happened before the day in question is gathered in few digests. That makes the shortest way, and so
-    the budget, small beside the number of pages. Each of those digests has a mix-up and one more item of
-    noise, so that leaving out the pages with a denial does not find them.
+    What happened in the county before the day in question is gathered in few digests. That makes the shortest
+    way, and so the budget, small beside the number of pages. The events of outsiders get digests just like
+    them. All have a mix-up and one more item of noise, so leaving out the pages with a denial loses them.
     """
     rng = publisher.rng
     history = publisher.task.history
-    real = {event for event in history.events if event.day <= history.day}
+    real = {Item(*event) for event in history.events if event.day <= history.day}
     others = [item for item in items if item not in real]
-    digests = _groups([item for item in items if item in real], EVENTS_IN_A_DIGEST, rng)
+    inside = [item for item in items if item in real and item.entity not in history.outsiders]
+    outside = [item for item in items if item in real and item.entity in history.outsiders]
+    digests = _groups(inside, EVENTS_IN_A_DIGEST, rng) + _groups(outside, EVENTS_IN_A_DIGEST, rng)
     for digest in digests:
         last_day = digest[-1].day
         earlier = [item for item in others if item.day <= last_day]
@@ -64,7 +66,7 @@ def _digests(publisher: Publisher, items: list[Item]) -> list[list[Item]]:
         if running:
             digest.append(Item(last_day, "mix_up", rng.pick(running)))
     digests += _groups(others, ITEMS_IN_A_DIGEST, rng)
-    # Search keeps the order of pages that have one score, so that order must not tell the two kinds apart.
+    # Search keeps the order of pages that have one score, so that order must not tell the kinds apart.
     return [rng.shuffled(digest) for digest in rng.shuffled(digests)]
 
 
