@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
+from urllib.parse import urljoin
 
 from inspect_widesearch import load_problems
 from inspect_widesearch.grading import grade
@@ -44,20 +45,24 @@ async def walk(world, task):
     route = way_of(world, task)
     pages = {page.url: page for page in route.pages}
     shown = []
+    urls = set()
     question = problem_of(task).question
     for step in route.steps:
         known = "\n".join([question, *shown])
+        known_urls = set(urls)
         for tool, arguments in step:
             text = await tools[tool](**arguments)
             shown.append(text)
             if tool == "web_search":
                 phrases = re.findall(r'"(.+?)"', arguments["query"])
+                urls |= set(re.findall(r"^https://\S+$", text, re.M))
                 # A question may have only the singular of the subject's noun.
                 names = set(phrases) - {task.subject.words["plural"]}
                 assert all(name in known for name in names), task.id
                 continue
             page = pages[arguments["url"]]
-            assert page.url in known or f"](/{page.url.removeprefix(page.site.url)})" in known, page.url
+            assert page.url in known_urls
+            urls |= {urljoin(page.url, link) for link in re.findall(r"\]\((\S+?)\)", text)}
             text = _squeezed(text)
             assert all(_squeezed(mention.written) in text for mention in page.mentions), page.url
     return Trial(answer_from(task, route.pages), route.calls, shown)
