@@ -153,7 +153,8 @@ def viewer(tmp_path_factory):
         # This is the README's first command, whose task has the longest name.
         submits = models.call("submit", answer=RIGHT)
         agents = [named(models.script(submits), name.removeprefix("mockllm/")) for name in LONG_NAMES]
-        eval(synthetic_wide_search(tier="easy"), model=agents, limit=2, log_dir=str(folder / "logs"))
+        task = synthetic_wide_search(tier="easy", language="en")
+        eval(task, model=agents, limit=2, log_dir=str(folder / "logs"))
     port = free_port()
     command = [INSPECT, "view", "--log-dir", "logs", "--port", str(port)]
     with subprocess.Popen(command, cwd=folder) as process, sync_playwright() as playwright:
