@@ -36,7 +36,7 @@ def test_answers_to_all_the_filtered_tasks_are_a_whole_run_also_when_graded_agai
     for folder in ("mine", "again"):
         (run,) = read_results(folder).runs.itertuples()
         assert (run.coverage, run.expected_tasks) == (1, len(part))
-        assert run.covers == f"en easy {part[0].labels['category']}"
+        assert run.covers == f"en hard {part[0].labels['category']}"
 
 
 def test_a_filtered_task_without_an_answer_makes_the_run_partial_and_other_answers_are_left_out(part):

@@ -12,12 +12,14 @@ from inspect_ai.util import Store
 
 from inspect_widesearch import task_tools, wide_search
 from inspect_widesearch.agents.tool_warnings import failure_warnings
+from inspect_widesearch.catalog.webs import frozen_web
 from inspect_widesearch.tasks import supervision
 from inspect_widesearch.tools import toolbox
 from inspect_widesearch.tools.failures import FailedCallError, cause_of
 from inspect_widesearch.tools.search import search_tool
 from inspect_widesearch.tools.toolbox import promises_missing_search
 from inspect_widesearch.tools.use import ToolUse, added_up, read_tool_use
+from inspect_widesearch.web import Session
 from inspect_widesearch.web.guard import ALLOW_PRIVATE
 from support import tool_server
 from support.models import call, grader, model, script
@@ -128,4 +130,5 @@ def test_a_prompt_that_promises_a_search_tool_that_the_run_lacks_is_warned_of_on
     eval(task, script(SUBMIT), model_roles={"grader": grader()}, epochs=1)
     assert " ".join(warnings).count("promises a search tool") == 1
     assert promises_missing_search("请联网搜索。", [])
-    assert not promises_missing_search("Use online search tools.", [search_tool(None)])
+    search = search_tool(Session(frozen_web("synthetic:0:starter")))
+    assert not promises_missing_search("Use online search tools.", [search])
