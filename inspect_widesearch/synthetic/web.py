@@ -30,7 +30,7 @@ _SCRIPTS = {"ko": re.compile("[가-힣]"), "zh": re.compile("[一-鿿]")}
 
 def download_of(page: Page) -> Download:
     content_type, write = _FORMATS.get(page.url.rpartition(".")[2], _HTML)
-    return Download(page.url, content_type, write(page))
+    return Download(page.url, content_type, write(page), is_generated=True)
 
 
 class LanguageWeb:

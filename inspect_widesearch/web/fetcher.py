@@ -40,6 +40,8 @@ class Download:
     """The page's URL after any redirects."""
     content_type: str
     body: bytes
+    is_generated: bool = False
+    """Whether this package wrote the bytes. Such a page is read at once, and needs no event loop."""
     abridged: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     """Maps the key at the end of each link that the text shortens to that link's whole URL."""
     _texts: dict[tuple[bool, bool], str] = field(default_factory=dict, compare=False, repr=False)
@@ -61,7 +63,7 @@ class Download:
         if not find and (text := self._texts.get((raw, True))):
             return text
         try:
-            if len(self.body) <= _SMALL_PAGE and _HTML_START.match(self.body):
+            if self.is_generated or (len(self.body) <= _SMALL_PAGE and _HTML_START.match(self.body)):
                 return self.text(raw, find)
             return await anyio.to_thread.run_sync(self.text, raw, find, abandon_on_cancel=True)
         except WebError:
@@ -85,8 +87,10 @@ class PagePart(NamedTuple):
 class _Pending:
     """A download that is under way. Parallel calls for the same URL wait for it."""
 
-    turn: anyio.Lock = field(default_factory=anyio.Lock)
+    ended: anyio.Event | None = None
+    """The first call that has to wait makes this event, so a lone call needs no event loop."""
     outcome: Download | WebError | None = None
+    """This stays None if the call that downloads is cancelled."""
 
 
 class Fetcher:
@@ -100,7 +104,8 @@ class Fetcher:
         self, download: Callable[[str], Awaitable[Download]], blocked: str | None = None, shared: bool = False
     ) -> None:
         self._download, self._blocked, self._shared = download, blocked, shared
-        self._pending: dict[str, _Pending] = {}
+        self._pending: dict[tuple[int, str], _Pending] = {}
+        """The downloads under way, by thread and URL. An event cannot wake a call in another thread."""
         self._recent: dict[str, Download] = {}
         self._linked_from: dict[str, str | None] = {}
         """Maps each relative link to the page that it stood on, and each abridged link's key to its URL.
@@ -190,22 +195,29 @@ class Fetcher:
             self._recent[known_as] = page
         kept = _KEPT_SHARED_PAGES if self._shared else _KEPT_PAGES
         for oldest in list(self._recent)[:-kept]:
-            del self._recent[oldest]
+            self._recent.pop(oldest, None)
         return page
 
     async def _download_once(self, url: str) -> Download:
-        pending = self._pending.setdefault(url, _Pending())
-        async with pending.turn:
-            if pending.outcome is None:
-                try:
-                    pending.outcome = await self._download(url)
-                except WebError as error:
-                    pending.outcome = error
-                finally:
-                    self._pending.pop(url, None)
-        if isinstance(pending.outcome, WebError):
-            raise pending.outcome
-        return pending.outcome
+        key = (threading.get_ident(), url)
+        while pending := self._pending.get(key):
+            pending.ended = pending.ended or anyio.Event()
+            await pending.ended.wait()
+            if isinstance(pending.outcome, WebError):
+                raise pending.outcome
+            if pending.outcome:
+                return pending.outcome
+        pending = self._pending[key] = _Pending()
+        try:
+            pending.outcome = await self._download(url)
+            return pending.outcome
+        except WebError as error:
+            pending.outcome = error
+            raise
+        finally:
+            del self._pending[key]
+            if pending.ended:
+                pending.ended.set()
 
 
 def _same_target(link: str, page: str | None, other_page: str) -> bool:

@@ -65,6 +65,20 @@ async def test_the_reader_gives_every_row_of_a_file(world, language, extension):
     assert {re.sub("[, ]", "", "".join(row)) for row in page.blocks[0].rows} <= lines
 
 
+@pytest.mark.parametrize("extension", [".html", ".pdf", ".xlsx", ".csv"])
+@pytest.mark.parametrize("find", ["", "1,039"])
+def test_a_generated_page_is_fetched_with_no_event_loop(world, extension, find):
+    page = file_in(world, "en", extension)
+
+    class OneFile(type(synthetic_web(world))):
+        async def download(self, url) -> Download:
+            return download_of(page)
+
+    with pytest.raises(StopIteration) as returned:
+        Session(OneFile(world)).fetch(page.url, find=find).send(None)
+    assert "a 39" in returned.value.value
+
+
 def test_a_workbook_is_well_formed_and_a_pdf_knows_where_its_objects_are(world):
     workbook, pdf = (download_of(file_in(world, "zh", end)).body for end in (".xlsx", ".pdf"))
     with zipfile.ZipFile(io.BytesIO(workbook)) as archive:

@@ -97,6 +97,22 @@ async def test_parallel_calls_share_one_download_and_its_failure():
     assert web.downloads == 2
 
 
+async def test_a_call_that_waited_for_a_cancelled_download_makes_its_own():
+    session = Session(web := Listed())
+
+    async def give_up():
+        with anyio.move_on_after(0):
+            await session.fetch("https://a.example/")
+
+    async def fetch():
+        assert "Tower 49" in await session.fetch("https://a.example/")
+
+    async with anyio.create_task_group() as group:
+        for call in (give_up, fetch, fetch):
+            group.start_soon(call)
+    assert web.downloads == 2
+
+
 async def test_a_shared_session_never_follows_one_agents_link_to_anothers_site():
     class Linking(Listed):
         async def download(self, url):
