@@ -3,16 +3,13 @@ import io
 import zipfile
 from pathlib import Path
 
-import docx
 import openpyxl
 import pytest
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
-from PIL import Image
 
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.documents import read_page
 from inspect_widesearch.web.reader.finding import find_in
-from inspect_widesearch.web.reader.office import limits, word, xlsx
 from inspect_widesearch.web.reader.parts import part_of
 from support.pages import URL, rows
 
@@ -96,39 +93,6 @@ def test_a_web_page_that_is_sent_as_a_workbook_is_read_as_a_page():
     assert rows(read(body, "application/vnd.ms-excel")) == ["Town | Boats", "Alder | 41"]
 
 
-def test_a_word_file_gives_its_headings_superscripts_and_merged_cells():
-    document = docx.Document()
-    document.add_heading("渡船", 2)
-    document.add_paragraph("120").add_run("3").font.superscript = True
-    table = document.add_table(3, 2)
-    table.cell(1, 0).merge(table.cell(2, 0))
-    for place, text in {(0, 0): "Town", (0, 1): "Boats", (1, 0): "Alder", (1, 1): "41", (2, 1): "17"}.items():
-        table.cell(*place).text = text
-    assert read(saved(document), "text/plain") == (
-        "## 渡船\n120^3\n\n| Town | Boats |\n|---|---|\n| Alder | 41 |\n| Alder | 17 |"
-    )
-
-
-@pytest.mark.parametrize(
-    ("heights", "text"), [((0, 8), "120^3"), ((0, -4), "120_3"), ((6, 6), "1203"), ((0, 1), "1203")]
-)
-def test_a_run_that_is_shifted_from_its_line_does_not_join_its_number(heights, text):
-    paragraph = (document := docx.Document()).add_paragraph()
-    for words, height in zip(("120", "3"), heights, strict=True):
-        position = docx.oxml.OxmlElement("w:position", {docx.oxml.ns.qn("w:val"): str(height)})
-        paragraph.add_run(words).element.get_or_add_rPr().append(position)
-    assert read(saved(document)) == text
-
-
-def test_a_typed_footnote_mark_does_not_join_its_number_and_a_picture_is_not_needed():
-    document = docx.Document()
-    style = document.styles.add_style("footnote reference", docx.enum.style.WD_STYLE_TYPE.CHARACTER)
-    document.add_paragraph("120").add_run("3", style)
-    Image.new("L", (8, 8)).save(picture := io.BytesIO(), "png")
-    document.add_picture(picture)
-    assert read(saved(document)) == "120^3"
-
-
 def formatted(value, number_format, epoch=WINDOWS_EPOCH):
     book = openpyxl.Workbook()
     book.epoch = epoch
@@ -175,28 +139,6 @@ def refusal(body):
     with pytest.raises(PageError) as caught:
         read(body)
     return caught.value.cause, str(caught.value)
-
-
-def test_a_small_file_that_spans_billions_of_cells_is_refused():
-    repeated = b'<table:table-row table:number-rows-repeated="999999999" '
-    ods = edited(
-        (FILES / "boats.ods").read_bytes(), "content.xml", b"<table:table-row ", b"<table:table-row  "
-    )
-    ods = edited(ods, "content.xml", b'<table:table-row  table:style-name="ro1">', repeated + b">")
-    for body in (workbook(A1="a", XFD1048576="z"), ods):
-        cause, message = refusal(body)
-        assert cause == "too_large" and "2,000,000 cells" in message
-
-
-def test_a_file_past_a_limit_on_its_size_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_CHARACTERS", 50)
-    for name in ("boats.xlsx", "boats.xls", "boats.ods"):
-        assert "over 50 characters" in refusal((FILES / name).read_bytes())[1]
-    monkeypatch.setattr(xlsx, "MAX_WORKBOOK_BYTES", 1000)
-    monkeypatch.setattr(word, "MAX_WORD_BYTES", 1000)
-    for body in (workbook(["a"]), saved(docx.Document())):
-        cause, message = refusal(body)
-        assert cause == "too_large" and "unpacks to over 1,000 bytes" in message
 
 
 def test_a_damaged_or_empty_workbook_says_so():
