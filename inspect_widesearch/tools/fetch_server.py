@@ -21,9 +21,11 @@ from inspect_widesearch.tools.mcp.connection import Connection
 from inspect_widesearch.tools.output import clip
 from inspect_widesearch.tools.sandbox import COMPOSE_FILE, container_name
 from inspect_widesearch.tools.shell import NETWORK_VARIABLES
+from inspect_widesearch.web.capped.child import STUCK
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.fetcher import PagePart
 from inspect_widesearch.web.networks import allowed_networks
+from inspect_widesearch.web.reader.effort import MOST_SECONDS
 from inspect_widesearch.web.results import WebResult, format_page
 
 Fetch = Callable[[str, int, int, bool, str], Awaitable[WebResult]]
@@ -32,16 +34,22 @@ Fetch = Callable[[str, int, int, bool, str], Awaitable[WebResult]]
 _PACKAGE = Path(web.__file__).parent.parent
 _SENT = (
     "_util/text.py",
+    "errors.py",
+    "web/capped/*.py",
     "web/errors.py",
     "web/fetcher.py",
     "web/guard.py",
     "web/live/connections.py",
     "web/live/download.py",
     "web/live/retry_after.py",
+    "web/live/unpacking.py",
     "web/reader/**/*.py",
+    "web/sent_modules.py",
 )
 """The files of this package that our server needs."""
-_LIBRARIES = "httpx, lxml, tenacity, w3lib, mcp.server.mcpserver"
+_LIBRARIES = "click, httpx, lxml, tenacity, w3lib, mcp.server.mcpserver"
+_READING_SECONDS = MOST_SECONDS * STUCK
+"""After its download, a page may take this long on the clock, since the cap on reading counts CPU time."""
 
 # The server logs each request, and Inspect copies each line of standard error into the transcript.
 _STOCK = "import logging, mcp_server_fetch; logging.disable(logging.WARNING); mcp_server_fetch.main()"
@@ -58,7 +66,9 @@ class _Sources(dict[str, str]):
 async def start_own(sandbox_type: str, timeout: int, blocked: str | None) -> Fetch:
     """Start our server, and return a function that works as `Session.fetch_result` does."""
     program = (_PACKAGE / "web/sandbox_server.py").read_text("utf-8")
-    connection, _ = await _start("fetch", ["-c", program], _LIBRARIES, sandbox_type, timeout)
+    connection, _ = await _start(
+        "fetch", ["-c", program], _LIBRARIES, sandbox_type, timeout + _READING_SECONDS
+    )
     setup = {
         "sources": _sources(),
         "seconds": timeout,

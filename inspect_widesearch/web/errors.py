@@ -19,6 +19,12 @@ class PageError(WebError):
         super().__init__(message, cause)
 
 
+def too_large(why: str) -> PageError:
+    """Return the error for a document that is over a limit on reading."""
+    advice = "Use another source or, if you have a shell, download it and read a part of it there."
+    return PageError(f"It is too large to read: {why}. {advice}", "too_large")
+
+
 def is_agents_mistake(tool: str, cause: str) -> bool:
     """Return whether the agent is why a call failed. A 404, for example, comes from a URL that it guessed.
 

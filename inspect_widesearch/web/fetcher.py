@@ -4,17 +4,21 @@ import re
 import threading
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 from urllib.parse import urljoin
 
 import anyio
 
+from inspect_widesearch.web.capped import pool
 from inspect_widesearch.web.errors import PageError, WebError
 from inspect_widesearch.web.guard import refuse_if_blocked
-from inspect_widesearch.web.reader.documents import read_page
-from inspect_widesearch.web.reader.finding import find_in
+from inspect_widesearch.web.reader.documents import read_document
+from inspect_widesearch.web.reader.finding import MAX_FIND, find_in
 from inspect_widesearch.web.reader.links import LINK_URL
 from inspect_widesearch.web.reader.parts import part_of
+
+Result = TypeVar("Result")
 
 PAGE_CHARACTERS = 20_000
 MAX_BYTES = 20_000_000
@@ -23,10 +27,9 @@ _KEPT_PAGES = 6
 """One trial keeps this many pages in memory, so that their later parts need no new download."""
 _KEPT_SHARED_PAGES = 128
 """A server with many clients keeps this many."""
+_KEPT_SIZE = 300_000_000
+"""Fewer pages are kept if they hold more bytes and characters than this in all."""
 _KEPT_LINKS = 200_000
-_SMALL_PAGE = 32_000
-"""HTML of up to this many bytes is read in milliseconds, with no thread. A small PDF may still be slow."""
-_HTML_START = re.compile(rb"<!doctype html", re.I)
 _ABRIDGED_KEY = re.compile("…[0-9a-f]{8}$")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d)", re.I)
 _HOST = re.compile(r"(?://)?(?:[\w-]+\.)+[\w-]+(?::\d+)?(?:[/?#]|$)")
@@ -45,32 +48,42 @@ class Download:
     abridged: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     """Maps the key at the end of each link that the text shortens to that link's whole URL."""
     _texts: dict[tuple[bool, bool], str] = field(default_factory=dict, compare=False, repr=False)
+    """The texts that have been read, by the reader's options `raw` and `brief`."""
     _reading: threading.Lock = field(default_factory=threading.Lock, compare=False, repr=False)
+
+    @property
+    def size(self) -> int:
+        """Return how many bytes and characters this object holds."""
+        return len(self.body) + sum(map(len, set(self._texts.values())))
 
     def text(self, raw: bool, find: str) -> str:
         """Return the page's text, or only the passages that hold the words in `find`."""
-        key = (raw, not find)
+        brief = not find
         # Threads take turns, so that a large page is parsed once and not once by each.
         with self._reading:
-            if key not in self._texts:
-                self._texts[key] = read_page(
-                    self.body, self.content_type, self.url, raw=raw, brief=not find, abridged=self.abridged
-                )
-            return find_in(self._texts[key], find) if find else self._texts[key]
+            if (raw, brief) not in self._texts:
+                self._parse(raw, brief)
+        text = self._texts[raw, brief]
+        return self._run(partial(find_in, text, find), len(text), "text/plain") if find else text
 
     async def read(self, raw: bool, find: str) -> str:
-        """Return what `text` does, without letting a slow document hold up the event loop."""
-        if not find and (text := self._texts.get((raw, True))):
-            return text
-        try:
-            if self.is_generated or (len(self.body) <= _SMALL_PAGE and _HTML_START.match(self.body)):
-                return self.text(raw, find)
-            return await anyio.to_thread.run_sync(self.text, raw, find, abandon_on_cancel=True)
-        except WebError:
-            raise
-        except Exception as error:
-            # A page that breaks a parser must cost one call, not the trial.
-            raise PageError(f"It cannot be read ({type(error).__name__}).") from error
+        """Return what `text` does, without holding up the event loop. Cancelling this call stops the work."""
+        if not find and (raw, True) in self._texts:
+            return self._texts[raw, True]
+        if self.is_generated:
+            return self.text(raw, find)
+        return await pool.waiting_threads.run(partial(self.text, raw, find))
+
+    def _parse(self, raw: bool, brief: bool) -> None:
+        read = partial(read_document, self.body, self.content_type, self.url, raw=raw, brief=brief)
+        document = self._run(read, len(self.body), self.content_type)
+        self.abridged.update(document.abridged)
+        self._texts[raw, brief] = document.text
+        if not document.has_brief_form:
+            self._texts[raw, not brief] = document.text
+
+    def _run(self, call: Callable[[], Result], size: int, content_type: str) -> Result:
+        return call() if self.is_generated else pool.shared.run(call, size, content_type)
 
 
 class PagePart(NamedTuple):
@@ -126,6 +139,9 @@ class Fetcher:
             raise PageError(
                 "Invalid arguments: max_length and start_index cannot be negative.", "bad_arguments"
             )
+        if len(find) > MAX_FIND:
+            message = f"Invalid arguments: find is over {MAX_FIND:,} characters. Give only a few words."
+            raise PageError(message, "bad_arguments")
         # Under a strict schema a model must give every argument, and gives 0 for "no limit".
         length = min(max_length or PAGE_CHARACTERS, PAGE_CHARACTERS)
         try:
@@ -193,10 +209,19 @@ class Fetcher:
         for known_as in (url, page.url):
             self._recent.pop(known_as, None)
             self._recent[known_as] = page
-        kept = _KEPT_SHARED_PAGES if self._shared else _KEPT_PAGES
-        for oldest in list(self._recent)[:-kept]:
-            self._recent.pop(oldest, None)
+        self._forget_old_pages()
         return page
+
+    def _forget_old_pages(self) -> None:
+        kept = _KEPT_SHARED_PAGES if self._shared else _KEPT_PAGES
+        counted: set[int] = set()  # A page that was reached by a redirect is kept under two URLs.
+        total = 0
+        for age, (url, page) in enumerate(reversed(list(self._recent.items()))):
+            if id(page) not in counted:
+                counted.add(id(page))
+                total += page.size
+            if age >= kept or total > _KEPT_SIZE:
+                self._recent.pop(url, None)
 
     async def _download_once(self, url: str) -> Download:
         key = (threading.get_ident(), url)

@@ -4,13 +4,8 @@ The host runs this file with `python -c`, and then sends it the modules that it 
 So an image needs only the libraries and never goes out of date, and the command line stays short.
 """
 
-import importlib.abc
-import importlib.util
 import json
 import logging
-import sys
-from importlib.machinery import ModuleSpec
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from mcp.server import MCPServer
@@ -18,18 +13,8 @@ from mcp.server import MCPServer
 if TYPE_CHECKING:
     from inspect_widesearch.web.fetcher import Fetcher
 
-
-class _SentModules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """Imports modules from their source, which is given by module name."""
-
-    def __init__(self, sources: dict[str, str]) -> None:
-        self._sources = sources
-
-    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        return importlib.util.spec_from_loader(name, self, is_package=True) if name in self._sources else None
-
-    def exec_module(self, module: ModuleType) -> None:
-        exec(compile(self._sources[module.__name__], module.__name__, "exec"), vars(module))
+READERS = 2
+"""At most this many processes read pages. They share the sandbox's memory with the agent's commands."""
 
 
 def serve() -> None:
@@ -42,10 +27,13 @@ def serve() -> None:
     async def load(sources: dict[str, str], seconds: float, allowed: list[str], blocked: str) -> str:
         nonlocal fetcher
         if fetcher is None:
-            sys.meta_path.insert(0, _SentModules(sources))
+            setup = f"{sources['inspect_widesearch.web.sent_modules']}\ninstall({sources!r})"
+            exec(setup, {})
+            from inspect_widesearch.web.capped import pool
             from inspect_widesearch.web.fetcher import Fetcher
             from inspect_widesearch.web.live.download import Downloader
 
+            pool.shared = pool.Pool(READERS, setup)
             fetcher = Fetcher(Downloader(seconds, allowed, blocked or None).download, blocked or None)
         return "loaded"
 
@@ -54,12 +42,19 @@ def serve() -> None:
     async def fetch(url: str, max_length: int, start_index: int, raw: bool, find: str) -> str:
         if fetcher is None:
             return json.dumps({"needs_load": True})
+        from inspect_widesearch.errors import ToolServiceError
+        from inspect_widesearch.web.capped import pool
         from inspect_widesearch.web.errors import WebError
 
+        # The first reader starts while the first page is on its way and not at the trial's start.
+        pool.shared.warm_up()
         try:
             part = await fetcher.fetch(url, max_length, start_index, raw, find)
         except WebError as error:
             return json.dumps({"error": str(error), "cause": error.cause})
+        except ToolServiceError as error:
+            # The same Python runs this server, so the agent has since used up the processes or the memory.
+            return json.dumps({"error": str(error), "cause": "sandbox_killed"})
         return json.dumps(part._asdict(), ensure_ascii=False)
 
     server.run()

@@ -5,7 +5,7 @@ import io
 import json
 
 from inspect_widesearch.web import Download, Session, Web
-from inspect_widesearch.web.reader.documents import read_page
+from inspect_widesearch.web.reader.documents import read_document, read_page
 from support.shared import SHARED
 
 URL = "https://example.org/wiki/Page"
@@ -14,6 +14,10 @@ HTML = "text/html; charset=utf-8"
 
 def read(html, **options):
     return read_page(html.encode(), HTML, URL, **options)
+
+
+def read_abridged(html):
+    return read_document(html.encode(), HTML, URL, raw=False, brief=True).text
 
 
 def rows(text):
@@ -34,6 +38,19 @@ def fetcher(page, asked=None):
             return Download(url, HTML, page(url).encode())
 
     return Session(Pages())
+
+
+class OneFile(Web):
+    """Gives these bytes at every URL."""
+
+    def __init__(self, body, content_type="application/octet-stream"):
+        self.body, self.content_type = body, content_type
+
+    async def search(self, query, count, page):
+        return []
+
+    async def download(self, url):
+        return Download(url, self.content_type, self.body)
 
 
 def whole_pages():

@@ -6,6 +6,9 @@ import anyio
 import pytest
 
 from inspect_widesearch.web import Download, Hit, PageError, Session, Web, WebError, fetcher
+from inspect_widesearch.web.capped import pool
+from inspect_widesearch.web.reader.documents import read_document
+from support.pages import OneFile, pdf
 from support.shared import SHARED, needs_shared
 
 pytestmark = pytest.mark.anyio
@@ -73,9 +76,22 @@ async def test_a_blocked_address_is_withheld_from_search_and_fetch():
         assert await failure(session.fetch(f"https://a.example/{path}")) == "blocked"
 
 
-async def test_parallel_calls_parse_a_page_once(monkeypatch):
-    parses, read_page, web, results = [], fetcher.read_page, Listed(), {}
-    monkeypatch.setattr(fetcher, "read_page", lambda *a, **k: parses.append(1) or read_page(*a, **k))
+@pytest.fixture
+def parses(monkeypatch):
+    """Lists the calls of the reader that go to a child process."""
+    calls, run = [], pool.shared.run
+
+    def counted(call, *file):
+        if call.func is read_document:
+            calls.append(call)
+        return run(call, *file)
+
+    monkeypatch.setattr(pool.shared, "run", counted)
+    return calls
+
+
+async def test_parallel_calls_parse_a_page_once(parses):
+    web, results = Listed(), {}
     session = Session(web)
 
     async def find(number):
@@ -86,6 +102,33 @@ async def test_parallel_calls_parse_a_page_once(monkeypatch):
             group.start_soon(find, number)
     assert all(f"Tower {number} stands" in results[number] for number in range(5))
     assert len(parses) == 1
+
+
+@pytest.mark.parametrize("finds", [("", "alder"), ("alder", "")])
+async def test_find_does_not_parse_a_pdf_again(parses, finds):
+    session = Session(OneFile(pdf([(20, 300, "Alder 3")])))
+    for find in finds:
+        assert "Alder 3" in await session.fetch("https://a.example/", find=find)
+    assert len(parses) == 1
+
+
+async def test_a_very_long_find_is_refused_before_any_download():
+    session = Session(web := Listed())
+    with pytest.raises(PageError, match="find is over 1,000 characters") as raised:
+        await session.fetch("https://a.example/", find="塔" * 1001)
+    assert raised.value.cause == "bad_arguments" and web.downloads == 0
+    assert "No passage" in await session.fetch("https://a.example/", find="塔" * 1000)
+
+
+async def test_fewer_pages_are_kept_if_they_are_large(monkeypatch):
+    monkeypatch.setattr(fetcher, "_KEPT_SIZE", 4 * len(PAGE))
+    session = Session(web := Listed())
+    for path in "abcd":
+        await session.fetch(f"https://a.example/{path}")
+    await session.fetch("https://a.example/d", start_index=9)
+    assert web.downloads == 4
+    await session.fetch("https://a.example/a", start_index=9)
+    assert web.downloads == 5
 
 
 async def test_parallel_calls_share_one_download_and_its_failure():
@@ -147,8 +190,3 @@ async def test_a_cause_is_never_read_from_the_agents_own_words():
         assert await failure(session.fetch(words)) == "bad_arguments"
         assert await failure(session.fetch(f"https://a.example/{words}/gone")) == "http_410"
     assert await failure(session.fetch("https://a.example/", start_index=-1)) == "bad_arguments"
-
-
-async def test_a_page_that_breaks_the_reader_costs_one_call(monkeypatch):
-    monkeypatch.setattr(fetcher, "read_page", lambda *a, **k: [][0])
-    assert await failure(Session(Listed()).fetch("https://a.example/")) == "unreadable"

@@ -1,15 +1,14 @@
 """Makes a hit's snippet from the passages of its page that best show the query's terms."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
-from inspect_widesearch.web.archive.query import is_cjk
+from inspect_widesearch.web.archive.query import is_cjk, run_of_words
 from inspect_widesearch.web.archive.values import widen_to_whole_values
-from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.documents import read_page
 
 WINDOW = 120
@@ -22,12 +21,28 @@ _UNSEEN = ("head", "script", "style", "template", "svg", "nav")
 _INLINE = ("a", "b", "i", "u", "em", "strong", "span", "abbr", "font", "small", "bdi", "cite", "code", "wbr")
 
 
+class Summary(NamedTuple):
+    """What a search needs from one page's text."""
+
+    snippet: str
+    missing_phrases: int
+    """The page lacks this many of the query's quoted phrases, in the spelling that suits it best."""
+
+
+def summary_of(
+    body: bytes, content_type: str, weights: Mapping[str, float], spellings: Sequence[Collection[str]]
+) -> Summary:
+    """Read a page for a search, or raise PageError. `spellings` has the query's phrases in each script."""
+    words = words_of(body, content_type)
+    text = run_of_words(words) if any(spellings) else ""
+    missing = min(sum(phrase not in text for phrase in phrases) for phrases in spellings)
+    return Summary(snippet(words, weights), missing)
+
+
 def words_of(body: bytes, content_type: str) -> str:
     """Return a page's plain text on one line. For HTML, the full page reader takes several times as long."""
     if "html" not in content_type:
-        with suppress(PageError):
-            return " ".join(read_page(body, content_type, "").split())
-        return ""
+        return " ".join(read_page(body, content_type, "").split())
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False)
     root = etree.fromstring(html_to_unicode(content_type, body)[1].encode() or b" ", parser)
     if root is None:

@@ -13,6 +13,9 @@ from urllib.parse import SplitResult, parse_qs, quote, unquote, unquote_plus, ur
 
 from inspect_widesearch.web.archive.chinese import REGIONS, spellings_of
 from inspect_widesearch.web.archive.zim import Zim
+from inspect_widesearch.web.capped.cancelling import raise_if_cancelled
+from inspect_widesearch.web.errors import too_large
+from inspect_widesearch.web.fetcher import MAX_BYTES
 
 if TYPE_CHECKING:
     from libzim.reader import Entry, Item
@@ -129,9 +132,17 @@ class Site:
         if "html" not in item.mimetype or not (self.paths_have_hosts or self._urls_follow_titles):
             return body
 
+        size = len(body)
+
+        # This needs the archive, so it runs outside the capped processes and has to limit itself.
         def rewrite(link: re.Match[bytes]) -> bytes:
-            target = self._url_of_link(item, link[3].decode(errors="replace"))
-            return link[1] + html.escape(target).encode() + link[2]
+            nonlocal size
+            raise_if_cancelled()
+            target = html.escape(self._url_of_link(item, link[3].decode(errors="replace"))).encode()
+            size += max(len(target) - len(link[3]), 0)
+            if size > MAX_BYTES:
+                raise too_large(f"with its links written out, it is over {MAX_BYTES:,} bytes")
+            return link[1] + target + link[2]
 
         return _LINK.sub(rewrite, body)
 

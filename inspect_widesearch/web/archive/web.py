@@ -8,16 +8,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
-import anyio
-from anyio.lowlevel import RunVar
-
 from inspect_widesearch.errors import InputError, ToolServiceError
 from inspect_widesearch.web.archive.chinese import SCRIPTS, spellings_of
-from inspect_widesearch.web.archive.query import QUERY_CHARACTERS, Wanted, read_query, run_of_words
+from inspect_widesearch.web.archive.query import QUERY_CHARACTERS, Wanted, read_query
 from inspect_widesearch.web.archive.ranking import PART_DEPTH, Ranked, excluded, rank
-from inspect_widesearch.web.archive.snippets import snippet, words_of
+from inspect_widesearch.web.archive.snippets import Summary, summary_of
 from inspect_widesearch.web.archive.urls import Site, bare_host
 from inspect_widesearch.web.archive.zim import Zim, open_zim
+from inspect_widesearch.web.capped import pool
+from inspect_widesearch.web.capped.cancelling import Threads
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.fetcher import MAX_BYTES, Download
 from inspect_widesearch.web.interface import Hit, Web
@@ -30,7 +29,7 @@ PHRASE_DEPTH = 20
 SEARCHES_AT_ONCE = 4
 """libzim holds the interpreter's lock, so more threads would search no faster, and would starve all else."""
 
-_search_threads: RunVar[anyio.CapacityLimiter] = RunVar("archive_search_threads")
+_search_threads = Threads(SEARCHES_AT_ONCE)
 
 
 def open_archives(files: str | Path | Sequence[str | Path]) -> "FrozenWeb":
@@ -51,18 +50,16 @@ class FrozenWeb(Web):
     def __init__(self, zims: Sequence[Zim]) -> None:
         self.identity = " + ".join(zim.identity for zim in zims)
         self.zims = zims
+        self._too_large: set[str] = set()
+        """The URLs of the pages that breached a cap in a search. No later search waits for them again."""
         with self._reading(InputError):
             self.sites = [Site(zim) for zim in zims]
 
     async def search(self, query: str, count: int, page: int) -> list[Hit]:
-        threads = _search_threads.get(None)
-        if threads is None:
-            threads = anyio.CapacityLimiter(SEARCHES_AT_ONCE)
-            _search_threads.set(threads)
-        return await anyio.to_thread.run_sync(self.hits, query, count, page, limiter=threads)
+        return await _search_threads.run(partial(self.hits, query, count, page))
 
     async def download(self, url: str) -> Download:
-        return await anyio.to_thread.run_sync(self.load, url)
+        return await pool.waiting_threads.run(partial(self.load, url))
 
     def warnings(self) -> list[str]:
         by_title = "has no full-text index, so web_search looks only at titles."
@@ -87,23 +84,32 @@ class FrozenWeb(Web):
         readings = [read_query(spelling) for spelling in spellings_of(query[:QUERY_CHARACTERS], SCRIPTS)]
 
         @cache
-        def words(url: str) -> str:
-            item = best[url].get_item()
-            return words_of(bytes(item.content), item.mimetype) if item.size <= MAX_BYTES else ""
-
-        def missing_phrases(url: str) -> int:
-            text = run_of_words(words(url))
-            return min(sum(phrase not in text for phrase in wanted.phrases) for wanted in readings)
+        def summary(url: str) -> Summary:
+            return self._summary(url, best[url].get_item(), weights, readings)
 
         with self._reading():
             best, weights = self._best_pages(readings, max(PHRASE_DEPTH, min(count * page, 10_000)))
             order = list(best)
             if readings[0].phrases:
-                order[:PHRASE_DEPTH] = sorted(order[:PHRASE_DEPTH], key=missing_phrases)
+                order[:PHRASE_DEPTH] = sorted(
+                    order[:PHRASE_DEPTH], key=lambda url: summary(url).missing_phrases
+                )
             return [
-                Hit(best[url].title, url, snippet(words(url), weights))
+                Hit(best[url].title, url, summary(url).snippet)
                 for url in order[count * (page - 1) : count * page]
             ]
+
+    def _summary(self, url: str, item: "Item", weights: dict[str, float], readings: list[Wanted]) -> Summary:
+        """Return what a search needs from a page's text. A page that cannot be read counts as empty."""
+        phrases = [wanted.phrases for wanted in readings]
+        if item.size <= MAX_BYTES and url not in self._too_large:
+            read = partial(summary_of, bytes(item.content), item.mimetype, weights, phrases)
+            try:
+                return pool.shared.run(read, item.size, item.mimetype)
+            except PageError as error:
+                if error.cause == "too_large":
+                    self._too_large.add(url)
+        return Summary("", min(map(len, phrases)))
 
     def _best_pages(self, readings: list[Wanted], most: int) -> tuple[dict[str, "Entry"], dict[str, float]]:
         """Return up to `most` pages by their URLs, best first, and the weights of the query's terms."""
@@ -155,6 +161,8 @@ class FrozenWeb(Web):
         """Turn the RuntimeError that libzim raises for a damaged file into `failure`."""
         try:
             yield
+        except ToolServiceError:
+            raise
         except RuntimeError as error:
             files = " or ".join(str(zim.path) for zim in self.zims)
             raise failure(f"{files} is cut off or damaged ({error}). Download it again.") from None

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 import anyio
 import httpx
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, stop_after_attempt
 
+from inspect_widesearch.web.capped import pool
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.fetcher import MAX_BYTES, Download
 from inspect_widesearch.web.guard import refuse_if_blocked
 from inspect_widesearch.web.live.connections import GuardedTransport
 from inspect_widesearch.web.live.retry_after import retry_after
+from inspect_widesearch.web.live.unpacking import is_bounded, unpacked
 
 # This is the user agent of mcp-server-fetch, so that sites answer `fetch=true` as they answer `fetch=stock`.
 USER_AGENT = "ModelContextProtocol/1.0 (Autonomous; +https://github.com/modelcontextprotocol/servers)"
@@ -121,12 +124,25 @@ async def _skip_body(response: httpx.Response) -> None:
                 pass
 
 
-async def _read(response: httpx.Response) -> Download:
+async def _body_of(response: httpx.Response) -> bytes:
+    """Return the reply's unpacked body. If it is over MAX_BYTES, the rest of it is not read."""
+    encoding = response.headers.get("content-encoding", "")
     body = bytearray()
-    async for chunk in response.aiter_bytes():
+    async for chunk in response.aiter_bytes() if is_bounded(encoding) else response.aiter_raw():
         body += chunk
         if len(body) > MAX_BYTES:
-            raise PageError(f"It is over {MAX_BYTES:,} bytes. Download it with curl instead.", "too_large")
+            return bytes(body)
+    if is_bounded(encoding):
+        return bytes(body)
+    unpack = partial(unpacked, bytes(body), encoding, MAX_BYTES + 1)
+    content_type = response.headers.get("content-type", "")
+    return await pool.waiting_threads.run(partial(pool.shared.run, unpack, len(body), content_type))
+
+
+async def _read(response: httpx.Response) -> Download:
+    body = await _body_of(response)
+    if len(body) > MAX_BYTES:
+        raise PageError(f"It is over {MAX_BYTES:,} bytes. Download it with curl instead.", "too_large")
     # Amazon's bot check, which IMDb uses, answers 202 with no body, or with a script and this header.
     if response.status_code == 202 and (not body.strip() or "x-amzn-waf-action" in response.headers):
         raise PageError(
@@ -134,4 +150,4 @@ async def _read(response: httpx.Response) -> Download:
             "and will not let this tool in. Use another source.",
             "http_202",
         )
-    return Download(str(response.url), response.headers.get("content-type", ""), bytes(body))
+    return Download(str(response.url), response.headers.get("content-type", ""), body)

@@ -8,11 +8,14 @@ from dataclasses import dataclass
 
 from inspect_widesearch._util.text import HAN, HANGUL, TABLE_RULE, fold_accents, remove_thousands_separators
 from inspect_widesearch.web.reader.cuts import before_number
+from inspect_widesearch.web.reader.effort import CUT_SHORT
 from inspect_widesearch.web.reader.links import without_urls, words_in
 from inspect_widesearch.web.reader.markdown import CAPTION
 from inspect_widesearch.web.reader.plain import unescaped
 
 MAX_WORDS = 30
+MAX_FIND = 1000
+"""A `find` of more characters is refused, since its words are compiled into patterns."""
 
 _HEADING = re.compile(r"#{1,6}(?= )")
 _TERM = re.compile(r'["“]([^"“”]+)["”]|([^\s,，、;|]+)')
@@ -39,18 +42,27 @@ class _Passage:
 def find_in(text: str, words: str) -> str:
     """Return the passages that hold all the words or, if none does, those that hold the most.
 
-    The first line of the result says which of the two it is.
+    A line at the top says which of the two it is.
     """
+    found = _find_in(text, words)
+    if text.startswith(CUT_SHORT):
+        # Without this note, the model would take it that the rest of the file lacks the words.
+        note, _, _ = text.partition("\n")
+        return f"{note}\n{found}"
+    return found
+
+
+def _find_in(text: str, words: str) -> str:
     terms = _terms(words)
     passages = list(_passages(unescaped(text)))
     plain = [_folded(without_urls(passage.text)) for passage in passages]
     # For each passage, `held` has the terms that stand in the passage itself.
     held: list[frozenset[str]] = [frozenset()] * len(passages)
+    # Someone who looks for "example.org/about" means a URL, so that term is looked for in links too.
+    urls = {term for term in terms if re.search(r"[a-z][./_][a-z]", term)}
+    with_urls = [_folded(passage.text) for passage in passages] if urls else []
     for term, pattern in terms.items():
-        # Someone who looks for "example.org/about" means a URL, so that term is looked for in links too.
-        is_url = re.search(r"[a-z][./_][a-z]", term)
-        lines = [_folded(each.text) for each in passages] if is_url else plain
-        for number, line in enumerate(lines):
+        for number, line in enumerate(with_urls if term in urls else plain):
             if pattern.search(line):
                 held[number] |= {term}
     # A word may stand above the passage: "Birch silver" finds Birch's row under a header with Silver.

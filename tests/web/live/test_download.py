@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import socket
 import time
+import tracemalloc
 from email.utils import formatdate
 from itertools import repeat
 
@@ -162,6 +163,26 @@ async def test_a_failure_names_its_cause(web, reply, message, cause):
     with serving({"/": reply}) as (site, _), pytest.raises(PageError, match=message) as raised:
         await web.download(site)
     assert raised.value.cause == cause
+
+
+def packed_twice(body):
+    return {"/": (200, {"Content-Encoding": "gzip, gzip"}, gzip.compress(gzip.compress(body)))}
+
+
+async def test_a_reply_that_is_packed_twice_is_unpacked(web):
+    with serving(packed_twice(b"text")) as (site, _):
+        assert (await web.download(site)).body == b"text"
+
+
+async def test_a_tiny_reply_that_unpacks_to_very_much_takes_none_of_our_memory(web):
+    with serving(packed_twice(bytes(4 * MAX_BYTES))) as (site, _), pytest.raises(PageError) as raised:
+        tracemalloc.start()
+        try:
+            await web.download(site)
+        finally:
+            _, peak = tracemalloc.get_traced_memory()
+            tracemalloc.stop()
+    assert raised.value.cause == "too_large" and peak < 3 * MAX_BYTES
 
 
 async def test_a_page_that_never_finishes_is_given_up():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from inspect_widesearch.web.reader.finding import find_in
 from inspect_widesearch.web.reader.parts import part_of
-from support.pages import read, rows
+from support.pages import read, read_abridged, rows
 
 NUMBERS = [
     "1,234,567,890",
@@ -88,4 +88,4 @@ def test_a_pagers_script_and_an_abridged_link_end_before_a_number():
     script = f"go('{'x' * 93}',12345)"
     assert f"{'x' * 93}',. raw=true" in read(f'<p>List</p><a href="javascript:{script}">2</a>')
     link = f"https://example.org/{'x' * 36}/1234567/{'y' * 250}"
-    assert f"{'x' * 36}/…" in read(f"<a href={link}>Go</a>", abridged={})
+    assert f"{'x' * 36}/…" in read_abridged(f"<a href={link}>Go</a>")

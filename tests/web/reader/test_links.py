@@ -10,7 +10,7 @@ from inspect_widesearch.web.reader.documents import read_page
 from inspect_widesearch.web.reader.html.data import HEADING
 from inspect_widesearch.web.reader.links import LINK_URL
 from support.archives import articles
-from support.pages import URL, fetcher, modern_pages, read, whole_pages
+from support.pages import URL, fetcher, modern_pages, read, read_abridged, whole_pages
 from support.shared import needs_shared
 
 MANY = "".join(f"<p><a href=/other/{n}>page {n}</a>" for n in range(50))
@@ -85,7 +85,7 @@ async def test_a_very_long_address_is_abridged_and_still_fetched_and_found_whole
 
 def test_an_escaped_chinese_address_does_not_count_as_long():
     href = f"https://other.example/{'%E5%8C%97' * 40}?q={'%E5%8C%97' * 20}"
-    assert read(f"<a href={href}>a</a>", abridged={}) == f"[a]({href})"
+    assert read_abridged(f"<a href={href}>a</a>") == f"[a]({href})"
 
 
 def test_a_repeated_link_is_bare_only_while_its_words_mean_the_same_address():

@@ -1,8 +1,10 @@
 """Writes a PDF's text page by page, with a note on each page that may not be read rightly."""
 
+import time
 from contextlib import closing
 
 from inspect_widesearch.web.errors import PageError
+from inspect_widesearch.web.reader.effort import CUT_SHORT, cpu_seconds_for
 from inspect_widesearch.web.reader.pdf.layout import text_of
 from inspect_widesearch.web.reader.pdf.pages import Page, Space, pages_of
 
@@ -11,22 +13,38 @@ RECOGNISED = "(This page is a scan. Its text was recognised by a program, and ma
 GARBLED = "(A font on this page does not say which characters it draws, so the text may be garbled.)"
 DAMAGED = "(This page is damaged, and cannot be read.)"
 
+MAX_PAGES = 2000
+_SHARE_OF_TIME = 0.85
+"""No page is begun after this share of the time allowed, so that the pages before it are not lost."""
 _STAMP = 200
 """A scan may bear this many characters of real text, such as a page number or a library's stamp."""
 
 
 def read_pdf(body: bytes) -> str:
+    deadline = time.thread_time() + _SHARE_OF_TIME * cpu_seconds_for(len(body))
+    pages: list[tuple[str, str]] = []
+    sections = []
     with closing(pages_of(body)) as read:
-        pages = [(_note(page), text_of(page)) if page else (DAMAGED, "") for page in read]
+        for page in read:
+            if pages and (len(pages) == MAX_PAGES or time.thread_time() > deadline):
+                sections.append(_cut_short(len(pages)))
+                break
+            pages.append((_note(page), text_of(page)) if page else (DAMAGED, ""))
     if not any(text for _, text in pages):
         why = "It is a scan" if any(note == SCANNED for note, _ in pages) else "It may be a scan or a drawing"
         raise PageError(f"The PDF has no text. {why}.", "unreadable")
-    sections = []
     for number, (note, text) in enumerate(pages, 1):
         if text.startswith("|"):
             text = f"\n{text}"  # A Markdown table needs an empty line above it.
         sections.append("\n".join(filter(None, (f"## Page {number}", note, text))))
     return "\n\n".join(sections)
+
+
+def _cut_short(last_page: int) -> str:
+    return (
+        f"{CUT_SHORT} The pages after page {last_page:,} are left out. If you have a shell, download the "
+        "file and read them with pdftotext.)"
+    )
 
 
 def _note(page: Page) -> str:
