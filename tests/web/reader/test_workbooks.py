@@ -1,10 +1,12 @@
 import datetime
 import io
+import struct
 import zipfile
 from pathlib import Path
 
 import openpyxl
 import pytest
+from openpyxl.styles import Font
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 from inspect_widesearch.web.errors import PageError
@@ -14,7 +16,7 @@ from inspect_widesearch.web.reader.parts import part_of
 from support.pages import URL, rows
 
 FILES = Path(__file__).parent / "files"
-"""It holds one workbook, which LibreOffice 7.4 saved in three formats."""
+"""It holds two workbooks, each of which LibreOffice 7.4 saved in three formats."""
 
 
 def read(body, content_type="application/octet-stream"):
@@ -101,33 +103,132 @@ def formatted(value, number_format, epoch=WINDOWS_EPOCH):
     return rows(read(saved(book)))[0].split(" | ")[1]
 
 
+def test_an_error_is_given_by_its_name():
+    assert formatted("#DIV/0!", "General") == "#DIV/0!"
+
+
+@pytest.mark.parametrize("name", ["formats.xlsx", "formats.xls", "formats.ods"])
+def test_every_kind_of_workbook_gives_what_its_formats_and_fonts_show(name):
+    """Each row of the workbook has a formatted cell, and then its right text."""
+    cells = [row.split(" | ") for row in rows(read((FILES / name).read_bytes()))]
+    assert len(cells) == 34
+    assert [text for text, _ in cells] == [right for _, right in cells]
+
+
+def test_a_unit_does_not_put_a_row_of_numbers_into_the_header():
+    book = openpyxl.Workbook()
+    for row in (["Town", "Sales"], [None, 2020], ["Alder", 12], ["Birch", 7]):
+        book.active.append(row)
+    book.active["B2"].number_format = '0"년"'
+    book.active["B3"].number_format = '0"억원"'
+    assert "| | 2020년 |\n|---|---|\n| Alder | 12억원 |" in read(saved(book))
+
+
 @pytest.mark.parametrize(
-    ("value", "number_format", "text"),
+    ("character_set", "format_id", "text"),
     [
-        ("#DIV/0!", "General", "#DIV/0!"),
-        (0.07, "0.0%;(0.0%)", "7%"),
-        (12.5, '0.0"%"', "12.5%"),
-        (1234567, "#,##0,_);(#,##0,)", "1234.567"),
-        (1234567, '0.0,,"M"', "1234567"),
-        (2020.1, "0.00", "2020.10"),
-        (2.999, "0.00", "2.999"),
-        (-0.0625, "h:mm", "-1:30:00"),
+        (134, 57, "1987-06"),
+        (134, 58, "6月1日"),
+        (129, 57, "1987-06-01"),
+        (128, 55, "1987-06"),
+        (0, 57, "1987-06-01"),
     ],
 )
-def test_a_cell_means_what_its_format_shows(value, number_format, text):
-    assert formatted(value, number_format) == text
+def test_an_east_asian_format_id_is_read_by_the_script_of_the_fonts(character_set, format_id, text):
+    book = openpyxl.Workbook()
+    book.active.append(["Alder", 31929])
+    book.active["A1"].font = Font(charset=character_set)
+    book.active["B1"].number_format = "0.00"
+    body = edited(saved(book), "xl/styles.xml", b'numFmtId="2"', b'numFmtId="%d"' % format_id)
+    assert rows(read(body)) == [f"Alder | {text}"]
+
+
+def with_sheet_data(xml, **font):
+    book = openpyxl.Workbook()
+    book.active["A1"].font = Font(**font)
+    return edited(saved(book), "xl/worksheets/sheet1.xml", b'<row r="1">', xml.encode() + b'<row r="9">')
+
+
+def test_rows_and_cells_that_name_no_place_follow_each_other():
+    body = with_sheet_data(
+        '<row><c><v>1</v></c><c/><c t="b"><v>1</v></c></row>'
+        '<row><c r="B2" t="d"><v>1987-06-01T00:00:00Z</v></c><c t="str"><f>A1</f><v>a_x000A_b</v></c></row>'
+    )
+    assert rows(read(body)) == ["1 | | TRUE", "| 1987-06-01 | a<br>b"]
+
+
+def test_a_first_run_takes_the_font_of_its_cell_and_a_phonetic_guide_is_left_out():
+    body = with_sheet_data(
+        '<row><c s="1" t="inlineStr"><is><r><t>1</t></r><r><rPr/><t>2019</t></r></is></c>'
+        '<c t="inlineStr"><is><t>東京</t><rPh sb="0" eb="2"><t>トウキョウ</t></rPh></is></c></row>',
+        vertAlign="superscript",
+    )
+    assert rows(read(body)) == ["^1 2019 | 東京"]
+
+
+def test_a_missing_shared_string_spoils_only_its_cell():
+    body = with_sheet_data('<row><c t="s"><v>7</v></c><c><v>41</v></c></row>')
+    assert rows(read(body)) == ["(damaged cell) | 41"]
 
 
 @pytest.mark.parametrize(
-    ("shown", "text"),
-    [("1,235", "1234.567"), ("1,2", "1.234567"), ("1.234.567", "1234567"), ("1.2M", "1234567")],
+    "rename",
+    [lambda path: path.replace("/", "\\"), str.upper, lambda path: path.removeprefix("xl/"), "/{}".format],
 )
-def test_an_ods_number_that_is_shown_in_thousands_is_given_so(shown, text):
-    cell = 'office:value="{}" calcext:value-type="float"><text:p>{}<'.format
-    body = (FILES / "boats.ods").read_bytes()
-    assert f"| {text} |" in read(
-        edited(body, "content.xml", cell(41, 41).encode(), cell(1234567, shown).encode())
+def test_odd_paths_inside_an_xlsx_file_change_nothing(rename):
+    source = zipfile.ZipFile(FILES / "boats.xlsx")
+    with source, zipfile.ZipFile(file := io.BytesIO(), "w") as copy:
+        for name in source.namelist():
+            copy.writestr(rename(name), source.read(name))
+    assert read(file.getvalue()) == read((FILES / "boats.xlsx").read_bytes())
+
+
+def test_a_worksheet_of_excel_4_has_no_container():
+    def record(kind, data):
+        return struct.pack("<HH", kind, len(data)) + data
+
+    start = record(0x409, struct.pack("<HHH", 0, 0x10, 0)) + record(0x443, bytes(12))
+    cells = b"".join(record(0x203, struct.pack("<HHHd", 0, column, 0, 41 + column)) for column in range(2))
+    assert rows(read(start + cells + record(0x0A, b""))) == ["41 | 42"]
+
+
+XML_2003 = """
+<?xml version="1.0" encoding="EUC-KR"?><?mso-application progid="Excel.Sheet"?>
+<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"
+ xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet">
+<Styles>
+ <Style ss:ID="won"><NumberFormat ss:Format="0&quot;억원&quot;"/></Style>
+ <Style ss:ID="bold" ss:Parent="won"/>
+ <Style ss:ID="share"><NumberFormat ss:Format="Percent"/></Style>
+ <Style ss:ID="month"><NumberFormat ss:Format="mmm\\ yyyy"/></Style>
+ <Style ss:ID="hours"><NumberFormat ss:Format="[h]:mm"/></Style>
+</Styles>
+<Worksheet ss:Name="마을"><Table>
+ <Column ss:Index="3" ss:StyleID="share"/>
+ <Row><Cell><Data ss:Type="String">Town</Data></Cell>
+  <Cell ss:MergeAcross="1"><Data ss:Type="String">Sales</Data></Cell>
+  <Cell><ss:Data ss:Type="String" xmlns="http://www.w3.org/TR/REC-html40">2019<Sup>1</Sup></ss:Data></Cell></Row>
+ <Row ss:Index="4"><Cell ss:MergeDown="1"><Data ss:Type="String">가람리</Data>
+   <Comment><Data>A remark</Data></Comment></Cell>
+  <Cell ss:StyleID="bold"><Data ss:Type="Number">12</Data></Cell>
+  <Cell><Data ss:Type="Number">0.125</Data></Cell>
+  <Cell ss:StyleID="month"><Data ss:Type="DateTime">1987-06-01T00:00:00.000</Data></Cell></Row>
+ <Row><Cell ss:Index="3"><Data ss:Type="Number">-</Data></Cell>
+  <Cell ss:StyleID="hours"><Data ss:Type="DateTime">1900-01-01T02:00:00.000</Data></Cell></Row>
+</Table><WorksheetOptions xmlns="urn:schemas-microsoft-com:office:excel"><Visible>SheetHidden</Visible>
+</WorksheetOptions></Worksheet></Workbook>"""
+
+
+@pytest.mark.parametrize("content_type", ["application/vnd.ms-excel", "text/html", "text/xml", ""])
+def test_excel_2003_xml_is_read_as_a_workbook(content_type):
+    assert read(XML_2003.encode("euc-kr"), content_type) == (
+        "## Sheet: 마을 (hidden)\n\n| Town | Sales | Sales | 2019^1 |\n|---|---|---|---|\n"
+        "| 가람리 | 12억원 | 12.5% | 1987-06 |\n| 가람리 | | - | 26:00 |"
     )
+
+
+def test_excel_2003_xml_stays_as_it_is_when_it_is_asked_for_raw():
+    assert read_page(XML_2003.encode("euc-kr"), "text/xml", URL, raw=True) == XML_2003
 
 
 @pytest.mark.parametrize("day", [datetime.date(2020, 3, 1), datetime.date(1850, 9, 18)])

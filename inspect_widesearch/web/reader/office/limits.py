@@ -1,13 +1,10 @@
-"""Refuses Office files that are too large. A small file can unpack to gigabytes, or name a billion cells."""
+"""Refuses Word files that are too large. A small file can unpack to gigabytes."""
 
 import zipfile
 
 from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.source import Source
 
-MAX_CELLS = 2_000_000
-MAX_CHARACTERS = 50_000_000
-MAX_WORKBOOK_BYTES = 150_000_000
 MAX_WORD_BYTES = 10_000_000
 """Mammoth takes some 80 bytes of memory for each byte of a Word file's XML."""
 
@@ -28,13 +25,3 @@ def archive_within(source: Source, limit: int) -> zipfile.ZipFile:
     if sum(each.file_size for each in members) > limit:
         raise _too_large(f"it unpacks to over {limit:,} bytes")
     return source.archive
-
-
-def check_cells(count: int) -> None:
-    if count > MAX_CELLS:
-        raise _too_large(f"its sheets span over {MAX_CELLS:,} cells")
-
-
-def check_characters(count: int) -> None:
-    if count > MAX_CHARACTERS:
-        raise _too_large(f"its cells hold over {MAX_CHARACTERS:,} characters")

@@ -1,15 +1,14 @@
-"""Reads OpenDocument workbooks (ods). Calamine reads these too, but gives none of their merged cells."""
+"""Reads OpenDocument workbooks (ods)."""
 
 import datetime
-import io
 import re
+import zipfile
 from collections.abc import Iterator
-from itertools import product
-from typing import IO
 
 from lxml import etree
 
-from inspect_widesearch.web.reader.office.limits import MAX_WORKBOOK_BYTES, archive_within, check_cells
+from inspect_widesearch.web.reader.office.ods_styles import Styles
+from inspect_widesearch.web.reader.office.runs import Effect, Run, joined
 from inspect_widesearch.web.reader.office.sheets import Sheet, written
 from inspect_widesearch.web.reader.source import Source
 
@@ -17,6 +16,9 @@ _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _GAPS = {f"{_TEXT}s": " ", f"{_TEXT}tab": " ", f"{_TEXT}line-break": "\n"}
+_STYLES = (f"{_OFFICE}styles", f"{_OFFICE}automatic-styles")
+_ERROR = re.compile(r"#\w.*|Err:\d+")
+_BARE_NUMBER = re.compile(r"(?!0\d)[-\d.,\s]*(?:E[+-]?\d+)?|#+")
 
 
 def matches(source: Source) -> bool:
@@ -26,42 +28,65 @@ def matches(source: Source) -> bool:
 
 
 def read(source: Source) -> str:
-    xml = archive_within(source, MAX_WORKBOOK_BYTES).read("content.xml")
-    check_cells(xml.count(b"office:value-type="))
-    return written(_sheets(io.BytesIO(xml)))
+    assert source.archive
+    styles = Styles()
+    if source.has_member("styles.xml"):
+        for element in _elements(source.archive, "styles.xml", f"{_OFFICE}styles"):
+            styles.add(element)
+    return written(_sheets(source.archive, styles))
 
 
-def _sheets(content: IO[bytes]) -> Iterator[Sheet]:
+def _elements(archive: zipfile.ZipFile, member: str, *tags: str) -> Iterator[etree._Element]:
+    with archive.open(member) as file:
+        for _, element in etree.iterparse(file, tag=tags, resolve_entities=False):
+            yield element
+            element.clear()
+
+
+def _sheets(archive: zipfile.ZipFile, styles: Styles) -> Iterator[Sheet]:
     """Yield the sheets. The parser reports an element at its end, so a sheet's rows come before its name."""
     sheet = Sheet("")
     row = 0
-    cells = 0
-    for _, element in etree.iterparse(
-        content, tag=(f"{_TABLE}table", f"{_TABLE}table-row"), resolve_entities=False
-    ):
-        if element.tag == f"{_TABLE}table":
+    column_styles: list[str] = []
+    tags = (*_STYLES, f"{_TABLE}table", f"{_TABLE}table-column", f"{_TABLE}table-row")
+    for element in _elements(archive, "content.xml", *tags):
+        if element.tag in _STYLES:
+            styles.add(element)
+        elif element.tag == f"{_TABLE}table-column":
+            style = element.get(f"{_TABLE}default-cell-style-name", "")
+            column_styles += [style] * len(_span(element, 0, "columns-repeated"))
+        elif element.tag == f"{_TABLE}table-row":
+            rows = _span(element, row, "rows-repeated")
+            _fill(sheet, rows, element, column_styles, styles)
+            row = rows.stop
+        else:
             sheet.name = element.get(f"{_TABLE}name", "")
+            sheet.hidden = element.get(f"{_TABLE}style-name") in styles.hidden_sheets
             yield sheet
             sheet = Sheet("")
             row = 0
-        else:
-            rows = _span(element, row, "rows-repeated")
-            column = 0
-            for cell in element:
-                columns = _span(cell, column, "columns-repeated")
-                if len(cell) or cell.get(f"{_OFFICE}value-type"):
-                    cells += len(rows) * len(columns)
-                    check_cells(cells)
-                    value, number_format = _value(cell)
-                    for place in product(rows, columns):
-                        sheet.put(*place, value, number_format)
-                    down = _span(cell, row, "rows-spanned")
-                    across = _span(cell, column, "columns-spanned")
-                    if len(down) * len(across) > 1:
-                        sheet.merged.append((down, across))
-                column = columns.stop
-            row = rows.stop
-        element.clear()
+            column_styles = []
+
+
+def _fill(sheet: Sheet, rows: range, row: etree._Element, column_styles: list[str], styles: Styles) -> None:
+    """Put the cells of a `row` element into each of the `rows` over which it is repeated."""
+    row_style = row.get(f"{_TABLE}default-cell-style-name")
+    start = 0
+    for cell in row:
+        columns = _span(cell, start, "columns-repeated")
+        start = columns.stop
+        if not len(cell) and not cell.get(f"{_OFFICE}value-type"):
+            continue
+        own_style = cell.get(f"{_TABLE}style-name") or row_style
+        for column in columns:
+            style = own_style or (column_styles[column] if column < len(column_styles) else "")
+            value, number_format = _value(cell, styles.number_format(style), styles)
+            for number in rows:
+                sheet.put(number, column, value, number_format)
+        down = _span(cell, rows.start, "rows-spanned")
+        across = _span(cell, columns.start, "columns-spanned")
+        if len(down) * len(across) > 1:
+            sheet.merged.append((down, across))
 
 
 def _span(element: etree._Element, start: int, attribute: str) -> range:
@@ -69,38 +94,40 @@ def _span(element: etree._Element, start: int, attribute: str) -> range:
     return range(start, start + int(element.get(f"{_TABLE}number-{attribute}", 1)))
 
 
-def _value(cell: etree._Element) -> tuple[object, str]:
-    """Return a cell's value, and an Excel number format that says how it was shown.
+def _value(
+    cell: etree._Element, number_format: str | None, styles: Styles
+) -> tuple[str | float | datetime.datetime, str]:
+    """Return a cell's value and the number format that is still to be applied to it.
 
     The file holds both the value and the text that was shown, which is rounded and in the author's locale.
     """
     kind = cell.get(f"{_OFFICE}value-type")
-    shown = "\n".join(map(_words, cell.iterfind(f"{_TEXT}p")))
+    paragraphs = cell.iterchildren(f"{_TEXT}p")
+    shown = "\n".join(joined(_runs(each, Effect.NONE, styles)) for each in paragraphs)
     # An error, such as #DIV/0!, may be stored with the value 0.
-    if kind in ("float", "currency", "percentage") and not re.fullmatch(r"0\d+|#\w.*|Err:\d+", shown):
-        number = float(cell.get(f"{_OFFICE}value"))
-        if kind == "percentage" or "%" in shown:
-            return number, "0%" if kind == "percentage" else '0"%"'
-        return number, "0.00" if shown == f"{number:.2f}" else _scaling(number, shown)
-    if kind == "date":
-        return datetime.datetime.fromisoformat(cell.get(f"{_OFFICE}date-value")), ""
-    return shown, ""
+    if _ERROR.fullmatch(shown) or (shown and number_format is None):
+        return shown, ""
+    number_format = number_format or ""
+    try:
+        if kind == "date":
+            moment = datetime.datetime.fromisoformat(cell.get(f"{_OFFICE}date-value", ""))
+            return moment.replace(tzinfo=None), number_format
+        if kind in ("float", "currency", "percentage"):
+            number = float(cell.get(f"{_OFFICE}value", ""))
+            if number_format not in ("", "General"):
+                return number, number_format
+            if kind == "percentage":
+                return number, "0%"
+            if _BARE_NUMBER.fullmatch(shown):
+                return number, ""
+    except ValueError:  # The value is missing, or is a date outside the years 1 to 9999.
+        pass
+    stored = (cell.get(f"{_OFFICE}{each}-value") for each in ("string", "boolean", "time"))
+    return shown or next(filter(None, stored), ""), ""
 
 
-def _scaling(number: float, shown: str) -> str:
-    """Return the format `0,` if the number is shown in thousands, `0,,` if in millions, and otherwise "".
-
-    For example, 1234567 that is shown as `1,235` is in thousands.
-    """
-    if abs(number) < 1000 or any(map(str.isalpha, shown)):
-        return ""
-    digits = re.sub(r"\D", "", shown)
-    for commas, decimals in product(range(3), repeat=2):
-        if digits and abs(abs(number) / 1000**commas * 10**decimals - int(digits)) <= 0.5:
-            return f"0{',' * commas}" if commas else ""
-    return ""
-
-
-def _words(element: etree._Element) -> str:
-    inner = "".join(_words(child) + (child.tail or "") for child in element)
-    return _GAPS.get(element.tag, "") + (element.text or "") + inner
+def _runs(element: etree._Element, effect: Effect, styles: Styles) -> Iterator[Run]:
+    yield _GAPS.get(element.tag, "") + (element.text or ""), effect
+    for child in element:
+        yield from _runs(child, styles.effects.get(child.get(f"{_TEXT}style-name"), effect), styles)
+        yield child.tail or "", effect

@@ -1,18 +1,22 @@
 """Reads Excel's workbooks from before 2007 (xls), in which statistics offices still publish."""
 
-import datetime
 import io
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from inspect_widesearch.web.errors import PageError
-from inspect_widesearch.web.reader.office.limits import check_cells
-from inspect_widesearch.web.reader.office.sheets import Sheet, negative_date, written
+from inspect_widesearch.web.reader.office.formats.built_in import codes_by_id
+from inspect_widesearch.web.reader.office.runs import Effect, joined
+from inspect_widesearch.web.reader.office.sheets import Sheet, written
 from inspect_widesearch.web.reader.source import Source
 
 # An xls file is an OLE container, which starts with these bytes. So is an old Word file, and any Office file
 # that has a password.
 _CONTAINER = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+# A file from before Excel 5 has no container. It starts with a record that gives its version and its kind.
+_BARE = re.compile(rb"\x09[\x00\x02\x04\x08][\x04\x06\x08\x10]\x00..(?:[\x05\x10]\x00|\x00\x01)", re.S)
+_SHIFTS = {1: Effect.RAISED, 2: Effect.LOWERED}
 
 
 def _has_stream(source: Source, name: str) -> bool:
@@ -20,6 +24,8 @@ def _has_stream(source: Source, name: str) -> bool:
 
 
 def matches(source: Source) -> bool:
+    if _BARE.match(source.body):
+        return True
     names = ("Workbook", "Book", "EncryptedPackage")
     return any(_has_stream(source, name) for name in names) and not _has_stream(source, "WordDocument")
 
@@ -39,17 +45,22 @@ def read(source: Source) -> str:
 
 
 def _sheets(book: Any) -> Iterator[Sheet]:
-    codes = {key: each.format_str or "" for key, each in book.format_map.items()}
-    formats = [codes.get(style.format_key, "") for style in book.xf_list]
+    own = {each.format_key: each.format_str for each in book.format_list}
+    codes = codes_by_id(own, (font.character_set for font in book.font_list))
+    effects = dict(enumerate(map(_effect, book.font_list)))
     for number in range(book.nsheets):
         read = book.sheet_by_index(number)
-        sheet = Sheet(read.name, hidden=read.visibility != 0)
-        check_cells(sum(map(read.row_len, range(read.nrows))))
+        sheet = Sheet(read.name, hidden=read.visibility != 0, from_1904=bool(book.datemode))
         for row in range(read.nrows):
             for column, cell in enumerate(read.row(row)):
-                if cell.value != "":
-                    code = formats[cell.xf_index]
-                    sheet.put(row, column, _value(cell, code, book.datemode), code)
+                if cell.value == "":
+                    continue
+                style = book.xf_list[cell.xf_index]
+                if changes := read.rich_text_runlist_map.get((row, column)):
+                    value: str | float = _rich_text(cell.value, [(0, style.font_index), *changes], effects)
+                else:
+                    value = _value(cell)
+                sheet.put(row, column, value, codes.get(style.format_key, ""))
         sheet.merged = [
             (range(top, bottom), range(left, right)) for top, bottom, left, right in read.merged_cells
         ]
@@ -57,17 +68,25 @@ def _sheets(book: Any) -> Iterator[Sheet]:
         yield sheet
 
 
-def _value(cell: Any, number_format: str, datemode: int) -> object:
+def _effect(font: Any) -> Effect:
+    return _SHIFTS.get(font.escapement, Effect.STRUCK if font.struck_out else Effect.NONE)
+
+
+def _rich_text(text: str, changes: list[tuple[int, int]], effects: dict[int, Effect]) -> str:
+    """Return a text whose font changes. Each change is an offset in UTF-16 units, and the font from there."""
+    units = text.encode("utf-16-le")
+    ends = [offset for offset, _ in changes[1:]] + [len(units)]
+    return joined(
+        (units[2 * start : 2 * end].decode("utf-16-le", "replace"), effects.get(font, Effect.NONE))
+        for (start, font), end in zip(changes, ends, strict=True)
+    )
+
+
+def _value(cell: Any) -> str | float:
     import xlrd
 
-    # These numbers of days span the years 1 to 9999, which are all that Python's dates can hold.
-    if cell.ctype == xlrd.XL_CELL_DATE and -693_593 < cell.value < 2_958_466:
-        if "[h" in number_format.lower():
-            return datetime.timedelta(days=cell.value)
-        if cell.value < 0:
-            return negative_date(cell.value, bool(datemode))
-        moment = xlrd.xldate_as_datetime(cell.value, datemode)
-        return moment.time() if cell.value < 1 else moment
     if cell.ctype == xlrd.XL_CELL_ERROR:
-        return xlrd.error_text_from_code.get(cell.value, "")
-    return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
+        return str(xlrd.error_text_from_code.get(cell.value, ""))
+    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+        return "TRUE" if cell.value else "FALSE"
+    return str(cell.value) if cell.ctype == xlrd.XL_CELL_TEXT else float(cell.value)

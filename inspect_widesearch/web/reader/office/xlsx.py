@@ -1,159 +1,239 @@
-"""Reads Excel's xlsx workbooks. Calamine gives the values, and their formats and extent come from the XML."""
+"""Reads Excel's xlsx workbooks from their XML.
+
+Calamine is quicker, but gives neither a cell's number format nor the runs of its text. Openpyxl gives both,
+but refuses many files that other programs export.
+"""
 
 import datetime
-import io
 import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from lxml import etree
 
-from inspect_widesearch.web.reader.office.limits import (
-    MAX_WORKBOOK_BYTES,
-    archive_within,
-    check_cells,
-    check_characters,
-)
-from inspect_widesearch.web.reader.office.sheets import Sheet, Style, negative_date, style_of, written
+from inspect_widesearch.web.reader.office.formats.built_in import codes_by_id
+from inspect_widesearch.web.reader.office.runs import Effect, joined
+from inspect_widesearch.web.reader.office.sheets import Sheet, written
 from inspect_widesearch.web.reader.source import Source
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+_WORKBOOK = re.compile(r"(?:[^/]+/)?workbook\d*\.xml")
+_ESCAPE = re.compile("_x(00[0-9A-Fa-f]{2})_")
+_SHIFTS = {"superscript": Effect.RAISED, "subscript": Effect.LOWERED}
 
-_BUILT_IN_FORMATS = {"2": "0.00", "9": "0%", "10": "0.00%"}
-"""Excel refers to these number formats by id, and does not write them into the file."""
-# These patterns find cells in a sheet's XML, where one looks like <c r="B7" s="3" t="s"><v>12</v></c>.
-_CELL = rb"<(?:\w+:)?c(?=\s)"
-_PLACE = rb"""[^>]*?\sr=["'](?P<column>[A-Z]{1,3})(?P<row>\d+)["']"""
-_FILLED = re.compile(_CELL + _PLACE + rb"[^>]*+(?<!/)>(?!</)")
-_SHARED = re.compile(rb"""t=["']s["'][^>]*+><(?:\w+:)?v>(\d+)""")
-_NEGATIVE = re.compile(_CELL + _PLACE + rb"[^>]*+><(?:\w+:)?v>(?P<days>-\d{1,6}(?:\.\d+)?)<")
-_ERROR = re.compile(
-    _CELL + rb"""(?=[^>]*?\st=["']e["'])""" + _PLACE + rb"[^>]*+(?<!/)>.*?(?:v>(?P<name>#[^<]+)|c>)"
-)
+RichText = list[tuple[str, Effect | None]]
+"""Each run has its text and its effect, which is None if the run takes the cell's font."""
+
+
+class Style(NamedTuple):
+    number_format: str = ""
+    effect: Effect = Effect.NONE
+
+
+class Package:
+    """A package is the workbook's ZIP archive. Like Excel, it ignores case and backslashes in paths."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._members = {_normal(name): name for name in archive.namelist()}
+        candidates = filter(_WORKBOOK.fullmatch, self._members)
+        self.workbook = next((path for path in candidates if _relationships_of(path) in self), "")
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._members
+
+    def root(self, path: str) -> etree._Element:
+        """Return the root element of a part, or an empty element if the workbook lacks the part."""
+        if path not in self:
+            return etree.Element("missing")
+        xml = self._archive.read(self._members[path])
+        return etree.fromstring(xml, etree.XMLParser(resolve_entities=False))
+
+    def elements(self, path: str, *tags: str) -> Iterator[etree._Element]:
+        """Yield the elements with these tags from a part that may be large, and free each after its use."""
+        with self._archive.open(self._members[path]) as file:
+            for _, element in etree.iterparse(file, tag=tags, resolve_entities=False):
+                yield element
+                element.clear()
+                if element.getprevious() is not None:
+                    element.getparent().remove(element.getprevious())
+
+    def related(self) -> dict[str, tuple[str, str]]:
+        """Return the kind and the path of each part that the workbook refers to, by the id that it uses."""
+        folder = posixpath.dirname(self.workbook)
+        parts = {}
+        for each in self.root(_relationships_of(self.workbook)).iterfind("{*}Relationship"):
+            target = each.get("Target", "").replace("\\", "/")
+            path = _normal(posixpath.join(folder, target))
+            # Some programs write the path from the archive's root, but without its first slash.
+            parts[each.get("Id")] = (
+                posixpath.basename(each.get("Type", "")),
+                path if path in self else _normal(target),
+            )
+        return parts
+
+
+def _relationships_of(path: str) -> str:
+    folder, name = posixpath.split(path)
+    return posixpath.join(folder, "_rels", f"{name}.rels")
+
+
+def _normal(path: str) -> str:
+    return posixpath.normpath(path.replace("\\", "/")).lstrip("/").lower()
+
+
+@dataclass
+class Book:
+    """A book holds what the cells of all sheets refer to."""
+
+    strings: list[str | RichText]
+    styles: dict[str, Style]
+    from_1904: bool
 
 
 def matches(source: Source) -> bool:
-    return source.has_member("xl/workbook.xml")
+    return source.archive is not None and bool(Package(source.archive).workbook)
 
 
 def read(source: Source) -> str:
-    return written(_sheets(source, archive_within(source, MAX_WORKBOOK_BYTES)))
+    assert source.archive
+    return written(_sheets(Package(source.archive)))
 
 
-def _sheets(source: Source, archive: zipfile.ZipFile) -> Iterator[Sheet]:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-    paths, formats = _paths(archive), _formats(archive)
-    # Counting the values takes a fraction of the time that finding their places does.
-    check_cells(sum(xml.count(b"</v>") + xml.count(b"</is>") for xml in map(archive.read, paths.values())))
-    _check_shared_strings(archive, paths)
-    cells = 0
-    for path in paths.values():
-        cells += _checked_area(archive.read(path), cells)
-    settings = _elements(archive, "xl/workbook.xml", "{*}workbookPr")
-    from_1904 = any(each.get("date1904") in ("1", "true") for each in settings)
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.body))
-    for each in workbook.sheets_metadata:
-        if each.typ == SheetTypeEnum.WorkSheet:
-            sheet = Sheet(each.name, hidden=each.visible != SheetVisibleEnum.Visible)
-            xml = archive.read(paths[each.name])
-            loaded = workbook.get_sheet_by_name(each.name, load_merged_cells=True)
-            _fill(sheet, loaded, xml, formats, from_1904)
+def _sheets(package: Package) -> Iterator[Sheet]:
+    workbook = package.root(package.workbook)
+    related = package.related()
+    paths = {kind: path for kind, path in related.values() if path in package}
+    folder = posixpath.dirname(package.workbook)
+    strings = paths.get("sharedStrings", posixpath.join(folder, "sharedstrings.xml"))
+    book = Book(
+        strings=[_string(each) for each in package.elements(strings, "{*}si")] if strings in package else [],
+        styles=_styles(package.root(paths.get("styles", posixpath.join(folder, "styles.xml")))),
+        from_1904=any(each.get("date1904") in ("1", "true") for each in workbook.iterfind("{*}workbookPr")),
+    )
+    for entry in workbook.iterfind("{*}sheets/{*}sheet"):
+        key = next((value for name, value in entry.items() if name.endswith("}id")), "")
+        kind, path = related.get(key, ("", ""))
+        # The other kinds of sheet hold charts, dialogs or macros.
+        if kind == "worksheet":
+            hidden = entry.get("state", "visible") != "visible"
+            sheet = Sheet(_unescaped(entry.get("name", "")), hidden, book.from_1904)
+            _fill(sheet, package.elements(path, "{*}row", "{*}mergeCell"), book)
             yield sheet
 
 
-def _fill(sheet: Sheet, read: "CalamineSheet", xml: bytes, formats: dict[int, str], from_1904: bool) -> None:
-    """Put into `sheet` the values that Calamine has `read`, corrected by what the sheet's `xml` says."""
-    formatted = _formats_by_place(xml, formats)
-    negative = {_place(cell): float(cell["days"]) for cell in _NEGATIVE.finditer(xml)}
-    top, left = read.start or (0, 0)
-    for row, values in enumerate(read.to_python(), top):
-        for column, value in enumerate(values, left):
-            # Calamine takes a date before 1900 for a time of day.
-            if isinstance(value, datetime.time) and (row, column) in negative:
-                sheet.put(row, column, negative_date(negative[row, column], from_1904))
-            elif value != "":
-                sheet.put(row, column, value, formatted.get((row, column), ""))
-    # Calamine gives an error, such as #N/A, as a blank.
-    for cell in _ERROR.finditer(xml):
-        sheet.put(*_place(cell), (cell["name"] or b"").decode())
-    for (first_row, first_column), (last_row, last_column) in read.merged_cell_ranges:
-        sheet.merged.append((range(first_row, last_row + 1), range(first_column, last_column + 1)))
+def _fill(sheet: Sheet, elements: Iterator[etree._Element], book: Book) -> None:
+    """Put a sheet's rows and merged cells into `sheet`. A row or a cell that names no place is the next."""
+    row = -1
+    for element in elements:
+        if _local_name(element.tag) == "mergeCell":
+            first, _, last = element.get("ref", "A1").partition(":")
+            top, left = _place(first)
+            bottom, right = _place(last or first)
+            sheet.merged.append((range(top, bottom + 1), range(left, right + 1)))
+            continue
+        row = int(element.get("r") or row + 2) - 1
+        column = -1
+        for cell in element.iterchildren("{*}c"):
+            reference = cell.get("r")
+            row, column = _place(reference) if reference else (row, column + 1)
+            if len(cell):
+                style = book.styles.get(cell.get("s", "0")) or Style()
+                sheet.put(row, column, _value(cell, style, book), style.number_format)
 
 
-def _formats_by_place(xml: bytes, formats: dict[int, str]) -> dict[tuple[int, int], str]:
-    """Return, by row and column, the number format of each cell whose style is one of `formats`."""
-    if not formats:
-        return {}
-    styles = "|".join(map(str, formats)).encode()
-    styled = re.finditer(_CELL + rb"""(?=[^>]*?\ss=["'](?P<style>%b)["'])""" % styles + _PLACE, xml)
-    return {_place(cell): formats[int(cell["style"])] for cell in styled}
+def _value(cell: etree._Element, style: Style, book: Book) -> str | float | datetime.datetime:
+    kind = cell.get("t", "n")
+    stored = ""
+    for child in cell:
+        name = _local_name(child.tag)
+        if name == "is":
+            return _text(_string(child), style)
+        if name == "v":
+            stored = child.text or ""
+    if not stored.strip():
+        return ""
+    if kind == "s":
+        index = int(stored)
+        return _text(book.strings[index], style) if 0 <= index < len(book.strings) else "(damaged cell)"
+    if kind == "b":
+        return "FALSE" if stored in ("0", "false") else "TRUE"
+    try:
+        if kind == "n":
+            return float(stored)
+        if kind == "d":
+            return datetime.datetime.fromisoformat(stored).replace(tzinfo=None)
+    except ValueError:  # Some programs store a text without saying so, and a time of day has no date.
+        pass
+    return _unescaped(stored)
 
 
-def _check_shared_strings(archive: zipfile.ZipFile, paths: dict[str, str]) -> None:
-    """Raise PageError if the cells' texts are too long in all.
-
-    The file stores a text once, but Calamine copies it into each cell that refers to it.
-    """
-    lengths = [len("".join(each.itertext())) for each in _elements(archive, "xl/sharedStrings.xml", "{*}si")]
-    named = (int(number) for path in paths.values() for number in _SHARED.findall(archive.read(path)))
-    check_characters(sum(lengths[number] for number in named if number < len(lengths)))
-
-
-def _checked_area(xml: bytes, earlier: int) -> int:
-    """Return how many cells lie between A1 and a sheet's last values, or raise PageError if too many do.
-
-    Calamine allocates the whole rectangle around the values, and aborts the process if it cannot. `earlier`
-    is the area of the sheets before this one.
-    """
-    height = width = 0
-    for cell in _FILLED.finditer(xml):
-        row, column = _place(cell)
-        if row >= height or column >= width:
-            height, width = max(height, row + 1), max(width, column + 1)
-            check_cells(earlier + height * width)
-    return height * width
+def _string(item: etree._Element) -> str | RichText:
+    """Return a shared or inline string, without the phonetic guide that Japanese text may have."""
+    plain = ""
+    runs: RichText = []
+    for child in item:
+        name = _local_name(child.tag)
+        if name == "t":
+            plain = _unescaped(child.text or "")
+        elif name == "r":
+            font = child.find("{*}rPr")
+            runs.append((_unescaped(child.findtext("{*}t") or ""), None if font is None else _effect(font)))
+    return [(plain, None), *runs] if runs else plain
 
 
-def _place(cell: re.Match[bytes]) -> tuple[int, int]:
-    return int(cell["row"]) - 1, _column(cell["column"])
+def _text(string: str | RichText, style: Style) -> str:
+    if isinstance(string, str):
+        return string
+    return joined((text, effect or style.effect) for text, effect in string)
+
+
+def _unescaped(text: str) -> str:
+    """Return the text with each escape of a control character, such as `_x000D_`, replaced."""
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text
+
+
+def _effect(font: etree._Element) -> Effect:
+    for shift in font.iterfind("{*}vertAlign"):
+        if shift.get("val") in _SHIFTS:
+            return _SHIFTS[shift.get("val")]
+    is_struck = any(each.get("val") not in ("0", "false") for each in font.iterfind("{*}strike"))
+    return Effect.STRUCK if is_struck else Effect.NONE
+
+
+def _styles(root: etree._Element) -> dict[str, Style]:
+    """Return the cell styles by their index, as a cell's attribute `s` gives it."""
+    own = {
+        int(each.get("numFmtId")): _unescaped(each.get("formatCode", ""))
+        for each in root.iterfind("{*}numFmts/{*}numFmt")
+    }
+    character_sets = (int(each.get("val", 0)) for each in root.iterfind("{*}fonts//{*}charset"))
+    codes = codes_by_id(own, character_sets)
+    effects = dict(enumerate(map(_effect, root.iterfind("{*}fonts//{*}font"))))
+    styles = {}
+    for index, each in enumerate(root.iterfind("{*}cellXfs//{*}xf")):
+        code = codes.get(int(each.get("numFmtId") or 0), "")
+        styles[str(index)] = Style(code, effects.get(int(each.get("fontId") or 0), Effect.NONE))
+    return styles
 
 
 @cache
-def _column(letters: bytes) -> int:
+def _local_name(tag: object) -> str:
+    """Return a tag without its namespace, which differs between strict files and the usual ones."""
+    return str(tag).rpartition("}")[2]
+
+
+def _place(reference: str) -> tuple[int, int]:
+    """Return the indexes of the row and the column that a reference such as `B7` names."""
+    letters = reference.rstrip("0123456789")
+    return int(reference[len(letters) :]) - 1, _column(letters)
+
+
+@cache
+def _column(letters: str) -> int:
     """Return the index of a column from its letters: 0 for A, and 26 for AA."""
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters))) - 1
-
-
-def _elements(archive: zipfile.ZipFile, name: str, path: str) -> list[etree._Element]:
-    if name not in archive.namelist():
-        return []
-    return list(etree.fromstring(archive.read(name), etree.XMLParser(resolve_entities=False)).iterfind(path))
-
-
-def _paths(archive: zipfile.ZipFile) -> dict[str, str]:
-    """Return the path of each sheet's file within the archive, by the sheet's name."""
-    targets = {
-        each.get("Id"): each.get("Target") for each in _elements(archive, "xl/_rels/workbook.xml.rels", "*")
-    }
-    return {
-        sheet.get("name"): posixpath.join("/xl", targets[value]).lstrip("/")
-        for sheet in _elements(archive, "xl/workbook.xml", "{*}sheets/{*}sheet")
-        for name, value in sheet.items()
-        if name.endswith("}id") and value in targets
-    }
-
-
-def _formats(archive: zipfile.ZipFile) -> dict[int, str]:
-    """Return the number formats that change a value's meaning, by the index of the style that has each."""
-    own = _elements(archive, "xl/styles.xml", "{*}numFmts/{*}numFmt")
-    codes = _BUILT_IN_FORMATS | {each.get("numFmtId"): each.get("formatCode", "") for each in own}
-    styles = [
-        codes.get(each.get("numFmtId"), "")
-        for each in _elements(archive, "xl/styles.xml", "{*}cellXfs/{*}xf")
-    ]
-    return {number: code for number, code in enumerate(styles) if style_of(code) != Style()}
+    digits = [ord(letter) - ord("A") + 1 for letter in letters.upper().replace("$", "")]
+    return sum(digit * 26**place for place, digit in enumerate(reversed(digits))) - 1
