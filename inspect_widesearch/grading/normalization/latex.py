@@ -2,6 +2,8 @@
 
 import re
 
+from inspect_widesearch.grading.normalization.small_digits import TO_LOWERED, TO_RAISED
+
 # A closing `$` precedes no digit, so `$5-$10` is two prices. `2$\times$10` is the exception.
 _DOLLARS = r"(?<![\\$])(?P<mark>\$\$?)(?P<body>(?:\\.|[^$\\]){1,200}+)(?P=mark)(?![\d$])"
 _OPERATOR = r"\$(?P<operator>\\[a-z]{2,10}+)\$"
@@ -35,7 +37,7 @@ _BRACED_MARK = re.compile(r"(?<=\d)\{([,.])\}(?:\\!)?(?=\d)")
 _SPACE = re.compile(r"\\[,;: ]|~")
 _THIN_SPACE = re.compile(r"(?<=\d)\\,")
 _SCRIPT = re.compile(r"(?<!10)\^(?:\{(\d{1,3})\}|(\d))")
-_RAISE = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SUBSCRIPT = re.compile(r"(?<!\\)_(?:\{(\d{1,3})\}|(\d))")
 
 
 def without_latex(text: str) -> str:
@@ -60,7 +62,8 @@ def _shown(math: re.Match[str]) -> str:
     # Exponents become raised figures, so that later `km$^2$` is read as a unit and `747$^1$` as a footnote.
     after_ten = math.string.endswith("10", 0, math.start()) and body.startswith("^")
     if not after_ten:
-        body = _SCRIPT.sub(lambda script: (script[1] or script[2]).translate(_RAISE), body)
+        body = _SCRIPT.sub(lambda script: (script[1] or script[2]).translate(TO_RAISED), body)
+    body = _SUBSCRIPT.sub(lambda script: (script[1] or script[2]).translate(TO_LOWERED), body)
     return re.sub(r"(?<!\\)[{}_]", "", body).strip()
 
 

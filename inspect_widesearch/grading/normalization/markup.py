@@ -10,6 +10,12 @@ from functools import lru_cache
 
 from inspect_widesearch.grading.normalization.citations import without_citation_marks
 from inspect_widesearch.grading.normalization.latex import without_latex
+from inspect_widesearch.grading.normalization.small_digits import (
+    RAISED,
+    TO_LOWERED,
+    TO_RAISED,
+    numbers_set_apart,
+)
 from inspect_widesearch.grading.normalization.urls import holds_url
 
 _INVISIBLE = [0xAD, 0x34F, 0x61C, 0x180E, 0x3164, 0xFEFF, *range(0x200B, 0x2010), *range(0x202A, 0x202F)]
@@ -18,7 +24,7 @@ _INVISIBLE += [*range(0x2060, 0x2070), *range(0xFE00, 0xFE10), *range(0x9), *map
 # would turn a footnote's superscript into a digit.
 _NARROW = dict.fromkeys(_INVISIBLE) | {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
-_MAY_HOLD_MARKUP = re.compile(r"[\\*_`~<&$(\[{【〔^†‡※\ue200¹²³⁰-⁹ᵃ-ᶻ①-⑳]|://|turn\d")
+_MAY_HOLD_MARKUP = re.compile(r"[\\*_`~<&$(\[{【〔^†‡※\ue200¹²³⁰-⁹ᵃ-ᶻ]|://|turn\d")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _ANCHOR = re.compile(r"""<a\s[^<>]{0,200}?href=["']?([^"'<>\s]*+)[^<>]*+>([^<>]*+)</a>""", re.I)
 _BARE_ANCHOR = re.compile(r"<a(?:\s[^<>]*+)?>([^<>]*+)</a>", re.I)
@@ -31,6 +37,8 @@ _TAG = re.compile(
     rf"(?:{_ATTRIBUTES})?>",
     re.I,
 )
+_SUBSCRIPT = re.compile(r"<sub>(\d{1,9})</sub>", re.I)
+_NUMERATOR = re.compile(r"<sup>(\d{1,3})</sup>(?=[⁄/]<sub>)", re.I)
 _STRUCK = re.compile(r"~~([^~]++)~~")
 _UNDERSCORES = re.compile(r"(?<![\w/])(_{1,3})(?! )((?:[^_]|(?<=[^\W_])_(?=[^\W_]))++)\1(?!\w)")
 _STARS = re.compile(r"(?<=\d)( ?\* ?)(?=\d)|[*`]")
@@ -51,15 +59,14 @@ _NUMBERED_LINK = re.compile(
     rf"\[(?:\[\^?\d{{1,3}}\]|\^\d{{1,3}})\]{_TARGET}|(?<![$£€¥₩~≈约약#第-])\[\d\d?\]{_TARGET}(?= ?(?:\[|$))"
 )
 
-_RAISED = "¹²³⁰⁴-⁹"
-_LOWERED = str.maketrans("⁺⁻−–⁰¹²³⁴⁵⁶⁷⁸⁹", "+---0123456789")
+_PLAIN_EXPONENT = str.maketrans("⁺⁻−–⁰¹²³⁴⁵⁶⁷⁸⁹", "+---0123456789")
 _EXPONENT = r"[-+−–]? ?\d\d?"
 # A bare `10³` is ten with a footnote. It is a power with a times sign, a caret or a minus, or in `(10³ t)`.
 _POWER_OF_TEN = re.compile(
     r"(?:(?P<times>(?<=[\d)]) ?(?:[×✕✖⨯xX*·⋅∙•]|\\\*) ?|× ?)|(?<![\d.,]))10(?:"
-    rf" ?\^ ?(?:[({{]({_EXPONENT})[)}}]|({_EXPONENT})(?!\d)\^?)|(⁻[{_RAISED}]{{1,2}})|<sup>([-−–]\d\d?)</sup>"
-    rf"|(?<=\(10)([{_RAISED}])(?= ?[^\W\d])"
-    rf"|(?(times)(?:(⁺?[{_RAISED}]{{1,2}})|<sup>({_EXPONENT})</sup>| ?\*\* ?({_EXPONENT})(?!\d))|(?!)))"
+    rf" ?\^ ?(?:[({{]({_EXPONENT})[)}}]|({_EXPONENT})(?!\d)\^?)|(⁻[{RAISED}]{{1,2}})|<sup>([-−–]\d\d?)</sup>"
+    rf"|(?<=\(10)([{RAISED}])(?= ?[^\W\d])"
+    rf"|(?(times)(?:(⁺?[{RAISED}]{{1,2}})|<sup>({_EXPONENT})</sup>| ?\*\* ?({_EXPONENT})(?!\d))|(?!)))"
 )
 _CARET_UNIT = re.compile(r"(?<![A-Za-z])([kcmd]?m|ft|mi|in)(?:\^([23])(?![\d^])|<sup>([23])</sup>)")
 _SQUARED_UNIT = re.compile(r"(?<![A-Za-z])([kcmd]?m|ft|mi|in)([²³])")
@@ -70,7 +77,8 @@ _FOOTNOTE = re.compile(
     r"|(?i:note|nb|注|註|주) ?\d{1,3}|citation needed)\]"
     r"|(?<=\d\]), ?(?=\[\d{1,3}\])|【\d{1,3}(?:[:,、-][^【】]{0,80})?】"
     r"|(?i:<sup(?:\s[^<>]*+)?>[^<>]*+</sup>)|[†‡]|※$"
-    rf"|⁽[{_RAISED}]++⁾|(?<=\d)[{_RAISED}①-⑳]++|(?<![{_RAISED}])[{_RAISED}]++(?:[,˒⁻][{_RAISED}]++){{0,9}}(?![A-Za-z])|[ᵃ-ᶻ]$"
+    rf"|⁽[{RAISED}]++⁾|(?<![{RAISED}])[{RAISED}]++(?:[,˒⁻][{RAISED}]++){{0,9}}(?![A-Za-z])"
+    r"|(?<![ⁿʳˢᵗ])[ᵃ-ᶻ]$"  # The last letter of `1ˢᵗ` or `2ⁿᵈ` is no footnote.
 )
 
 
@@ -87,7 +95,7 @@ def clean(cell: str, addresses: bool = False) -> str:
         text = _without_links(_without_styles(without_citation_marks(text)), addresses)
         text = _without_footnotes(_UNDERSCORES.sub(r"\2", text.strip()))
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).translate(_NARROW)
-    return " ".join(unicodedata.normalize("NFKC", text).split())
+    return " ".join(unicodedata.normalize("NFKC", numbers_set_apart(text)).split())
 
 
 def lines_of(cell: str) -> list[str]:
@@ -97,11 +105,13 @@ def lines_of(cell: str) -> list[str]:
 
 def _power(found: re.Match[str]) -> str:
     """Write a power of ten as `10^6`. This is done before a raised exponent can be taken for a footnote."""
-    exponent = found[found.lastindex or 0].translate(_LOWERED).replace(" ", "")
+    exponent = found[found.lastindex or 0].translate(_PLAIN_EXPONENT).replace(" ", "")
     return f"{'×' if found['times'] else ''}10^{int(exponent)}"
 
 
 def _without_styles(text: str) -> str:
+    text = _NUMERATOR.sub(lambda tag: tag[1].translate(TO_RAISED), text)
+    text = _SUBSCRIPT.sub(lambda tag: tag[1].translate(TO_LOWERED), text)
     text = _BREAK.sub(" ", _TAG.sub("", text))
     text = _AUTOLINK.sub(r"\1", _BARE_ANCHOR.sub(r"\1", _ANCHOR.sub(_as_link, text)))
     text = _STARS.sub(lambda star: star[1] or "", text)
@@ -130,5 +140,5 @@ def _link_url(target: str) -> str:
 
 
 def _without_footnotes(text: str) -> str:
-    text = _SQUARED_UNIT.sub(lambda unit: unicodedata.normalize("NFKC", unit[0]), text)
+    text = _SQUARED_UNIT.sub(lambda unit: unicodedata.normalize("NFKC", unit[0]), numbers_set_apart(text))
     return _FOOTNOTE.sub("", text).strip() or text

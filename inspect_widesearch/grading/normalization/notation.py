@@ -1,4 +1,4 @@
-"""Rewrites decimal commas, powers of ten and triangles for a minus as plain numbers."""
+"""Rewrites decimal commas, fractions, powers of ten and triangles for a minus as plain numbers."""
 
 import re
 from decimal import Decimal
@@ -21,6 +21,9 @@ _POWER = re.compile(
     rf"(?:(?P<mantissa>{_MANTISSA})|\((?P<central>{_MANTISSA}) ?± ?[\d.]++\))×)?"
     r"10\^(?P<exponent>-?\d\d?)(?!\d)"
 )
+FRACTION = r"(?<![\d.,⁄])(?:(\d{1,20}+(?:,\d{3})*+)[ +])?(\d\d?)⁄([1-9]\d{0,5}+)(?![\d⁄])"
+"""This matches `1 1⁄2`, which is how `clean` writes `1½`. With a plain slash, `1/2` may be a date."""
+_FRACTION = re.compile(FRACTION)
 _E_NOTATION = re.compile(r"(?<![\w.])(\d\.\d{1,20}+)[eE]([-+−]?\d\d?)(?!\d)")
 
 # Korean and Japanese accounts write a minus as △, and tickers a fall as ▽ or ▼. ▲ is a rise in a ticker and
@@ -31,6 +34,8 @@ _ONE_NUMBER = re.compile(r"\D*+\d[\d,]*+(?:\.\d++)?\D*+")
 
 def plain_numbers(text: str) -> str:
     """Return the text with `1.234,5` written as `1234.5`, `1.2×10^6` as `1200000`, and `△747` as `-747`."""
+    if "⁄" in text:
+        text = _FRACTION.sub(_as_decimal, text)
     text = _DECIMAL_COMMA.sub(_with_point, _TRIANGLE.sub("-", text))
     text = _OTHER_THOUSANDS.sub(lambda number: re.sub(r"\D", "", number[0]), text)
     text = _E_NOTATION.sub(lambda number: _scaled(number[1], number[2].replace("−", "-")), text)
@@ -45,6 +50,14 @@ def in_one_notation(answer: str, gold: str) -> tuple[str, str]:
     ours = plain_numbers(answer)
     theirs = plain_numbers(gold)
     return (ours, theirs) if _ONE_NUMBER.fullmatch(ours) and _ONE_NUMBER.fullmatch(theirs) else (answer, gold)
+
+
+def _as_decimal(fraction: re.Match[str]) -> str:
+    whole, numerator, denominator = fraction.groups("0")
+    share = Decimal(numerator) / Decimal(denominator)
+    if share >= 1:  # `24⁄7` is no fraction.
+        return fraction[0]
+    return f"{(Decimal(whole.replace(',', '')) + round(share, 12)).normalize():f}"
 
 
 def _with_point(number: re.Match[str]) -> str:

@@ -10,7 +10,15 @@ from inspect_widesearch.grading.normalization.numbers import ALTERNATIVE, read_n
 _DASHES = "‐‒–—―−─"
 _LOOK_ALIKES = {
     mark: plain
-    for marks, plain in {_DASHES: "-", "‘’ʼ": "'", "“”": '"', "・•‧⋅∙": "·", "〜": "~", "×": "*"}.items()
+    for marks, plain in {
+        _DASHES: "-",
+        "‘’ʼ": "'",
+        "“”": '"',
+        "・•‧⋅∙": "·",
+        "〜": "~",
+        "×": "*",
+        "⁄": "/",
+    }.items()
     for mark in marks
 }
 _LOOK_ALIKE = re.compile(f"[{''.join(_LOOK_ALIKES)}]")

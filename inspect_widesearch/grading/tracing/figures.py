@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from inspect_widesearch.grading.normalization.dates import MONTH_NAME
 from inspect_widesearch.grading.normalization.magnitudes import MAGNITUDE
+from inspect_widesearch.grading.normalization.notation import FRACTION
 from inspect_widesearch.grading.normalization.numbers import Amount, read_numbers
 from inspect_widesearch.grading.normalization.units import Units, unit_beside
 
@@ -15,7 +16,7 @@ Role = Literal["amount", "year", "date", "time", "rank", "code", "range"]
 
 _DIGITS = r"\d{1,30}+(?:[.,'’]\d{1,30}+| \d{3}(?![\d,])){0,9}+"
 _FIGURE = re.compile(
-    rf"(?:{_DIGITS}|(?<![\w.])\.\d{{1,30}}+)(?:[eE][-+]?\d\d?(?!\w)| ?[×x] ?10\^[-−]?\d\d?)?"
+    rf"(?:{FRACTION}|{_DIGITS}|(?<![\w.])\.\d{{1,30}}+)(?:[eE][-+]?\d\d?(?!\w)| ?[×x] ?10\^[-−]?\d\d?)?"
     rf"(?:[十百千万萬亿億십백천만억조]++ ?{_DIGITS}(?![年년])){{0,4}}(?:{MAGNITUDE.pattern}){{0,3}}"
 )
 _TIMES = re.compile(r" ?[×x] ?(?=10\^)")
@@ -118,7 +119,7 @@ def figures_in(text: str) -> list[Figure]:
     for found in _FIGURE.finditer(text):
         amounts = _amounts(found[0])
         figures += [Figure(amount, text, *found.span(), len(amounts) > 1) for amount in amounts]
-        if re.search(r"\d \d", found[0]):
+        if re.search(r"\d \d", found[0]) and "⁄" not in found[0]:
             for part in re.finditer(r"\d\S*+(?: \D++)?", found[0]):
                 span = (found.start() + part.start(), found.start() + part.end())
                 figures += [Figure(amount, text, *span, True) for amount in _amounts(part[0])]

@@ -11,8 +11,8 @@ from inspect_widesearch.grading.tracing.figures import figures_in
 from inspect_widesearch.grading.tracing.passages import Passage, cells_of
 from inspect_widesearch.grading.tracing.words import split_words, visible
 
-# This matches amounts whose digits do not stand together, such as `1억 2천만`, `12 500` and `4,2`.
-_SPLIT_AMOUNT = re.compile(r"[0-9](?:[十百千万萬亿億십백천만억조]++ ?\d| \d{3}(?![\d,.])|,\d\d?(?!\d))")
+# This matches amounts whose digits do not stand together, such as `1억 2천만`, `12 500`, `4,2` and `1 1⁄2`.
+_SPLIT_AMOUNT = re.compile(r"[0-9](?:[十百千万萬亿億십백천만억조]++ ?\d| \d{3}(?![\d,.])|,\d\d?(?!\d)|⁄)")
 _SCALED = re.compile(rf"[0-9](?:{MAGNITUDE.pattern}|[eE][-+]?\d| ?[×x*] ?10)")
 _YEAR = re.compile(r"(?=[12]\d(\d\d))")
 _SHORT_YEAR = re.compile(r"['’‘](\d\d)")

@@ -17,7 +17,7 @@ from inspect_widesearch.grading.normalization.urls import Url, is_url, read_urls
 from inspect_widesearch.grading.result import CellType
 from inspect_widesearch.grading.tracing.figures import Figure, figures_in
 from inspect_widesearch.grading.tracing.index import Index, digits_of, scale_in_header
-from inspect_widesearch.grading.tracing.words import spaced, visible, without_marks
+from inspect_widesearch.grading.tracing.words import spaced, visible
 
 _NUMBER_ALONE = re.compile(
     r"[^\w]{0,3}(?:[A-Z]{2,3}[ $]|[约약] ?)?[\d,. ]++(?:[十百千万亿천만억조][\d,. ]*+)*+"
@@ -105,7 +105,8 @@ class Number:
 
     def figures(self, text: str, header: str, near: bool) -> list[Figure]:
         """Return the numbers of this size in a text that has been through `visible`, whatever their sign."""
-        if not any(map(_without_zeros(text).__contains__, self._first_digits)):
+        has_digits = any(map(_without_zeros(text).__contains__, self._first_digits))
+        if not has_digits and "⁄" not in text:  # A fraction has other digits than its value.
             return []
         tolerance = float(self.rounding) if near else 0
         scale = scale_in_header(header)
@@ -165,7 +166,6 @@ def readings(cell: str, type: CellType, column: str) -> Iterator[list[Value]]:
 
     A reading is a list of values that must all be found. `Reef; Verrin` is read as one phrase, then as two.
     """
-    cell = without_marks(cell)
     linked = clean(cell, type == "url")
     urls = read_urls(linked) if type == "url" or is_url(linked) else []
     if urls:
@@ -180,7 +180,6 @@ def readings(cell: str, type: CellType, column: str) -> Iterator[list[Value]]:
 
 def words_in(cell: str) -> set[str]:
     """Return all the words that any reading of the cell may ask the index for."""
-    cell = without_marks(cell)
     return {*spaced(clean(cell)).split(), *spaced(clean(cell, True)).split()}
 
 

@@ -5,14 +5,11 @@ import unicodedata
 from functools import lru_cache
 
 from inspect_widesearch._util.text import CJK, fold_accents, remove_thousands_separators
+from inspect_widesearch.grading.normalization.small_digits import RAISED, numbers_set_apart
 
 _LINK_TARGET = re.compile(r"\]\((?:[^()\s]++|\([^()\s]*+\))*+\)")
 _FOOTNOTE = re.compile(r"\[\^?\d{1,3}\]")
-_SMALL_DIGITS = "¹²³⁰⁴-⁹₀-₉①-⑳"
-_HAS_SMALL_DIGITS = re.compile(f"[{_SMALL_DIGITS}¼-¾⅐-⅞]")
-_EXPONENT = re.compile(r"(?:(?<=[×x]10)|(?<=[×x] 10))(?=[⁻¹²³⁰⁴-⁹])")
-_MARK_BESIDE_NUMBER = re.compile(rf"(?<=\d)[{_SMALL_DIGITS}]++|[{_SMALL_DIGITS}]{{1,4}}+(?=\d)")
-_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
+_EXPONENT = re.compile(rf"(?:(?<=[×x]10)|(?<=[×x] 10))(?=[⁻{RAISED}])")
 # Chinese has no spaces and Korean joins its particles to words, so there each character counts as a word.
 _WORD = re.compile(rf"[a-z]++(?![^\W\d_{CJK}])|\d++(?:\.\d++)?|[{CJK}]|[^\W\d_{CJK}]++")
 _ASCII_WORD = re.compile(r"[a-z]++|[0-9]++(?:\.[0-9]++)?")
@@ -25,15 +22,9 @@ def visible(text: str) -> str:
     text = text.replace("**", "").replace("<br>", "; ")
     if text.isascii():
         return text.strip()
-    return unicodedata.normalize("NFKC", without_marks(text)).strip()
-
-
-def without_marks(text: str) -> str:
-    """Return the text without the raised or lowered digits beside a number, so that `120₃` is not 1203."""
-    if not _HAS_SMALL_DIGITS.search(text):
-        return text
-    text = _FRACTION.sub(" ", _EXPONENT.sub("^", text))
-    return _MARK_BESIDE_NUMBER.sub(" ", text)
+    if "10" in text:
+        text = _EXPONENT.sub("^", text)
+    return unicodedata.normalize("NFKC", numbers_set_apart(text)).strip()
 
 
 def split_words(text: str) -> list[str]:

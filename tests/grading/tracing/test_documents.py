@@ -49,7 +49,7 @@ def test_one_line_with_commas_does_not_make_a_page_csv():
     assert sighting(text, "345").where == "nowhere"
 
 
-@pytest.mark.parametrize("written", ["120₃", "120³", "120①", "120[1]3", "³120"])
+@pytest.mark.parametrize("written", ["120₃", "120³", "120①", "120⒊", "120[1]3", "³120", "₃120", "③ 120"])
 def test_a_footnote_mark_does_not_join_a_number(written):
     text = f"| Arle | {written} |"
     assert [sighting(text, value).where for value in ("120", "1203", "3120")] == [
@@ -57,6 +57,12 @@ def test_a_footnote_mark_does_not_join_a_number(written):
         "nowhere",
         "nowhere",
     ]
+
+
+@pytest.mark.parametrize("written", ["12½", "12 1⁄2", "12¹⁄₂"])
+def test_a_fraction_is_found_as_its_value(written):
+    places = [sighting(f"| Arle | {written} |", value).where for value in ("12.5", "12½", "121")]
+    assert places == ["with_row", "with_row", "nowhere"]
 
 
 def test_digits_that_a_page_has_are_never_called_not_shown():
