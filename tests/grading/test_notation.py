@@ -116,6 +116,12 @@ def test_a_notation_is_read_among_units_and_ranges(gold, answer, right, rules):
 
 
 @RULES
+def test_the_word_has_is_not_hectares(rules):
+    answers = ["120 has been reported", "120 ha", "120 hectares"]
+    assert [is_right("120", each, rules, label="Area (km2)") for each in answers] == [True, False, False]
+
+
+@RULES
 def test_a_comma_in_a_list_is_no_decimal_mark(rules):
     assert is_right("Lines 1, 2", "Lines 1,2", rules, "exact_match")
 

@@ -162,7 +162,7 @@ def _spelling_pattern(spelling: str) -> str:
     pattern = pattern.replace("metre", "met(?:re|er)").replace("litre", "lit(?:re|er)")
     if not (spelling[-1].isascii() and spelling[-1].isalnum()):
         return pattern
-    plural = "s?" if len(spelling) > 1 else ""
+    plural = "s?" if len(spelling) > 1 and spelling != "ha" else ""  # `120 has been reported` names no area.
     return rf"{pattern}{plural}(?![a-z\d])"
 
 

@@ -78,10 +78,7 @@ class Figure(NamedTuple):
     @property
     def units(self) -> Units:
         """The unit beside the number. A currency comes first, since the `m` of `$4m` is no metre."""
-        currency = _units_beside(self.before[-5:], "")
-        if currency or self.after.startswith(" has "):  # That word would pass for hectares.
-            return currency
-        return _units_beside("", self.after)
+        return _units_beside(self.before[-5:], "") or _units_beside("", self.after)
 
     @property
     def is_negative(self) -> bool:
