@@ -6,6 +6,7 @@ from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.html.data import HEADING, data_in
 from inspect_widesearch.web.reader.html.lines import REST
 from inspect_widesearch.web.reader.html.repeats import without_repeats
+from inspect_widesearch.web.reader.html.streaming import with_streamed_content
 from inspect_widesearch.web.reader.html.walker import walk
 from inspect_widesearch.web.reader.links import Links
 from inspect_widesearch.web.reader.source import Source
@@ -27,7 +28,7 @@ def matches(source: Source) -> bool:
 def read(source: Source) -> str:
     encoding, html = source.decoded
     links = Links(source.url, encoding, source.abridged)
-    page = walk(html, links)
+    page = walk(with_streamed_content(html), links)
     data = data_in(page.scripts)
     notes = [page.pager.note()]
     text = page.lines.text(page.title)
