@@ -66,6 +66,8 @@ def test_a_number_or_word_that_an_editor_cut_into_spans_stays_whole(html, text):
         '<span style="visibility:hidden">0007</span>',
         "<span hidden>0007</span>",
         "<div hidden>0007</div>",
+        "<x-key hidden>0007</x-key>",
+        "<x-key hidden><p>0007</p></x-key>",
         "<span class=sortkey>0007</span>",
         "<style>.a, .key { display: none }</style><span class=key>0007</span>",
         "<style>.key{display:none} @media(max-width:9em){.key{display:block}}</style><i class=key>0007</i>",
@@ -92,11 +94,23 @@ def test_hidden_text_is_left_out(hidden):
         "<h3>Size</h3> <div style='display:none'>120</div>",
         "<div class=accordion-body style='display:none'>120</div>",
         "<div role=tabpanel hidden>120</div>",
+        "<sl-tab-panel hidden>120</sl-tab-panel>",
         "<x-size><template shadowrootmode=open><p>120</template></x-size>",
     ],
 )
 def test_text_that_a_reader_could_see_is_kept(html):
     assert "120" in read(html)
+
+
+@pytest.mark.parametrize("tab", ["x-page hidden", "x-page style='display:none'", "x-tab hidden"])
+def test_a_table_in_a_hidden_custom_element_is_read_apart_from_the_text_around_it(tab):
+    html = f"12<{tab}>34<table><tr><th>Town<th>Wells<tr><td>Alder<td>41</table>56</{tab.split()[0]}>78"
+    assert read(html) == "12\n34\n\n| Town | Wells |\n|---|---|\n| Alder | 41 |\n\n56\n78"
+
+
+def test_a_hidden_custom_element_leaves_the_line_around_it_whole():
+    html = "<ol><li><a href=/a>1<x-tip hidden><p><a href=/b>9</a></p></x-tip>20</a> wells</ol>"
+    assert read(html) == "1. [120](https://example.org/a) wells"
 
 
 @pytest.mark.parametrize(

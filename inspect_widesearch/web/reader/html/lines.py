@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import groupby
+from typing import NamedTuple
 
 from inspect_widesearch.web.reader import markdown
 from inspect_widesearch.web.reader.html.gaps import CLOSES, EDGES, OPENS, spaced
@@ -68,6 +69,12 @@ class Line:
     """If the text is a whole table, the grid holds its cells."""
     is_picture: bool = False
     """This is true if the line's only words are an image's description."""
+
+
+class UnfinishedLine(NamedTuple):
+    words: list[str]
+    marker: str
+    link: tuple[int, str, str] | None
 
 
 class Lines:
@@ -145,6 +152,19 @@ class Lines:
         taken = self.done[start:]
         del self.done[start:]
         return taken
+
+    def set_aside(self) -> UnfinishedLine:
+        """Remove and return the current line, so that others can be read before `resume` continues it."""
+        unfinished = UnfinishedLine(self.words.copy(), self.marker, self._link)
+        self.words.clear()
+        self.marker = ""
+        self._link = None
+        return unfinished
+
+    def resume(self, unfinished: UnfinishedLine) -> None:
+        self.words[:] = unfinished.words
+        self.marker = unfinished.marker
+        self._link = unfinished.link
 
     def enter(self, region: Region) -> None:
         self.end_line()

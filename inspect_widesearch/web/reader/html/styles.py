@@ -30,8 +30,14 @@ _MENU = re.compile(
     re.I,
 )
 _MAIN_IDS = {"content", "main", "main-content", "maincontent"}
-_ROLES = {"table": "table", "grid": "table", "row": "tr", "columnheader": "th", "rowheader": "th"}
-_ROLES |= {"cell": "td", "gridcell": "td", "main": "main", "navigation": "nav"}
+_ROLES = {
+    **dict.fromkeys(("table", "grid", "treegrid"), "table"),
+    "row": "tr",
+    **dict.fromkeys(("columnheader", "rowheader"), "th"),
+    **dict.fromkeys(("cell", "gridcell"), "td"),
+    "main": "main",
+    "navigation": "nav",
+}
 
 
 class Styles:
@@ -101,8 +107,8 @@ def shown_like(tag: str, attributes: Attributes) -> str:
     return _SHOWN_LIKE[(found[1] or found[2]).lower()] if found else tag
 
 
-def is_named_as_panel(attributes: Attributes) -> bool:
-    return _PANEL.search(f"{attributes.get('id', '')} {attributes.get('class', '')}") is not None
+def is_named_as_panel(attributes: Attributes, custom_tag: str = "") -> bool:
+    return _PANEL.search(f"{custom_tag} {attributes.get('id', '')} {attributes.get('class', '')}") is not None
 
 
 def is_main(tag: str, attributes: Attributes) -> bool:

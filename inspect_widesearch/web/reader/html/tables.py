@@ -1,10 +1,12 @@
 """Writes a table with each value in its own column, or unfolds one that only lays out the page."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import NamedTuple
 
 from inspect_widesearch.web.reader import markdown
+from inspect_widesearch.web.reader.html.cells import HtmlCell, HtmlRow, in_grid_order
 from inspect_widesearch.web.reader.html.lines import Line, Region
 from inspect_widesearch.web.reader.links import without_urls
 from inspect_widesearch.web.reader.markdown import CAPTION, MAX_HEADER_ROWS
@@ -12,22 +14,8 @@ from inspect_widesearch.web.reader.markdown import CAPTION, MAX_HEADER_ROWS
 SPANS_IGNORED = "(The next table's merged cells are too many to fill in, so its columns may be shifted.)"
 
 _LONG_CELL = 2000
-
-
-@dataclass(slots=True)
-class HtmlCell:
-    lines: list[Line]
-    is_header: bool
-    across: int
-    down: int
-
-
-@dataclass(slots=True)
-class HtmlRow:
-    group: int
-    """This numbers the row's <thead>, <tbody> or <tfoot>. No merged cell reaches into the next group."""
-    hidden: bool = False
-    cells: list[HtmlCell] = field(default_factory=list)
+_ALL_ROWS = 10**10
+"""This is the height of a cell with rowspan="0", which reaches to the end of its group."""
 
 
 @dataclass
@@ -71,9 +59,10 @@ class HtmlTable:
         self.group_hidden = hidden
         self.in_row = False
 
-    def start_row(self, hidden: bool = False) -> None:
+    def start_row(self, hidden: bool = False) -> HtmlRow:
         self.rows.append(HtmlRow(self.group, hidden or self.group_hidden))
         self.in_row = True
+        return self.rows[-1]
 
     def end_row(self) -> None:
         self.in_row = False
@@ -89,7 +78,7 @@ class HtmlTable:
         """Return the table as Markdown if it holds data, or its cells' lines if it only lays out the page."""
         # One or two hidden rows are a script's templates. More are a list that a click unfolds.
         keeps_hidden_rows = sum(row.hidden for row in self.rows) > 2
-        rows = [row for row in self.rows if keeps_hidden_rows or not row.hidden]
+        rows = in_grid_order([row for row in self.rows if keeps_hidden_rows or not row.hidden])
         without_blanks = ([cell for cell in row.cells if cell.lines] for row in rows)
         filled = [cells for cells in without_blanks if cells]
         if _holds_data(rows, filled):
@@ -200,23 +189,56 @@ def _place_cells(rows: list[HtmlRow], texts: list[list[str]], budget: CopyBudget
     placed_rows = []
     previous: list[_PlacedCell] = []
     group = 0
-    for number, (row, values) in enumerate(zip(rows, texts, strict=True)):
+    for position, (row, values) in enumerate(zip(rows, texts, strict=True)):
+        number = row.index or position
         from_above = [cell for cell in previous if cell.end_row > number and row.group == group]
         _spend(budget, sum(len(cell.text) + 3 for cell in from_above))
-        placed = []
-        column = passed = 0
-        for cell, text in zip(row.cells, values, strict=True):
-            while passed < len(from_above) and from_above[passed].column <= column:
-                placed.append(from_above[passed])
-                column = max(column, from_above[passed].end_column)
-                passed += 1
-            height = cell.down or len(rows)  # rowspan="0" reaches to the end of the group.
-            placed.append(_PlacedCell(column, column + cell.across, number + height, text))
-            column += cell.across
-        previous = placed + from_above[passed:]
+        has_indexes = row.cells and row.cells[0].column is not None
+        place = _place_by_index if has_indexes else _place_in_order
+        previous = place(zip(row.cells, values, strict=True), number, from_above)
         group = row.group
         placed_rows.append(previous)
     return placed_rows
+
+
+def _place_in_order(
+    cells: Iterable[tuple[HtmlCell, str]], row: int, from_above: list[_PlacedCell]
+) -> list[_PlacedCell]:
+    """Put each of a row's cells, which comes with its text, in the next column that is free."""
+    placed = []
+    column = passed = 0
+    for cell, text in cells:
+        while passed < len(from_above) and from_above[passed].column <= column:
+            placed.append(from_above[passed])
+            column = max(column, from_above[passed].end_column)
+            passed += 1
+        placed.append(_PlacedCell(column, column + cell.across, row + (cell.down or _ALL_ROWS), text))
+        column += cell.across
+    return placed + from_above[passed:]
+
+
+def _place_by_index(
+    cells: Iterable[tuple[HtmlCell, str]], row: int, from_above: list[_PlacedCell]
+) -> list[_PlacedCell]:
+    """Put each of a row's cells, which comes with its text, in the column that it names.
+
+    A grid may also write the cells that a merged one covers. Those count only if they have text.
+    """
+    by_column = {cell.column: cell for cell in from_above}
+    for cell, text in cells:
+        column = (cell.column or 1) - 1
+        if text or column not in by_column:
+            by_column[column] = _PlacedCell(
+                column, column + cell.across, row + (cell.down or _ALL_ROWS), text
+            )
+    placed: list[_PlacedCell] = []
+    for each in sorted(by_column.values()):
+        if placed and placed[-1].end_column > each.column:
+            if not each.text:
+                continue
+            placed[-1] = placed[-1]._replace(end_column=each.column)
+        placed.append(each)
+    return placed
 
 
 def _spend(budget: CopyBudget, characters: int) -> None:

@@ -14,6 +14,7 @@ from lxml import etree
 
 from inspect_widesearch._util.text import remove_lone_surrogates
 from inspect_widesearch.web.reader.html import gaps, tags
+from inspect_widesearch.web.reader.html.cells import HtmlCell
 from inspect_widesearch.web.reader.html.lines import MARKS, PICTURE, PICTURE_END, Lines, Region
 from inspect_widesearch.web.reader.html.pager import Pager, script_of
 from inspect_widesearch.web.reader.html.styles import (
@@ -25,7 +26,7 @@ from inspect_widesearch.web.reader.html.styles import (
     may_be_menu,
     shown_like,
 )
-from inspect_widesearch.web.reader.html.tables import CopyBudget, HtmlCell, HtmlTable
+from inspect_widesearch.web.reader.html.tables import CopyBudget, HtmlTable
 from inspect_widesearch.web.reader.links import Links
 
 Element = Iterator[None]
@@ -119,12 +120,17 @@ class _Walker:
         hidden = False
         if attributes:
             tag = shown_like(tag, attributes)
-            hidden = self.styles.hides(attributes) and not self._is_panel(tag, attributes)
+            hidden = self.styles.hides(attributes)
+            if hidden and self._is_panel(tag, attributes):
+                hidden = False
+                tag = "div" if _is_custom(tag) else tag
             self.styles.note_control(attributes)
             if gaps.is_flex(attributes):
                 self.flexboxes.add(len(self.path))
         if tag in tags.BLOCKS:
             self._start_block(tag, attributes, hidden)
+        elif hidden and _is_custom(tag) and (self._in_cell() or not self.tables):
+            self._begin(self._folded_custom())
         elif hidden and tag not in ("html", "body"):
             self._begin(self._unshown(tag, attributes))
         else:
@@ -168,8 +174,11 @@ class _Walker:
         """Return whether a click shows this hidden element. In a cell it is more likely a sort key."""
         if self.styles.opens_on_click(attributes):
             return True
-        is_block = tag in tags.BLOCKS and tag not in tags.TABLE_PARTS
-        if not is_block or self._in_cell():
+        if self._in_cell():
+            return False
+        if _is_custom(tag):
+            return is_named_as_panel(attributes, tag)
+        if tag not in tags.BLOCKS or tag in tags.TABLE_PARTS:
             return False
         return self.just_ended in tags.TITLES or is_named_as_panel(attributes)
 
@@ -312,6 +321,26 @@ class _Walker:
         if not (is_long or is_menu or has_table):
             lines.take_from(start)
 
+    def _folded_custom(self) -> Element:
+        """Drop a hidden custom element, unless it holds a table or a long text, as a tab does.
+
+        Unlike a block, it may stand within a sentence or a number, which must stay whole if it is dropped.
+        """
+        lines = self.lines
+        unfinished = lines.set_aside()
+        start = len(lines.done)
+        characters_before = lines.characters
+        tables_before = self.tables_seen
+        yield
+        content = lines.take_from(start)
+        lines.resume(unfinished)
+        is_long = lines.characters - characters_before >= _SOME_TEXT
+        if is_long or self.tables_seen > tables_before:
+            lines.end_line()
+            lines.done += content
+        else:
+            lines.characters = characters_before
+
     def _start_region(self, tag: str, attributes: Attributes) -> None:
         if is_main(tag, attributes):
             self.landmarks += 1
@@ -404,7 +433,13 @@ class _Walker:
         if tag in tags.ROW_GROUPS:
             table.start_group(tag == "thead", hidden)
         elif tag == "tr":
-            table.start_row(hidden)
+            row = table.start_row(hidden)
+            if attributes:
+                row.index = _optional_number(attributes, "aria-rowindex")
+                row.first_column = _optional_number(attributes, "aria-colindex")
+                # AG Grid's own index is surer: the parts of its pinned rows may differ in `aria-rowindex`.
+                own_index = attributes.get("row-index")
+                row.key = f"own {own_index}" if own_index else attributes.get("aria-rowindex", "")
         else:
             self._begin(self._cell(table, tag, attributes, hidden))
 
@@ -419,12 +454,26 @@ class _Walker:
         if tag == "caption":
             table.caption = " ".join(line.text.replace("\n", " ") for line in lines)
             return
-        across = max(_number(attributes, "colspan", 1), 1)
-        down = _number(attributes, "rowspan", 1)
-        table.add(HtmlCell([] if hidden else lines, tag == "th", across, down if down >= 0 else 1))
+        cell = HtmlCell([] if hidden else lines, tag == "th", across=1, down=1)
+        if attributes:
+            cell.across = max(_number(attributes, "colspan", _number(attributes, "aria-colspan", 1)), 1)
+            down = _number(attributes, "rowspan", _number(attributes, "aria-rowspan", 1))
+            cell.down = down if down >= 0 else 1
+            cell.column = _optional_number(attributes, "aria-colindex")
+        table.add(cell)
+
+
+def _is_custom(tag: str) -> bool:
+    """Return whether the tag is a page's own, such as <sl-tab-panel>."""
+    return "-" in tag and tag not in tags.UNSHOWN
 
 
 def _number(attributes: Attributes, name: str, default: int) -> int:
-    """Return an attribute's number as a browser reads it: "2;" is 2, and "²" gives the default."""
+    number = _optional_number(attributes, name)
+    return default if number is None else number
+
+
+def _optional_number(attributes: Attributes, name: str) -> int | None:
+    """Return an attribute's number as a browser reads it: "2;" is 2, and "²" is no number."""
     found = _NUMBER.match(attributes[name]) if name in attributes else None
-    return int(found[1]) if found else default
+    return int(found[1]) if found else None
