@@ -1,3 +1,4 @@
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,7 +14,7 @@ from inspect_widesearch.web.errors import PageError
 from inspect_widesearch.web.reader.documents import read_page
 from inspect_widesearch.web.reader.pdf.document import RECOGNISED, SCANNED
 from inspect_widesearch.web.reader.pdf.pages import Glyph, Space
-from inspect_widesearch.web.reader.pdf.words import words_by_turn
+from inspect_widesearch.web.reader.pdf.words import is_number, words_by_turn
 from support.pages import URL, pdf, rows
 
 MEDALS = [["Town", "Gold", "Silver"], ["Alder", "3", ""], ["Birch", "", "12"], ["Cedar", "4", "96"]]
@@ -104,6 +105,53 @@ def test_wrapped_and_merged_cells_of_a_ruled_table_are_whole():
     )
 
 
+HOURS = [
+    ["Month", "Saturday", "Sunday", "Weekday"],
+    ["May", "09:00", "10:00", "07:30"],
+    ["July", "08:00", "09:30", "07:45"],
+]
+PADDED = ("LEFTPADDING", (0, 0), (-1, -1), 12)
+CENTRED = ("ALIGN", (1, 0), (-1, -1), "CENTER")
+
+
+@pytest.mark.parametrize("style", [[GRID], [GRID, CENTRED], [CENTRED], [CENTRED, ("LINEBELOW", *GRID[1:])]])
+@pytest.mark.parametrize("value", ["11", "11:00", "Closed for repairs"])
+@pytest.mark.parametrize("row", [1, 2, 3])
+def test_a_value_across_two_columns_fills_both(style, value, row):
+    cells = [*HOURS[:row], ["June", value, "", "07:15"], *HOURS[row:]]
+    text = read(table(cells, *style, PADDED, ("SPAN", (1, row), (2, row))))
+    cells[row][2] = value
+    assert rows(text) == [" | ".join(each) for each in cells]
+
+
+def test_a_value_across_rows_and_columns_fills_them_all_but_a_subheading_is_given_once():
+    cells = [*HOURS, ["Winter", "", "", ""], ["November", "Closed", "", "8"], ["December", "", "", "9"]]
+    text = read(table(cells, GRID, ("SPAN", (0, 3), (3, 3)), ("SPAN", (1, 4), (2, 5))))
+    assert rows(text)[3:] == [
+        "Winter | | |",
+        "November | Closed | Closed | 8",
+        "December | Closed | Closed | 9",
+    ]
+
+
+def test_a_value_in_a_column_that_is_mostly_empty_is_not_spread():
+    cells = [["Town", "Gold", "Tied", "Lost", "Mayor"], ["Alder", "3", "", "5", "Ida"]]
+    cells += [["Birch", "4", "", "6", "Bo"], ["Cedar", "", "7", "", "Cy"]]
+    assert rows(read(table(cells, CENTRED, PADDED)))[-1] == "Cedar | | 7 | | Cy"
+
+
+def test_the_label_of_a_charts_bar_is_not_repeated():
+    def draw(canvas):
+        canvas.rect(50, 300, 300, 80)
+        for number, length in enumerate([60, 120, 180, 240]):
+            canvas.rect(50, 360 - 20 * number, length, 20)
+            canvas.line(50, 360 - 20 * number, 350, 360 - 20 * number)
+            canvas.drawString(55, 365 - 20 * number, "Town")
+            canvas.drawString(55 + length, 365 - 20 * number, str(length))
+
+    assert re.findall(r"\d+", read(draw)) == ["1", "60", "120", "180", "240"]
+
+
 def test_wrapped_headings_and_labels_are_joined_without_rules():
     cells = [["Town", "Gold\nmedals"], ["Alder and\nthe islands", "3"], ["South"], ["Birch", "4"]]
     assert rows(read(table(cells))) == [
@@ -144,6 +192,12 @@ def test_a_sideways_heading_stays_in_its_cell():
             [["마을", "인구"], ["가람 마을", "1,200"]],
             ["마을 | 인구", "가람 마을 | 1,200"],
         ),
+        (
+            "HYSMyeongJo-Medium",
+            [["마을", "길", "둑"], ["가람", "흙", "흙"], ["나루", "흙", "돌"]],
+            ["마을 | 길 | 둑", "가람 | 흙 | 흙", "나루 | 흙 | 돌"],
+        ),
+        ("STSong-Light", [["姓名", "性别"], ["李明", "男"]], ["姓名 | 性别", "李明 | 男"]),
     ],
 )
 def test_chinese_and_korean_are_read_with_no_font_in_the_file(font, cells, expected):
@@ -181,6 +235,12 @@ def test_a_footnote_mark_or_a_subscript_does_not_join_its_number(word, rise, tex
         canvas.drawString(end, 300 + rise, "3")
 
     assert read(draw) == f"## Page 1\n{text}"
+
+
+@pytest.mark.parametrize("text", ["120³", "120₃", "120①", "120⁽³⁾", "120ʳ", "4.2%ᵃ,ᵇ", "1½", "1 ½", "¾"])
+def test_a_number_with_a_mark_or_a_fraction_is_a_number(text):
+    assert is_number(text)
+    assert not is_number(f"CO{text}")
 
 
 def test_two_columns_of_prose_are_read_one_after_the_other():

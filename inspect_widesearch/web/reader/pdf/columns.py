@@ -16,8 +16,11 @@ HALF_LINE = 0.85
 """Two baselines closer than this, in units of the font's size, are less than a whole line apart."""
 
 _MAX_HEADER_LINES = 8
+_OFF_CENTRE = 0.1
+"""A value that is centred across columns may miss their middle by this share of their width."""
 _UNFINISHED = re.compile(r"(?:\w[,/&-]|\b(?:and|or|of|the|in|for|to|with))$")
 """A cell that ends like this, as in "Ministry of", continues on the next line."""
+_TWO_NUMBERS = re.compile(r"\d[^\d ]*+ [^\d ]*+\d")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[–/-]\d+)?\D{0,2}")
 
 
@@ -60,7 +63,7 @@ def aligned_rows(lines: list[Line], rules: list[Rule]) -> list[list[str]] | None
     `rules` are the page's horizontal rules.
     """
     lefts, rights = _column_edges(lines)
-    rows = rows_of([[(_covered_columns(each, lefts, rights)[0], each) for each in line] for line in lines])
+    rows = rows_of([_in_columns(line, {}, lefts, rights) for line in lines])
     is_scattered = len(lefts) > 2 * max(map(len, lines))
     if sum(len(row.cells) > 1 for row in rows) < 2 or is_scattered:
         return None
@@ -68,10 +71,64 @@ def aligned_rows(lines: list[Line], rules: list[Rule]) -> list[list[str]] | None
     top, bottom = rows[0].first_baseline, rows[-1].first_baseline
     rules = [rule for rule in rules if top < rule.at < bottom and rule.start < right and rule.end > left]
     height = _header_height(rows, rules, right - left)
+    if wide := _wide_values(lines, max(height, 1)):
+        # A value between two columns has made a column of its own, or has widened one.
+        lefts, rights = _column_edges([[each for each in line if id(each) not in wide] for line in lines])
+        rows = rows_of([_in_columns(line, wide, lefts, rights) for line in lines])
     rows = _header(lines[:height], rules, lefts, rights) + _body(rows[height:], rules)
     _merge_stray_columns(rows, lefts, rights)
     used = sorted({column for row in rows for column in row.cells})
     return [[row.cells.get(column, "") for column in used] for row in rows]
+
+
+def _in_columns(
+    line: Line, wide: dict[int, tuple[float, float]], lefts: list[float], rights: list[float]
+) -> list[tuple[int, Span]]:
+    """Return the line's phrases, each with its column. One that is in `wide` is given for each of its own."""
+    placed = []
+    for phrase in line:
+        if id(phrase) in wide:
+            left, right = wide[id(phrase)]
+            columns = range(bisect_left(rights, left), bisect_right(lefts, right))
+        else:
+            columns = _covered_columns(phrase, lefts, rights)[:1]
+        placed += [(column, phrase) for column in columns]
+    return placed
+
+
+def _wide_values(lines: list[Line], body_starts: int) -> dict[int, tuple[float, float]]:
+    """Return the values that are centred across several columns, which their row leaves empty otherwise.
+
+    Each is keyed by its phrase's `id`, and given with the left and the right edge of those columns.
+    """
+    most = max(map(len, lines))
+    full_lines = [line for line in lines if len(line) == most]
+    if len(full_lines) < 2:
+        return {}
+    lefts, rights = _column_edges(full_lines)
+    header = [phrase for line in lines[:body_starts] for phrase in line]
+    wide = {}
+    for line in lines[body_starts:]:
+        for number, phrase in enumerate(line[1:] if len(line) < most else [], 1):
+            if _TWO_NUMBERS.search(phrase.text):
+                continue  # These may be the values of two columns that stand very close.
+            columns = _covered_columns(phrase, lefts, rights)
+            # A phrase between two columns is in one of its own if there is a heading for it.
+            if not columns and not any(_is_heading_of(each, phrase, lefts, rights) for each in header):
+                columns = range(columns.start - 1, columns.start + 1)
+            if len(columns) < 2 or columns.start < 1 or columns.stop > len(lefts):
+                continue
+            left, right = lefts[columns[0]], rights[columns[-1]]
+            is_alone = line[number - 1].right < left and all(right < each.left for each in line[number + 1 :])
+            if is_alone and abs(phrase.centre - (left + right) / 2) < _OFF_CENTRE * (right - left):
+                wide[id(phrase)] = (left, right)
+    return wide
+
+
+def _is_heading_of(heading: Span, phrase: Span, lefts: list[float], rights: list[float]) -> bool:
+    """Return whether the heading stands between the same two columns as the phrase, and over neither."""
+    covered = _covered_columns(heading, lefts, rights)
+    return not covered and covered.start == _covered_columns(phrase, lefts, rights).start
 
 
 def _header_height(rows: list[Row], rules: list[Rule], width: float) -> int:

@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from inspect_widesearch.web.reader import markdown
 from inspect_widesearch.web.reader.pdf.columns import is_several_rows, join_wrapped_rows, rows_of
@@ -55,7 +55,7 @@ class Grid:
         rows = []
         for band in bands:
             places = [owners[band, column] for column in columns]
-            # A merged cell is given in each row that it covers, in its first column.
+            # A merged cell is read in its first column, in each row that it covers.
             shown = {n: place for n, place in enumerate(places) if place[1] == columns[n] and place in cells}
             own = {n: cells[place] for n, place in shown.items() if place not in tall}
             merged = {
@@ -67,8 +67,9 @@ class Grid:
             if not band_rows:
                 band_rows = [{n: _text(lines[shown[n]]) for n in own}]
             for row in band_rows:
-                rows.append([merged.get(n) or row.get(n, "") for n in range(len(columns))])
-        return rows
+                texts = [merged.get(n) or row.get(n, "") for n in range(len(columns))]
+                rows.append(list(zip(places, texts, strict=True)))
+        return _with_wide_values_copied(rows)
 
     def _place(self, word: Span) -> Place:
         return bisect(self.ys, word.middle) - 1, bisect(self.xs, word.centre) - 1
@@ -195,6 +196,29 @@ def _drawn_segments(rules: list[Rule], borders: list[float], crossing: list[floa
         for rule in rules
         for number in range(bisect(middles, rule.start), bisect(middles, rule.end))
     }
+
+
+def _with_wide_values_copied(rows: list[list[tuple[Place, str]]]) -> list[list[str]]:
+    """Return the rows' texts, with a value that covers several columns in each of them.
+
+    Each row is given as the owner and the text of each column. A wide cell is a value if the rows above it
+    have filled its columns one by one. So a heading over "Gold" and "Silver" is none, and nor is the label of
+    a chart's bar. A subheading across the whole table is given once too.
+    """
+    # Each of these columns has had a text of its own, beside one in the column before it.
+    divided: set[int] = set()
+    written = []
+    for row in rows:
+        texts = [text for _, text in row]
+        owners = [owner for owner, _ in row]
+        cells = [list(columns) for _, columns in groupby(range(len(row)), owners.__getitem__)]
+        for first, *others in cells:
+            if len(cells) > 1 and divided.issuperset(others):
+                for column in others:
+                    texts[column] = markdown.copy(texts[first])
+        divided.update(first for first, *_ in cells[1:] if texts[first] and texts[first - 1])
+        written.append(texts)
+    return written
 
 
 def _text(lines: list[Line]) -> str:

@@ -28,6 +28,8 @@ _LINE_END_HYPHEN = 2
 """PDFium gives this code for a hyphen that ends a line."""
 
 _SOFT_HYPHEN = 0xAD
+_NO_WIDTH = 0.01
+"""PDFium skips a piece of text that is narrower than this many points."""
 
 
 class Box(NamedTuple):
@@ -111,11 +113,11 @@ def _page(document: Any, number: int) -> Page | None:
         return None
     page = Page()
     try:
+        objects = (raw.FPDFPage_GetObject(source, n) for n in range(raw.FPDFPage_CountObjects(source)))
+        _read_objects(objects, pdfium.PdfMatrix(), math.prod(source.get_size()), page)
         # The text page is freed with its last reference, so a variable must hold it while `raw` is in use.
         text = source.get_textpage()
         _read_text(text.raw, page)
-        objects = (raw.FPDFPage_GetObject(source, n) for n in range(raw.FPDFPage_CountObjects(source)))
-        _read_drawings(objects, pdfium.PdfMatrix(), math.prod(source.get_size()), page)
     finally:
         source.close()
     return page
@@ -168,9 +170,10 @@ def _read_text(text: Any, page: Page) -> None:
         space = Space.NONE
 
 
-def _read_drawings(objects: Iterator[Any], outer: Any, area: float, page: Page) -> None:
+def _read_objects(objects: Iterator[Any], outer: Any, area: float, page: Page) -> None:
     """Record in `page` the lines, images and invisible text among PDFium's page objects.
 
+    Text without a width is given one, so this must run before PDFium makes the text page.
     A form object holds further objects. `outer` is the matrix that places these objects on the page.
     """
     own = raw.FS_MATRIX()
@@ -179,17 +182,36 @@ def _read_drawings(objects: Iterator[Any], outer: Any, area: float, page: Page) 
         if kind == raw.FPDF_PAGEOBJ_TEXT:
             mode = raw.FPDFTextObj_GetTextRenderMode(each)
             page.has_invisible_text |= mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+            _give_width(each)
         elif raw.FPDFPageObj_GetMatrix(each, own):
             matrix = pdfium.PdfMatrix.from_raw(own).multiply(outer)
             if kind == raw.FPDF_PAGEOBJ_FORM:
                 inner = [
                     raw.FPDFFormObj_GetObject(each, n) for n in range(raw.FPDFFormObj_CountObjects(each))
                 ]
-                _read_drawings(iter(inner), matrix, area, page)
+                _read_objects(iter(inner), matrix, area, page)
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
                 page.image_share += abs(matrix.a * matrix.d - matrix.b * matrix.c) / max(area, 1)
             elif kind == raw.FPDF_PAGEOBJ_PATH:
                 page.rules += _rules(each, matrix)
+
+
+def _give_width(text_object: Any) -> None:
+    """Give a width to a piece of text that has none, which PDFium would leave out of the text page.
+
+    A lone Chinese or Korean character has none if its font is neither in the file nor on this machine, since
+    PDFium measures the ink. Text that is outlined is wider by its line. Only the copy in memory changes.
+    """
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+    raw.FPDFPageObj_GetBounds(text_object, left, bottom, right, top)
+    if right.value - left.value >= _NO_WIDTH:
+        return
+    # A font that is in the file has ink for all but its spaces, which PDFium guesses well enough.
+    if raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(text_object)):
+        return
+    raw.FPDFTextObj_SetTextRenderMode(text_object, raw.FPDF_TEXTRENDERMODE_STROKE)
+    raw.FPDFPageObj_SetStrokeWidth(text_object, 1)
+    raw.FPDFPageObj_Transform(text_object, 1, 0, 0, 1, 0, 0)  # This makes PDFium measure it again.
 
 
 def _rules(path: Any, matrix: Any) -> Iterator[Box]:

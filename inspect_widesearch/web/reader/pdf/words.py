@@ -23,7 +23,10 @@ _RAISED = str.maketrans(
     "0123456789+-−()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"
 )
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_NUMBER = re.compile(r"[^\w\s]{0,3} ?\d[\d.,:/ –-]*[^\w\s]{0,4}[⁰-⁹¹²³ᵃ-ᶻ,]*")
+_MARKS = "[⁰-⁾¹²³₀-₎ᵃ-ᶻʰʲʳʷʸˡˢˣⁱⁿ①-⒛⓪-⓿❶-➓㉑-㉟㊱-㊿,]"
+"""These raised, lowered or circled characters mark a number's footnotes."""
+_FRACTION = "[¼-¾⅐-⅞]"
+_NUMBER = re.compile(rf"[^\w\s]{{0,3}} ?(?:\d[\d.,:/⁄ –-]*{_FRACTION}?|{_FRACTION})[^\w\s]{{0,4}}{_MARKS}*")
 _DOTS = ".·․…"
 _LEADER_DOTS = 4
 """This many dots are a leader, as in `Total .... 12`. Fewer dots may mark a missing value."""
