@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from inspect_widesearch.web.errors import PageError, too_large
 from inspect_widesearch.web.reader import html, pdf, plain
-from inspect_widesearch.web.reader.office import ods, word, xls, xlsx, xml2003
+from inspect_widesearch.web.reader.office import hwp, ods, word, xls, xlsx, xml2003
 from inspect_widesearch.web.reader.source import Source
 
 
@@ -33,6 +33,7 @@ KINDS = (
     Kind("workbook", ods.matches, ods.read),
     Kind("workbook", xml2003.matches, xml2003.read),
     Kind("Word file", word.matches, word.read),
+    Kind("HWP file", hwp.matches, hwp.read),
     Kind("page", html.matches, html.read, has_brief_form=True),
     Kind("file", plain.matches, plain.read),
 )

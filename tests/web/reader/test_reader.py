@@ -261,7 +261,7 @@ def test_what_has_no_text_gets_a_short_error(content_type, body, message):
 
 
 def test_starting_the_reader_loads_no_library_for_documents():
-    libraries = {"pypdfium2", "xlrd", "mammoth"}
+    libraries = {"pypdfium2", "xlrd", "mammoth", "hwpx"}
     code = f"import sys, {read_page.__module__}; print({libraries} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
