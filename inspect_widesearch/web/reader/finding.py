@@ -62,8 +62,10 @@ def _find_in(text: str, words: str) -> str:
     urls = {term for term in terms if re.search(r"[a-z][./_][a-z]", term)}
     with_urls = [_folded(passage.text) for passage in passages] if urls else []
     for term, pattern in terms.items():
+        # Most lines lack even the term's first piece, and `in` tells that far sooner than the pattern does.
+        first_piece = _BETWEEN_CJK.split(term.split()[0])[0]
         for number, line in enumerate(with_urls if term in urls else plain):
-            if pattern.search(line):
+            if first_piece in line and pattern.search(line):
                 held[number] |= {term}
     # A word may stand above the passage: "Birch silver" finds Birch's row under a header with Silver.
     hits = {
