@@ -17,6 +17,7 @@ import time
 from pathlib import Path
 
 import anyio
+import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
@@ -71,19 +72,25 @@ def resident_megabytes():
     return int(re.search(r"VmRSS:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
+def cpu_seconds():
+    """Return the CPU time of this process and of the children in which it reads pages, living or ended."""
+    me = psutil.Process()
+    return sum(sum(process.cpu_times()[:4]) for process in (me, *me.children()))
+
+
 def measure(file, asked):
     """Return one archive's figures. Call it in a new process, so that the memory is this archive's alone."""
     before = resident_megabytes()
     web = open_archives(file)
-    start = time.process_time()
+    start = cpu_seconds()
     hits = [web.hits(query, 10, 1) for _, query in asked]
-    searching = time.process_time() - start
+    searching = cpu_seconds() - start
     memory = resident_megabytes() - before
-    start = time.process_time()
+    start = cpu_seconds()
     for found in hits[::3]:
         for hit in found:
             web.load(hit.url).text(False, "")
-    fetching = time.process_time() - start
+    fetching = cpu_seconds() - start
     firsts = [[title for title, *_ in found[:5]] for found in hits]
     return {
         "in the first five": sum(title in five for (title, _), five in zip(asked, firsts, strict=True))

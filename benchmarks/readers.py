@@ -1,8 +1,9 @@
 """Our reader beside others on 150 real articles and 41 real PDFs, and how its time grows with a page's size.
 
+`cap` measures what it costs to read a page in a capped process and not in this one.
 Rows are counted as ../shared/tools/pagecheck.py and doccheck.py count them, on each document's whole text.
 
-Usage: python benchmarks/readers.py [pages] [pdfs] [growth]    (all three by default)
+Usage: python benchmarks/readers.py [pages] [pdfs] [growth] [cap]    (all by default)
 """
 
 import io
@@ -15,8 +16,10 @@ from collections.abc import Callable
 from contextlib import redirect_stderr
 from typing import TypeVar
 
+import anyio
 import html_to_markdown
 import pdfplumber
+import psutil
 import pypdf
 import pypdfium2
 import trafilatura
@@ -24,10 +27,10 @@ from mcp_server_fetch.server import extract_content_from_html
 from replay import shared
 
 # isort: split
-from inspect_widesearch.web.fetcher import MAX_BYTES
+from inspect_widesearch.web.fetcher import MAX_BYTES, Download
 from inspect_widesearch.web.reader.documents import read_page
 from support.archives import articles
-from support.pages import URL, read, whole_pages
+from support.pages import HTML, URL, modern_pages, read, whole_pages
 
 Reader = Callable[[str], str]
 Document = TypeVar("Document", str, bytes)
@@ -131,10 +134,42 @@ def growth() -> None:
         print(f"| {name} | {small:.2f} | {large:.2f} | {large / small:.2f} |", flush=True)
 
 
+def cap() -> None:
+    def cpu_seconds_of_children() -> float:
+        return sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+
+    async def seconds_to_read(html: str, in_process: bool) -> float:
+        page = Download(URL, HTML, html.encode(), is_generated=in_process)
+        start = time.process_time()
+        await page.read(raw=False, find="")
+        return time.process_time() - start
+
+    async def measure() -> None:
+        await seconds_to_read("<p>Alder", in_process=False)
+        print(f"\nThe first process starts in {cpu_seconds_of_children():.2f} CPU seconds.")
+        samples = {
+            "Wikipedia articles": [page["html"] for page in articles()],
+            "Pages of today's web": [page["html"] for page in modern_pages()],
+            "Pages of 1 KB": ["<p>A line about <a href='/wiki/Alder'>Alder</a>, a town.</p>" * 17] * 1000,
+        }
+        print("\n| Pages | CPU ms a page, in process | Capped, with the child's | Ratio |\n|---|---|---|---|")
+        for name, sample in samples.items():
+            before = cpu_seconds_of_children()
+            here = capped = 0.0
+            for html in sample:
+                here += await seconds_to_read(html, in_process=True)
+                capped += await seconds_to_read(html, in_process=False)
+            capped += cpu_seconds_of_children() - before
+            each = 1000 / len(sample)
+            print(f"| {name} | {here * each:.1f} | {capped * each:.1f} | {capped / here:.2f} |")
+
+    anyio.run(measure)
+
+
 if __name__ == "__main__":
     # As in the image, mcp-server-fetch finds no Node.js. It says so for every page, on standard error.
     os.environ["PATH"] = ""
     logging.disable()
     sys.path.append(str(shared.SHARED / "tools"))
-    for name in sys.argv[1:] or ["pages", "pdfs", "growth"]:
-        {"pages": pages, "pdfs": pdfs, "growth": growth}[name]()
+    for name in sys.argv[1:] or ["pages", "pdfs", "growth", "cap"]:
+        {"pages": pages, "pdfs": pdfs, "growth": growth, "cap": cap}[name]()
