@@ -4,6 +4,7 @@ import ctypes
 import os
 import re
 import time
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -13,6 +14,14 @@ def hoard():
     for _ in range(60):
         held.append(b"x" * 10_000_000)
         time.sleep(0.005)
+
+
+def hoard_and_say_nothing():
+    held = []
+    with suppress(MemoryError):
+        while len(held) < 6000:
+            held.append(b"x" * 100_000)
+    return "the first part of the file"
 
 
 def spin_in_native_code():

@@ -16,6 +16,7 @@ from inspect_widesearch.tools.use import read_tool_use
 from inspect_widesearch.web.guard import ALLOW_PRIVATE
 from support import copier
 from support.archives import articles
+from support.bombs import xlsx_without_references
 from support.commands import fetch_servers
 from support.models import call, grader, model, script
 from support.pages import pdf
@@ -41,6 +42,7 @@ PAGES = {
     "/long": (200, HTML, ("<meta charset=utf-8>" + "".join(f"<p>第{n}站</p>" for n in range(5000))).encode()),
     "/Private_equity_firms": (403, {}, b""),
     "/Connecticut_towns": (200, {"Content-Type": "image/png"}, b"\x89PNG"),
+    "/bomb": (200, {}, xlsx_without_references()),
 }
 
 
@@ -97,7 +99,8 @@ def test_a_long_part_is_not_cut_by_inspects_limit_on_output(trial):
 
 @pytest.mark.program
 def test_each_failure_is_counted_by_the_cause_that_the_server_gave(trial):
-    causes = ("http_403", "unreadable", "http_404", "private_address", "blocked", "bad_arguments")
+    of_pages = ("http_403", "unreadable", "too_large")
+    causes = (*of_pages, "http_404", "private_address", "blocked", "bad_arguments")
     assert read_tool_use(Store(trial.sample.store))["fetch"].failures == dict.fromkeys(causes, 1)
     assert trial.results[6].error.message.endswith("firms - The site answered with status code 403.")
     assert trial.private_requests == []

@@ -87,6 +87,13 @@ def test_a_parser_that_fails_costs_one_call(pool, call, message, cause):
     assert pool.run(misbehaving.chatter, *PAGE) == "text"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux refuses memory to a child.")
+def test_the_text_of_a_parser_that_hides_its_lack_of_memory_is_not_used(pool):
+    pool.caps = Caps(megabytes=200)
+    with pytest.raises(PageError, match="over 200 MB"):
+        pool.run(misbehaving.hoard_and_say_nothing, *PAGE)
+
+
 def test_waiting_does_not_count_as_cpu_time_but_a_stuck_call_ends(pool):
     pool.caps = Caps(cpu_seconds=0.3)
     assert pool.run(partial(time.sleep, 0.5), *PAGE) is None

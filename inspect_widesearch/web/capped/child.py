@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import signal
 import sys
 import threading
@@ -17,6 +18,7 @@ from inspect_widesearch.web.reader.effort import MOST_SECONDS
 
 STUCK = 10
 """A call that uses no CPU time would never end. It is ended after this many times its cap, by the clock."""
+_NEARLY_ALL = 0.98
 
 
 class Caps(NamedTuple):
@@ -75,8 +77,12 @@ def _answer(request: Request, replies: IO[bytes]) -> None:
     if request.caps.by_kernel:
         _limit_memory(request.caps.megabytes)
     _set_timers(request.caps.cpu_seconds)
+    earlier_peak = _peak_megabytes()
     reply = _run(request)
     _set_timers(0)
+    # A parser in C that is refused memory may call the file damaged, or stop early without a word.
+    if _peak_megabytes() > max(earlier_peak, _NEARLY_ALL * request.caps.megabytes):
+        reply = Reply(is_out_of_memory=True)
     send(replies, reply._replace(cpu_seconds=time.process_time() - start))
 
 
@@ -90,6 +96,14 @@ def _run(request: Request) -> Reply:
     except BaseException as error:  # A panic in Rust is no Exception.
         return Reply(error=(f"It cannot be read ({type(error).__name__}).", "unreadable"))
     return Reply(is_out_of_memory=True)
+
+
+def _peak_megabytes() -> float:
+    """Return the most address space that this process has held, or 0 where the system does not tell."""
+    with suppress(OSError):
+        if peak := re.search(rb"VmPeak:\s*(\d+) kB", Path("/proc/self/status").read_bytes()):
+            return int(peak[1]) * 1024 / 1_000_000
+    return 0
 
 
 def _limit_memory(megabytes: int) -> None:
