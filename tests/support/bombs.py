@@ -43,8 +43,8 @@ def xlsx_without_references():
 
 
 def xlsx_of_shared_strings():
-    """Each of its 50,000 cells holds the same 30,000 characters."""
-    return _xlsx('<row><c t="s"><v>0</v></c></row>' * 50_000, "a" * 30_000)
+    """Each of its 2,000 cells holds the same million characters."""
+    return _xlsx('<row><c t="s"><v>0</v></c></row>' * 2000, "a" * 1_000_000)
 
 
 def docx_of_paragraphs():

@@ -16,7 +16,7 @@ from inspect_widesearch.tools.use import read_tool_use
 from inspect_widesearch.web.guard import ALLOW_PRIVATE
 from support import copier
 from support.archives import articles
-from support.bombs import xlsx_without_references
+from support.bombs import xlsx_of_shared_strings
 from support.commands import fetch_servers
 from support.models import call, grader, model, script
 from support.pages import pdf
@@ -42,7 +42,7 @@ PAGES = {
     "/long": (200, HTML, ("<meta charset=utf-8>" + "".join(f"<p>第{n}站</p>" for n in range(5000))).encode()),
     "/Private_equity_firms": (403, {}, b""),
     "/Connecticut_towns": (200, {"Content-Type": "image/png"}, b"\x89PNG"),
-    "/bomb": (200, {}, xlsx_without_references()),
+    "/bomb": (200, {}, xlsx_of_shared_strings()),
 }
 
 

@@ -8,7 +8,7 @@ from inspect_widesearch.web.capped import pool
 from inspect_widesearch.web.capped.child import Caps
 from support import bombs
 from support.archives import write_zim
-from support.pages import URL, OneFile
+from support.pages import URL, OneFile, rows
 
 pytestmark = [pytest.mark.anyio, pytest.mark.program]
 
@@ -21,7 +21,6 @@ def small_caps(monkeypatch):
 @pytest.mark.parametrize(
     "bomb",
     [
-        bombs.xlsx_without_references,
         bombs.xlsx_of_shared_strings,
         bombs.docx_of_paragraphs,
         bombs.html_of_nested_tables,
@@ -32,6 +31,11 @@ async def test_a_bomb_is_an_ordinary_error_and_the_next_page_is_read(bomb):
         await Session(OneFile(bomb())).fetch(URL)
     assert raised.value.cause == "too_large"
     assert "Alder" in await Session(OneFile(b"<p>Alder", "text/html")).fetch(URL)
+
+
+async def test_two_cells_that_lie_far_apart_are_read_within_the_caps():
+    text = await Session(OneFile(bombs.xlsx_without_references())).fetch(URL)
+    assert rows(text) == ["1 |", "| 2"]
 
 
 async def test_a_bomb_among_an_archives_hits_has_no_snippet_and_is_read_only_once(tmp_path, monkeypatch):
