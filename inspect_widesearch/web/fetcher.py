@@ -49,6 +49,8 @@ class Download:
     """Maps the key at the end of each link that the text shortens to that link's whole URL."""
     _texts: dict[tuple[bool, bool], str] = field(default_factory=dict, compare=False, repr=False)
     """The texts that have been read, by the reader's options `raw` and `brief`."""
+    _too_large: dict[tuple[bool, bool], str] = field(default_factory=dict, compare=False, repr=False)
+    """The message of each reading that breached a cap, so that no later call waits for the same breach."""
     _reading: threading.Lock = field(default_factory=threading.Lock, compare=False, repr=False)
 
     @property
@@ -61,6 +63,8 @@ class Download:
         brief = not find
         # Threads take turns, so that a large page is parsed once and not once by each.
         with self._reading:
+            if (raw, brief) in self._too_large:
+                raise PageError(self._too_large[raw, brief], "too_large")
             if (raw, brief) not in self._texts:
                 self._parse(raw, brief)
         text = self._texts[raw, brief]
@@ -76,7 +80,12 @@ class Download:
 
     def _parse(self, raw: bool, brief: bool) -> None:
         read = partial(read_document, self.body, self.content_type, self.url, raw=raw, brief=brief)
-        document = self._run(read, len(self.body), self.content_type)
+        try:
+            document = self._run(read, len(self.body), self.content_type)
+        except PageError as error:
+            if error.cause == "too_large":
+                self._too_large[raw, brief] = str(error)
+            raise
         self.abridged.update(document.abridged)
         self._texts[raw, brief] = document.text
         if not document.has_brief_form:

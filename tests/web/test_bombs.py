@@ -33,6 +33,14 @@ async def test_a_bomb_is_an_ordinary_error_and_the_next_page_is_read(bomb):
     assert "Alder" in await Session(OneFile(b"<p>Alder", "text/html")).fetch(URL)
 
 
+async def test_a_bomb_that_is_fetched_again_is_not_read_again(monkeypatch):
+    session = Session(OneFile(bombs.xlsx_of_shared_strings()))
+    for _ in range(2):
+        with pytest.raises(PageError, match="It is too large to read"):
+            await session.fetch(URL)
+        monkeypatch.setattr(pool.shared, "run", None)
+
+
 async def test_two_cells_that_lie_far_apart_are_read_within_the_caps():
     text = await Session(OneFile(bombs.xlsx_without_references())).fetch(URL)
     assert rows(text) == ["1 |", "| 2"]
