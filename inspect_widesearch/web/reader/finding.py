@@ -20,8 +20,8 @@ MAX_FIND = 1000
 _HEADING = re.compile(r"#{1,6}(?= )")
 _TERM = re.compile(r'["“]([^"“”]+)["”]|([^\s,，、;|]+)')
 _INVISIBLE = re.compile("[\u00ad\u200b]")
-_FOOTNOTE = re.compile(r"(?<=[0-9])(?=[⁰¹²³⁴-⁹₀-₉])")
-"""This matches between a number and its footnote mark. Folding would otherwise turn `120³` into `1203`."""
+_FOOTNOTE = re.compile(r"(?<=[0-9])(?=[⁰¹²³⁴-⁹₀-₉①-⒛⓪㉑-㉟㊱-㊿¼-¾⅐-⅞])")
+"""This matches between a number and its footnote mark or fraction. Folding would make `120³` into `1203`."""
 _BETWEEN_CJK = re.compile(rf"(?<=[\d{HAN}{HANGUL}])(?=[{HAN}{HANGUL}])|(?<=[{HAN}{HANGUL}])(?=\d)")
 """This matches where a Chinese or Korean word may hold a space, as in `合 计` or in a wrapped cell."""
 _PASSAGE = re.compile(r".{1,1500}$|.{500,1500}(?:[.!?] |[。}>])|.{500,1500}[\s,，]|.{1500}")

@@ -58,6 +58,7 @@ def test_words_that_are_not_there_find_nothing_and_are_no_pattern(words):
         ('{"name": "\\u9752\\u77f3\\u6751"}', "青石村", "青石村"),
         ("| 合 计 | 2019 年 |", "合计 2019年", "合 计"),
         ("| Birch | 120³ |", "120", "120³"),
+        ("| Birch | 120① |", "120", "120①"),
     ],
 )
 def test_words_are_found_as_json_and_pdfs_write_them(text, words, shown):

@@ -1,1 +1,1 @@
-"""Turns workbooks and Word files into Markdown."""
+"""Turns workbooks, Word files and Hangul files into Markdown."""

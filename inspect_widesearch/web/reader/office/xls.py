@@ -6,34 +6,30 @@ from collections.abc import Iterator
 from typing import Any
 
 from inspect_widesearch.web.errors import PageError
+from inspect_widesearch.web.reader.office import ole
 from inspect_widesearch.web.reader.office.formats.built_in import codes_by_id
 from inspect_widesearch.web.reader.office.runs import Effect, joined
 from inspect_widesearch.web.reader.office.sheets import Sheet, written
 from inspect_widesearch.web.reader.source import Source
 
-# An xls file is an OLE container, which starts with these bytes. So is an old Word file, and any Office file
-# that has a password.
-_CONTAINER = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 # A file from before Excel 5 has no container. It starts with a record that gives its version and its kind.
 _BARE = re.compile(rb"\x09[\x00\x02\x04\x08][\x04\x06\x08\x10]\x00..(?:[\x05\x10]\x00|\x00\x01)", re.S)
 _SHIFTS = {1: Effect.RAISED, 2: Effect.LOWERED}
-
-
-def _has_stream(source: Source, name: str) -> bool:
-    return source.body.startswith(_CONTAINER) and f"{name}\0".encode("utf-16-le") in source.body
 
 
 def matches(source: Source) -> bool:
     if _BARE.match(source.body):
         return True
     names = ("Workbook", "Book", "EncryptedPackage")
-    return any(_has_stream(source, name) for name in names) and not _has_stream(source, "WordDocument")
+    return any(ole.has_stream(source.body, name) for name in names) and not ole.has_stream(
+        source.body, "WordDocument"
+    )
 
 
 def read(source: Source) -> str:
     import xlrd
 
-    if _has_stream(source, "EncryptedPackage"):
+    if ole.has_stream(source.body, "EncryptedPackage"):
         raise PageError("The file cannot be read: it needs a password.", "unreadable")
     # xlrd logs to standard output, which in the sandbox carries the fetch server's replies.
     options = {"formatting_info": True, "ragged_rows": True, "on_demand": True, "logfile": io.StringIO()}
