@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from inspect_widesearch.judge import JudgeError, grade_batch, model_judge
     from inspect_widesearch.scoring import over_trials, table_scorer
     from inspect_widesearch.tasks import deep_wide_search, ko_wide_search, synthetic_wide_search, wide_search
-    from inspect_widesearch.training import open_web
+    from inspect_widesearch.training import Episode, open_web, training_tasks, trl_environment
     from inspect_widesearch.web import WebError
 
 _MODULES = {
@@ -35,7 +35,7 @@ _MODULES = {
         "synthetic_wide_search_dataset",
         "wide_search_dataset",
     ),
-    "training": ("open_web",),
+    "training": ("Episode", "open_web", "training_tasks", "trl_environment"),
     "errors": ("InputError", "ToolServiceError"),
     "grading": ("Grade", "Judge", "grade"),
     "grading.problem": ("Problem",),
@@ -47,6 +47,7 @@ _MODULES = {
 }
 
 __all__ = [
+    "Episode",
     "Grade",
     "InputError",
     "Judge",
@@ -73,6 +74,8 @@ __all__ = [
     "table_scorer",
     "task_tools",
     "trace",
+    "training_tasks",
+    "trl_environment",
     "wide_search",
     "wide_search_dataset",
 ]

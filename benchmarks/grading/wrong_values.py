@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from statistics import mean
 
 from inspect_widesearch import grade
-from inspect_widesearch.authoring.tables import labels, markdown_table
+from inspect_widesearch.authoring.tables import fenced_table, labels
 from inspect_widesearch.synthetic import synthetic_web, world_named
 from inspect_widesearch.synthetic.query import Path
 from inspect_widesearch.synthetic.question import problem_of
@@ -30,7 +30,7 @@ async def metrics_of(problem, columns, change):
         [change(r, c, cell) if c in columns and cell != "N/A" else cell for c, cell in enumerate(row)]
         for r, row in enumerate(problem.gold)
     ]
-    return (await grade(problem, markdown_table(labels(problem), rows))).metrics
+    return (await grade(problem, fenced_table(labels(problem), rows))).metrics
 
 
 async def report_successes(what, problems, metric, change):

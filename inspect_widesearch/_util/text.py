@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 
 # Each range is written to stand inside a regular expression's brackets, as in `f"[{HAN}]"`.
 HAN = "\u3400-\u9fff"
@@ -30,6 +31,15 @@ def fold_accents(text: str) -> str:
 def remove_thousands_separators(text: str) -> str:
     """Return the text with `1,200` written as `1200`. The comma in a list such as `1,2` stays."""
     return _THOUSANDS_SEPARATOR.sub("", text)
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]] = ()) -> str:
+    """Return a Markdown table. A cell's line breaks become spaces, and its bars are escaped."""
+
+    def line(cells: Sequence[str]) -> str:
+        return "| " + " | ".join(" ".join(cell.splitlines()).replace("|", r"\|") for cell in cells) + " |"
+
+    return "\n".join(map(line, [header, ["---"] * len(header), *rows]))
 
 
 def remove_lone_surrogates(text: str) -> str:

@@ -26,6 +26,7 @@ from inspect_widesearch.agents.fault_checks import (
     rewritten,
 )
 from inspect_widesearch.agents.request import RefusedError, broken_reply, request
+from inspect_widesearch.catalog.prompts.loop import LAST_CALL, SUBMIT_DESCRIPTION
 from inspect_widesearch.tools.output import clip
 from inspect_widesearch.transcript.ending import Refusal
 from inspect_widesearch.transcript.replies import (
@@ -37,16 +38,11 @@ from inspect_widesearch.transcript.replies import (
     raw_texts,
 )
 
-SUBMIT_DESCRIPTION = "End the task. `answer` is your whole final answer, in the format that was asked for."
 CONTINUE = (
     "Your reply was cut off. Go on with it as plain text, with no introduction and "
     "without repeating what you wrote. If it stopped inside a row, begin with that row again."
 )
 
-LAST_CALL = (
-    "You can use no more tools. Write your final answer now, in full, from what you have found so far, "
-    "in the language and format that were asked for."
-)
 NOTHING_WRITTEN = (
     "That reply held no text, as happens when reasoning takes up the whole output limit. Reason no further "
     "and call no tool: write what was asked for now, as plain text."

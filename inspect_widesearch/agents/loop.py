@@ -15,8 +15,6 @@ from inspect_widesearch.agents.fault_checks import request_step
 from inspect_widesearch.agents.last_call import (
     AS_PLAIN_TEXT,
     CONTINUE,
-    LAST_CALL,
-    SUBMIT_DESCRIPTION,
     LastCall,
     is_cut_submission,
     not_run,
@@ -24,17 +22,12 @@ from inspect_widesearch.agents.last_call import (
 )
 from inspect_widesearch.agents.memory import STRATEGIES, Memory
 from inspect_widesearch.agents.request import RefusedError
+from inspect_widesearch.catalog.prompts.loop import GO_ON, LAST_CALL, SUBMIT_DESCRIPTION, most_plain_replies
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading import has_table
 from inspect_widesearch.tools.budget import trial_budget
 from inspect_widesearch.transcript.ending import Refusal, Stop
 from inspect_widesearch.transcript.replies import graded_texts
-
-SEE_ABOVE = "see above"
-_GO_ON = (
-    "If you have more to look up, go on. If you are done, call submit() with the final answer, "
-    f'or with "{SEE_ABOVE}" if you have already written all of it.'
-)
 
 
 def _threshold(name: str, value: object) -> None:
@@ -96,7 +89,7 @@ class Conversation:
             init=[],
             # basic_agent's default of 50 messages would allow only 24 steps.
             message_limit=self.state.message_limit or 10**9,
-            continue_message=_GO_ON,
+            continue_message=GO_ON,
             submit_description=SUBMIT_DESCRIPTION,
         )
         # basic_agent adds `submit` to the state's tools, which a later solver should not find there.
@@ -154,7 +147,7 @@ class Conversation:
         self.plain_replies += 1
         plain_texts = graded_texts([*self.state.messages, output.message])[: self.plain_replies]
         drafted = any(map(has_table, plain_texts))
-        if self.plain_replies >= self._most_plain_replies(drafted):
+        if not self.lead or self.plain_replies >= most_plain_replies(drafted):
             self._keep(output)
             if says_nothing(output) and not drafted:
                 await self._last_call(Stop.PLAIN_TEXT)
@@ -163,15 +156,6 @@ class Conversation:
             self._keep(output)
             await self._last_call(Stop.MAX_STEPS)
         return output
-
-    def _most_plain_replies(self, drafted: bool) -> int:
-        """Return how many replies in a row without a tool call end the agent.
-
-        The lead's plain text may be only a draft, so it is urged on: once after a table, otherwise twice.
-        """
-        if not self.lead:
-            return 1
-        return 2 if drafted else 3
 
     async def _reply(self, may_compact: bool = True) -> ModelOutput:
         """Send the conversation. If it may have been refused for its size, compact it and try again."""

@@ -13,10 +13,11 @@ from inspect_widesearch._inspect.self_check import require_working_inspect
 from inspect_widesearch._util.preflight import preflight
 from inspect_widesearch.agents.fault_checks import raising_faults
 from inspect_widesearch.agents.last_call import LastCall
-from inspect_widesearch.agents.loop import SEE_ABOVE, Conversation, Policy
+from inspect_widesearch.agents.loop import Conversation, Policy
 from inspect_widesearch.agents.sub_agents import Delegation, sub_agents_tool
 from inspect_widesearch.agents.tool_source import trial_tools
 from inspect_widesearch.catalog.prompts import load_prompts
+from inspect_widesearch.catalog.prompts.loop import SEE_ABOVE
 from inspect_widesearch.tools import native_search_tool
 from inspect_widesearch.transcript.ending import STOP, Stop
 from inspect_widesearch.transcript.replies import graded_texts, last_table

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from inspect_widesearch.authoring.tables import labels, markdown_table
+from inspect_widesearch.authoring.tables import fenced_table, labels
 from inspect_widesearch.catalog.datasets.entry import Entry
 from inspect_widesearch.catalog.datasets.gold import DECIMAL_COMMA
 from inspect_widesearch.grading import RULES, GoldSummary, Grade, grade
@@ -50,7 +50,7 @@ async def check_problem(problem: Problem, rules: str, row_numbers: Sequence[int]
         *_cells(problem, summary, row_numbers),
     ]
     judge = _SameTextJudge() if RULES[rules].needs_judge else None
-    result = await grade(problem, markdown_table(labels(problem), problem.gold), judge, rules=rules)
+    result = await grade(problem, fenced_table(labels(problem), problem.gold), judge, rules=rules)
     if result.metrics["success_rate"] < 1:
         findings.append(
             f"the gold, given as the answer, has a row F1 of {result.metrics['row_f1']:.3f} and no "

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, StringConstraints
 
 from inspect_widesearch.authoring.check import check_problem
-from inspect_widesearch.authoring.tables import labels, markdown_table
+from inspect_widesearch.authoring.tables import fenced_table, labels
 from inspect_widesearch.authoring.topics import Topic
 from inspect_widesearch.catalog.datasets.entry import Word
 from inspect_widesearch.catalog.datasets.evaluation import pipeline_for
@@ -69,7 +69,7 @@ def with_header(question: str, header: list[str]) -> str:
 
     We add the header, and not the builder, so that it always agrees with the gold.
     """
-    return f"{question.strip()}\n\n{markdown_table(header)}"
+    return f"{question.strip()}\n\n{fenced_table(header)}"
 
 
 def read_draft(reply: str) -> Draft | Declined:

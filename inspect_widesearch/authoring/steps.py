@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from inspect_widesearch.authoring.tables import labels, markdown_table
+from inspect_widesearch.authoring.tables import fenced_table, labels
 from inspect_widesearch.authoring.topics import Topic
 from inspect_widesearch.grading.problem import Problem
 
@@ -124,13 +124,13 @@ def recall(topic: Topic, problem: Problem) -> Step:
 def members(topic: Topic, problem: Problem) -> Step:
     header = tuple(labels(problem)[: topic.key_columns])
     return Step(
-        "members", topic, _MEMBERS.format(question=problem.question, header=markdown_table(header)), header
+        "members", topic, _MEMBERS.format(question=problem.question, header=fenced_table(header)), header
     )
 
 
 def cells(topic: Topic, problem: Problem) -> Step:
     rows = [[*row[: topic.key_columns], *[""] * (len(row) - topic.key_columns)] for row in problem.gold]
-    blank = markdown_table(labels(problem), rows)
+    blank = fenced_table(labels(problem), rows)
     return Step("cells", topic, _CELLS.format(question=problem.question, blank=blank), tuple(labels(problem)))
 
 

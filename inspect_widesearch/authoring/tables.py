@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from inspect_widesearch._util.text import markdown_table
 from inspect_widesearch.grading.problem import Problem
 
 
@@ -10,11 +11,8 @@ def labels(problem: Problem) -> list[str]:
     return [column.label for column in problem.columns]
 
 
-def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]] = ()) -> str:
-    def line(cells: Sequence[str]) -> str:
-        return "| " + " | ".join(" ".join(cell.splitlines()).replace("|", r"\|") for cell in cells) + " |"
-
-    return "\n".join(["```markdown", line(header), line(["---"] * len(header)), *map(line, rows), "```"])
+def fenced_table(header: Sequence[str], rows: Iterable[Sequence[str]] = ()) -> str:
+    return f"```markdown\n{markdown_table(header, rows)}\n```"
 
 
 def without_columns(problem: Problem, dropped: Collection[str]) -> Problem:

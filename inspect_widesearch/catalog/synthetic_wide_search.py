@@ -18,11 +18,26 @@ def synthetic_data(seed: object, difficulty: object, tier: str | Sequence[str] |
 
     The standard set has no `starter` tasks, so that tier stands for the difficulty of the same name.
     """
-    from inspect_widesearch.synthetic.world import world_name
+    from inspect_widesearch.synthetic.world_names import settings_as_text, tasks_named
 
     if difficulty is None and tier in ("starter", ["starter"], ("starter",)):
         difficulty = "starter"
-    return world_name(seed, difficulty)
+    settings = f":{settings_as_text(difficulty)}" if difficulty else ""
+    return tasks_named(f"synthetic:{seed}{settings}").name
+
+
+def split_data(split: object, seed: object, difficulty: object, language: object, count: object) -> str:
+    """Return the name of a split's first tasks, such as `synthetic:0:starter,split=test,count=50`."""
+    from inspect_widesearch.synthetic import world_names as names
+
+    settings = [
+        names.difficulty_named(difficulty).name,
+        f"split={names.split_named(split)}",
+        f"language={'-'.join(names.languages_named(language))}",
+    ]
+    if count is not None:
+        settings.append(f"count={names.whole_number('count', count, least=1)}")
+    return names.tasks_named(f"synthetic:{seed}:{','.join(settings)}").name
 
 
 def has_current_ids(ids: Collection[str]) -> bool:
@@ -33,9 +48,9 @@ def has_current_ids(ids: Collection[str]) -> bool:
 
 
 def _problems(data: str) -> list[Problem]:
-    from inspect_widesearch.synthetic import world_named
+    from inspect_widesearch.synthetic import tasks_named
 
-    return world_named(data).problems
+    return tasks_named(data).problems
 
 
 SYNTHETIC_WIDE_SEARCH = Benchmark(

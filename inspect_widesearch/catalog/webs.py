@@ -55,6 +55,6 @@ def frozen_web(name: WebName) -> Web:
     synthetic = _synthetic_name(name)
     if not synthetic:
         return open_archives(name)
-    from inspect_widesearch.synthetic import synthetic_web, world_named
+    from inspect_widesearch.synthetic import web_named
 
-    return synthetic_web(world_named(synthetic))
+    return web_named(synthetic)

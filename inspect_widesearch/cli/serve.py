@@ -1,9 +1,9 @@
 """The command `widesearch serve`, which offers the two web tools to any agent over MCP."""
 
 import logging
-from collections.abc import Awaitable
-from functools import partial
-from typing import Annotated
+from collections.abc import Awaitable, Callable
+from inspect import Parameter, signature
+from typing import Annotated, Any
 
 import anyio
 import click
@@ -16,9 +16,7 @@ from inspect_widesearch.catalog.webs import PAGE_SECONDS, known_copies_on
 from inspect_widesearch.errors import ToolServiceError
 from inspect_widesearch.training import open_web
 from inspect_widesearch.web import Session, WebError
-from inspect_widesearch.web.descriptions import FETCH, FETCH_ARGUMENTS, SEARCH_ARGUMENTS
-from inspect_widesearch.web.fetcher import PAGE_CHARACTERS
-from inspect_widesearch.web.hits import USUAL_COUNT
+from inspect_widesearch.web.descriptions import PYTHON_TYPES, ToolDescription
 from inspect_widesearch.web.live import PROVIDERS
 
 logger = logging.getLogger(__name__)
@@ -98,28 +96,29 @@ def _security(host: str, port: int) -> TransportSecuritySettings:
 
 def mcp_server(session: Session, with_search: bool) -> MCPServer:
     server = MCPServer("widesearch", log_level="WARNING")
-    tool = partial(server.tool, structured_output=False)
-
-    async def web_search(
-        query: Annotated[str, Field(description=SEARCH_ARGUMENTS["query"])],
-        count: Annotated[int, Field(description=SEARCH_ARGUMENTS["count"])] = USUAL_COUNT,
-        page: Annotated[int, Field(description=SEARCH_ARGUMENTS["page"])] = 1,
-    ) -> CallToolResult:
-        return await _result(session.search(query, count, page))
-
-    async def fetch(
-        url: Annotated[str, Field(description=FETCH_ARGUMENTS["url"])],
-        max_length: Annotated[int, Field(description=FETCH_ARGUMENTS["max_length"])] = PAGE_CHARACTERS,
-        start_index: Annotated[int, Field(description=FETCH_ARGUMENTS["start_index"])] = 0,
-        raw: Annotated[bool, Field(description=FETCH_ARGUMENTS["raw"])] = False,
-        find: Annotated[str, Field(description=FETCH_ARGUMENTS["find"])] = "",
-    ) -> CallToolResult:
-        return await _result(session.fetch(url, max_length, start_index, raw, find))
-
     if with_search:
-        tool(description=session.web.search_description)(web_search)
-    tool(description=FETCH)(fetch)
+        _add_tool(server, session.web.search_tool, session.search)
+    _add_tool(server, session.web.fetch_tool, session.fetch)
     return server
+
+
+def _add_tool(server: MCPServer, told: ToolDescription, run: Callable[..., Awaitable[str]]) -> None:
+    async def tool(**arguments: Any) -> CallToolResult:
+        return await _result(run(**arguments))
+
+    # The SDK takes a tool's schema only from its signature.
+    parameters = [
+        Parameter(
+            name,
+            Parameter.KEYWORD_ONLY,
+            default=schema.get("default", Parameter.empty),
+            annotation=Annotated[PYTHON_TYPES[schema["type"]], Field(description=schema["description"])],
+        )
+        for name, schema in told.arguments.items()
+    ]
+    tool.__signature__ = signature(tool).replace(parameters=parameters)  # type: ignore[attr-defined]
+    tool.__name__ = told.name
+    server.add_tool(tool, description=told.description, structured_output=False)
 
 
 async def _result(call: Awaitable[str]) -> CallToolResult:

@@ -17,8 +17,8 @@ from inspect_widesearch.grading.result import (
     Verdict,
     ZeroCause,
 )
-from inspect_widesearch.grading.rules import RULES, RuleSet, grade, rule_set_named
-from inspect_widesearch.grading.tables.find import has_table, looks_like_answer
+from inspect_widesearch.grading.rules import RULES, RuleSet, grade, grade_by_rule, rule_set_named
+from inspect_widesearch.grading.tables.find import best_table, has_table, looks_like_answer
 from inspect_widesearch.grading.tables.lines import is_table_rule
 
 __all__ = [
@@ -37,9 +37,11 @@ __all__ = [
     "Verdict",
     "ZeroCause",
     "answer_form",
+    "best_table",
     "current_topic",
     "gives_no_value",
     "grade",
+    "grade_by_rule",
     "has_table",
     "is_table_rule",
     "looks_like_answer",

@@ -43,6 +43,15 @@ async def drive(steps: Steps[Grade], judge: Judge | None, rules: str, small: boo
         replies = await together([partial(_call, judge, call, rules) for call in calls])
 
 
+def run_without_judge(steps: Steps[Grade]) -> Grade:
+    """Run steps that ask no judge to their end, with no event loop."""
+    grade = _advance(steps, None)
+    while not isinstance(grade, Grade):
+        assert not grade, "these steps have a question for a judge"
+        grade = _advance(steps, [])
+    return grade
+
+
 def _advance(steps: Steps[Grade], replies: list[Any] | None) -> list[JudgeCall] | Grade:
     try:
         return next(steps) if replies is None else steps.send(replies)

@@ -10,7 +10,7 @@ from inspect_widesearch.grading import corrected, ko
 from inspect_widesearch.grading.asking import Steps
 from inspect_widesearch.grading.counts import WIDESEARCH_METRICS, widesearch_metrics
 from inspect_widesearch.grading.deep import DEEP_METRICS, compare_deep, deep_metrics, require_entity
-from inspect_widesearch.grading.driver import drive
+from inspect_widesearch.grading.driver import drive, run_without_judge
 from inspect_widesearch.grading.errata import CellErrata, CellErratum
 from inspect_widesearch.grading.gold_summary import GoldSummary, summarise_gold
 from inspect_widesearch.grading.judge import ErrorClassifier, Judge
@@ -166,6 +166,15 @@ async def grade(
     size = len(answer) + _CELL_LENGTH * len(problem.gold) * len(problem.columns)
     small = by_rule and size < _SMALL
     return await drive(steps, judge, rules, small)
+
+
+def grade_by_rule(problem: Problem, answer: str) -> Grade:
+    """Return the `corrected` grade for a problem that needs no judge. This needs no event loop."""
+    _check_arguments(problem, None, "corrected", semantic=False)
+    errata = CellErrata(problem, ())
+    return run_without_judge(
+        _steps(RULES["corrected"], problem, answer, errata, judges_again=False, classifies=False)
+    )
 
 
 def _check_arguments(problem: Problem, judge: Judge | None, rules: str, semantic: bool) -> None:

@@ -6,7 +6,8 @@ from inspect_widesearch.synthetic.difficulty import Difficulty
 from inspect_widesearch.synthetic.facts import Entity
 from inspect_widesearch.synthetic.names import Names
 from inspect_widesearch.synthetic.rng import Rng
-from inspect_widesearch.synthetic.words import Words
+from inspect_widesearch.synthetic.splits import Split
+from inspect_widesearch.synthetic.words import Words, words_in
 
 _OUTER_COUNTIES = 4
 
@@ -17,6 +18,7 @@ class Country:
     """The name of the country's random streams, such as `7/en/hard`."""
     words: Words
     difficulty: Difficulty
+    split: Split | None
     name: str
     domain: str
     towns: dict[Entity, list[Entity]]
@@ -36,9 +38,12 @@ class Country:
         return [town for county in counties for town in self.towns[county]]
 
 
-def make_country(seed: int, words: Words, difficulty: Difficulty, tasks: int) -> Country:
+def make_country(
+    seed: str, language: str, difficulty: Difficulty, tasks: int, split: Split | None
+) -> Country:
     """Return a country with room for so many tasks of each subject. More tasks only add counties to it."""
-    key = f"{seed}/{words.language}/{difficulty.id}"
+    words = words_in(language, split)
+    key = f"{seed}/{language}/{difficulty.id}"
     rng = Rng(key, "country")
     names = Names(words, difficulty.tier, rng)
     name = names.new("country")
@@ -47,4 +52,4 @@ def make_country(seed: int, words: Words, difficulty: Difficulty, tasks: int) ->
     for _ in range(_OUTER_COUNTIES + tasks * difficulty.counties):
         county = Entity(names.new("county"))
         towns[county] = [Entity(names.new("town")) for _ in range(rng.between(9, 15))]
-    return Country(key, words, difficulty, name, domain, towns)
+    return Country(key, words, difficulty, split, name, domain, towns)

@@ -10,6 +10,7 @@ from inspect_widesearch.errors import InputError
 LARGE_FACTOR = 3.75
 """A large task has this many times the usual rows."""
 _FEWEST_HITS_FOR_NEWS = 10
+_MOST_ROWS_OF_A_SHORT_PAGE = 10
 
 
 def _setting(default: float, low: float, high: float) -> Any:
@@ -76,6 +77,13 @@ class Difficulty:
             raise InputError("Seven columns need a hop or two joins. Lower `columns`.")
         if self.large and self.rows > 60:
             raise InputError("Large tasks would have over 225 rows. Set large=0, or rows to 60 or fewer.")
+
+    @property
+    def has_only_short_pages(self) -> bool:
+        """Whether every page is a few lines long, so that the fetch tool needs no argument but a URL."""
+        return (
+            self.register and not self.clutter and not self.large and self.rows <= _MOST_ROWS_OF_A_SHORT_PAGE
+        )
 
     @property
     def tier(self) -> str:

@@ -4,12 +4,14 @@ The way fetches only URLs that a search or a link has shown, and searches only f
 a fetched page has given. It is short because it knows which pages matter, as no agent does.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
+from inspect_widesearch._util.text import markdown_table
 from inspect_widesearch.synthetic.facts import Entity, Facts, Field, Value, text_of
-from inspect_widesearch.synthetic.pages import Page
+from inspect_widesearch.synthetic.pages import Mention, Page
+from inspect_widesearch.synthetic.question import problem_of
 from inspect_widesearch.synthetic.task import Task
 from inspect_widesearch.synthetic.web import LanguageWeb
 
@@ -42,23 +44,24 @@ class Route(NamedTuple):
         return Route(steps, self.pages[:fetches])
 
 
-def table_from(task: Task, pages: Iterable[Page]) -> list[tuple[str, ...]]:
-    """Return the table of a reader who has read just these pages, and has understood every sentence."""
-    return task.query.table(_learnt_from(pages), task.history.assets)
+def answer_from(task: Task, pages: Sequence[Page]) -> str:
+    """Return the table of a reader who has read just these pages, and has understood every sentence.
+
+    Its rows come in the order in which the pages first name them.
+    """
+    query = task.query
+    known = learnt_from(mention for page in pages for mention in page.mentions)
+    named = dict.fromkeys(mention.entity for page in pages for mention in page.mentions)
+    rows = [query.row(known, asset) for asset in named if query.admits(known, asset)]
+    return markdown_table(
+        [column.header(task.words, task.subject, query.day) for column in query.columns], rows
+    )
 
 
-def answer_from(task: Task, pages: Iterable[Page]) -> str:
-    """Return `table_from` as the Markdown table that the question asks for."""
-    header = [column.header(task.words, task.subject, task.query.day) for column in task.query.columns]
-    rows = [header, ["---"] * len(header), *table_from(task, pages)]
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
-
-
-def _learnt_from(pages: Iterable[Page]) -> Facts:
+def learnt_from(mentions: Iterable[Mention]) -> Facts:
     known = Facts()
-    for page in pages:
-        for mention in page.mentions:
-            known.add(mention.entity, mention.field, mention.value, mention.since)
+    for mention in mentions:
+        known.add(mention.entity, mention.field, mention.value, mention.since)
     return known
 
 
@@ -94,11 +97,8 @@ class _Walk:
         self.read: list[Page] = []
         self.in_reach: dict[Page, None] = {}
         self.steps: list[list[Call]] = []
-        plural = task.subject.words["plural"]
-        counties = [county.name for county in task.query.counties]
-        self.next_page = dict.fromkeys([f'"{county}" "{plural}"' for county in counties], 1)
+        self.next_page = dict.fromkeys(_first_queries(task), 1)
         """For each query that the reader could think of by now, the next page of its hits."""
-        self.next_page |= dict.fromkeys([f'"{county}"' for county in counties], 1)
         self.results: dict[tuple[str, int], list[Page]] = {}
 
     def _needs_met_by(self, page: Page) -> set[Need]:
@@ -125,7 +125,7 @@ class _Walk:
         """Return what is still to be read of the gold's rows, and of rows that wrongly seem to belong."""
         task = self.task
         query = task.query
-        known = _learnt_from(self.read)
+        known = learnt_from(mention for page in self.read for mention in page.mentions)
         truth = _Reading(task.facts)
         for asset in task.history.assets:
             if query.admits(task.facts, asset):
@@ -182,6 +182,22 @@ class _Walk:
             ranked = self.engine.ranked(query, difficulty.query_words, stop - difficulty.hits, stop)
             self.results[query, page] = [hit for hit in ranked if hit in self.gives]
         return self.results[query, page]
+
+
+def _first_queries(task: Task) -> list[str]:
+    """Return the queries that can be made from the question's own words, which may lack the plural."""
+    counties = [county.name for county in task.query.counties]
+    plural = task.subject.words["plural"]
+    topic = plural if plural in problem_of(task).question else task.subject.words["noun"]
+    if not task.difficulty.clutter:
+        # The search tool of such a world does not tell the model of quotation marks.
+        with_topic = [f"{county} {topic}" for county in counties]
+    elif topic == plural:
+        with_topic = [f'"{county}" "{topic}"' for county in counties]
+    else:
+        # A word matches its plural, but a phrase such as "ferry" does not match "ferries".
+        with_topic = [f'"{county}" {topic}' for county in counties]
+    return [*with_topic, *(f'"{county}"' for county in counties)]
 
 
 def _names_on(page: Page) -> Iterator[str]:

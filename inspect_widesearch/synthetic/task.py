@@ -77,7 +77,7 @@ class Task:
         return 5 * math.ceil(self.difficulty.budget * _calls_needed(self) / 5)
 
 
-def make_tasks(seed: int, country: Country, subject: Subject, count: int) -> list[Task]:
+def make_tasks(seed: str, country: Country, subject: Subject, count: int) -> list[Task]:
     """Return a subject's first tasks in this country. Later tasks and other subjects do not affect them."""
     words = country.words
     names = Names(words, country.difficulty.tier, Rng(country.key, subject.id, "names"))

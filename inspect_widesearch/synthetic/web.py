@@ -8,16 +8,18 @@ from urllib.parse import urlsplit
 
 import anyio
 
+from inspect_widesearch._util.sharing import shared_while_used
+from inspect_widesearch._util.text import HAN, HANGUL
 from inspect_widesearch.synthetic.country import Country
 from inspect_widesearch.synthetic.files import as_csv, as_pdf, as_xlsx
 from inspect_widesearch.synthetic.html import as_html
 from inspect_widesearch.synthetic.pages import Page
-from inspect_widesearch.synthetic.rng import VERSION
 from inspect_widesearch.synthetic.search import SearchEngine, description
 from inspect_widesearch.synthetic.sites import gazetteer_pages, pages_of
 from inspect_widesearch.synthetic.task import Task
 from inspect_widesearch.synthetic.world import World
 from inspect_widesearch.web import Download, Hit, PageError, Web
+from inspect_widesearch.web.descriptions import FETCH, PLAIN_FETCH, describe_search
 
 _FORMATS: dict[str, tuple[str, Callable[[Page], bytes]]] = {
     "pdf": ("application/pdf", as_pdf),
@@ -25,7 +27,7 @@ _FORMATS: dict[str, tuple[str, Callable[[Page], bytes]]] = {
     "csv": ("text/csv; charset=utf-8", as_csv),
 }
 _HTML = ("text/html; charset=utf-8", as_html)
-_SCRIPTS = {"ko": re.compile("[가-힣]"), "zh": re.compile("[一-鿿]")}
+_SCRIPTS = {"ko": re.compile(f"[{HANGUL}]"), "zh": re.compile(f"[{HAN}]")}
 
 
 def download_of(page: Page) -> Download:
@@ -38,14 +40,17 @@ class LanguageWeb:
 
     def __init__(self, world: World, language: str) -> None:
         self.written_for: dict[Country | Task, list[Page]] = {}
-        for country, tasks in world.countries.items():
+        for country in world.countries:
             if country.words.language == language:
                 self.written_for[country] = list(gazetteer_pages(country))
-                self.written_for |= {task: pages_of(task) for task in tasks}
+                self.written_for |= {task: pages_of(task) for task in world.tasks_with_pages(country)}
         self.pages = {_plain(page.url): page for pages in self.written_for.values() for page in pages}
         self.engine = SearchEngine(list(self.pages.values()))
         # A Download keeps its text once it has been read, for every trial that asks.
         self.download = lru_cache(maxsize=4096)(download_of)
+
+    def at(self, url: str) -> Page | None:
+        return self.pages.get(_plain(url))
 
     def pages_about(self, task: Task) -> list[Page]:
         return self.written_for[task] + self.written_for[task.country]
@@ -56,27 +61,29 @@ class SyntheticWeb(Web):
 
     def __init__(self, world: World) -> None:
         self.world = world
-        self.identity = f"{world.name} v{VERSION}"
+        self.identity = world.identity
         # The tiers of the standard set have one search engine, and so the same settings for it.
         self._difficulty, _ = world.plan[0]
-        self.search_description = description(self._difficulty)
-        self.has_only_short_pages = self._difficulty.tier == "starter"
+        self.most_hits = self._difficulty.hits
+        self.search_tool = describe_search(description(self._difficulty), self.most_hits)
+        self.fetch_tool = PLAIN_FETCH if self._difficulty.has_only_short_pages else FETCH
         self._languages: dict[str, LanguageWeb] = {}
         self._writing = threading.Lock()
 
     async def search(self, query: str, count: int, page: int) -> list[Hit]:
-        count = min(count, self._difficulty.hits)
+        count = min(count, self.most_hits)
         engine = (await self._written(self._language_of(query))).engine
         return engine.hits(query, self._difficulty.query_words, count * (page - 1), count * page)
 
     async def download(self, url: str) -> Download:
-        web = await self._written(self._language_of_domain(url) or self.world.languages[0])
-        page = web.pages.get(_plain(url))
-        if page is None:
-            raise PageError("status code 404. Use a URL from a search or from a page's links.", "http_404")
-        return web.download(page)
+        if language := self._language_of_domain(url):
+            web = await self._written(language)
+            if page := web.at(url):
+                return web.download(page)
+        raise PageError("status code 404. Use a URL from a search or from a page's links.", "http_404")
 
     def in_language(self, language: str) -> LanguageWeb:
+        """Return a language's pages. Once they are written, no call in that language needs an event loop."""
         with self._writing:
             if language not in self._languages:
                 self._languages[language] = LanguageWeb(self.world, language)
@@ -99,7 +106,7 @@ class SyntheticWeb(Web):
         return next((country.words.language for country in countries), None)
 
 
-synthetic_web = lru_cache(maxsize=4)(SyntheticWeb)
+synthetic_web: Callable[[World], SyntheticWeb] = shared_while_used(SyntheticWeb, also_last=4)
 """Returns a world's web, which the whole process shares."""
 
 

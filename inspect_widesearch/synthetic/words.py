@@ -9,8 +9,10 @@ from importlib.resources import files
 from typing import Any
 
 from inspect_widesearch.synthetic.rng import Rng
+from inspect_widesearch.synthetic.splits import Split, part_for
 
 LANGUAGES = ("en", "zh", "ko")
+SECTIONS_OF_WORDINGS = ("question", "sites", "lists", "states", "profiles", "companies", "gazetteer", "news")
 
 PARTICLES = {"은(는)": "은는", "이(가)": "이가", "을(를)": "을를", "과(와)": "과와", "(으)로": ("으로", "로")}
 """Each Korean particle as the templates write it, with its forms after a consonant and after a vowel."""
@@ -29,9 +31,17 @@ def read_data(*path: str) -> dict[str, Any]:
 
 
 class Words:
-    def __init__(self, language: str) -> None:
+    """The words of one language. With a `split`, they have only that split's wordings."""
+
+    def __init__(self, language: str, split: Split | None = None) -> None:
         self.language = language
         self.data = read_data(f"{language}.toml")
+        for_training = self.data.pop("training")
+        for section in SECTIONS_OF_WORDINGS:
+            for key, wordings in self.data[section].items():
+                if isinstance(wordings, list):
+                    more = for_training.get(section, {}).get(key, ())
+                    self.data[section][key] = part_for(split, wordings, more)
         self.labels: dict[str, str] = self.data["labels"]
         self.space: str = self.data["space"]
         self._months = self.data["months"].split() or [""] * 12

@@ -1,28 +1,28 @@
-"""A world: the tasks that a seed and some difficulties give, and the name by which users ask for it."""
+"""A world: the tasks that a seed and some difficulties give, which share one web."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, fields
+from functools import cached_property
 
-import yaml
-
+from inspect_widesearch._util.sharing import shared_while_used
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.synthetic.country import Country, make_country
 from inspect_widesearch.synthetic.difficulty import LARGE_FACTOR, TIERS, Difficulty
 from inspect_widesearch.synthetic.question import problem_of
+from inspect_widesearch.synthetic.rng import VERSION, Rng
+from inspect_widesearch.synthetic.splits import Split, part_for
 from inspect_widesearch.synthetic.subjects import SUBJECTS, subject_in
 from inspect_widesearch.synthetic.task import Task, make_tasks
-from inspect_widesearch.synthetic.words import LANGUAGES, words_in
+from inspect_widesearch.synthetic.words import LANGUAGES
 
 STANDARD = ((TIERS["easy"], 1), (TIERS["medium"], 1), (TIERS["hard"], 2), (TIERS["expert"], 2))
 
-_NAME = re.compile(r"synthetic:([0-9]{1,18})(?::(.{1,500}))?")
 _MOST_COUNTIES = 40
 _MOST_ROWS = 1000
 _MOST_ITEMS = 3000
 """One subject's tasks may have so many counties, rows and items of news in each language."""
+_SUBJECTS_IN_A_SPLITS_WORLD = 3
+"""A split's world asks about one subject. The others are there so that a search has wrong hits too."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,9 @@ class World:
     """Each difficulty, with its number of tasks for each subject and language."""
     languages: tuple[str, ...] = LANGUAGES
     subjects: tuple[str, ...] = SUBJECTS
+    split: Split | None = None
+    number: int = 0
+    """A split has any number of small worlds for each seed, and this tells them apart."""
 
     def __post_init__(self) -> None:
         for difficulty, tasks in self.plan:
@@ -52,20 +55,30 @@ class World:
         if self.plan == STANDARD:
             return f"synthetic:{self.seed}"
         ((difficulty, tasks),) = self.plan
-        return f"synthetic:{self.seed}:{difficulty.name}" + (f",tasks={tasks}" if tasks > 1 else "")
+        name = f"synthetic:{self.seed}:{difficulty.name}"
+        if self.split:
+            return f"{name},split={self.split},language={self.languages[0]},number={self.number}"
+        return f"{name},tasks={tasks}" if tasks > 1 else name
+
+    @property
+    def identity(self) -> str:
+        """The name together with the generator's version, as in `synthetic:7 v2`."""
+        return f"{self.name} v{VERSION}"
 
     @cached_property
     def countries(self) -> dict[Country, list[Task]]:
-        """Each country with its tasks."""
-        found = {}
-        for language in self.languages:
-            for difficulty, count in self.plan:
-                country = make_country(self.seed, words_in(language), difficulty, count)
-                subjects = [subject_in(language, subject) for subject in self.subjects]
-                found[country] = [
-                    task for subject in subjects for task in make_tasks(self.seed, country, subject, count)
-                ]
-        return found
+        """Each country with the tasks that are asked about it."""
+        asked = self.subjects[:1] if self.split else self.subjects
+        countries = {
+            make_country(self._full_seed, language, difficulty, count, self.split): count
+            for language in self.languages
+            for difficulty, count in self.plan
+        }
+        return {country: self._tasks_on(asked, country, count) for country, count in countries.items()}
+
+    def tasks_with_pages(self, country: Country) -> list[Task]:
+        """Return the tasks whose pages are on the web. In a split's world, only the first is asked."""
+        return self.countries[country] + (self._tasks_on(self.subjects[1:], country, 1) if self.split else [])
 
     @cached_property
     def tasks(self) -> dict[str, Task]:
@@ -78,48 +91,27 @@ class World:
         most = max(map(len, countries))
         return [problem_of(tasks[n]) for n in range(most) for tasks in countries if n < len(tasks)]
 
+    @property
+    def _full_seed(self) -> str:
+        return f"{self.seed}-{self.split}{self.number}" if self.split else str(self.seed)
 
-def world_named(name: str) -> World:
-    """Return the world of a name such as `synthetic:7` or `synthetic:7:hard,hops=1`."""
-    parts = _NAME.fullmatch(name)
-    if not parts:
-        raise InputError(f"{name!r} names no seed. Give a whole number from 0, as in synthetic:7.")
-    plan = (_read_settings(parts[2]),) if parts[2] else STANDARD
-    return _shared(World(int(parts[1]), plan))
-
-
-def world_name(seed: object, difficulty: object) -> str:
-    """Return a world's name from a task's options. Inspect's `-T` splits `hard,hops=1` into a list."""
-    if isinstance(difficulty, Difficulty):
-        difficulty = difficulty.name
-    elif isinstance(difficulty, Mapping):
-        settings = dict(difficulty)
-        difficulty = [
-            settings.pop("tier", "starter"),
-            *(f"{name}={value}" for name, value in settings.items()),
+    def _tasks_on(self, subjects: tuple[str, ...], country: Country, count: int) -> list[Task]:
+        in_language = [subject_in(country.words.language, subject) for subject in subjects]
+        return [
+            task for subject in in_language for task in make_tasks(self._full_seed, country, subject, count)
         ]
-    if isinstance(difficulty, list | tuple):
-        difficulty = ",".join(map(str, difficulty))
-    return world_named(f"synthetic:{seed}:{difficulty}" if difficulty else f"synthetic:{seed}").name
 
 
-@lru_cache(maxsize=4)
-def _shared(world: World) -> World:
-    """Return the first equal world that was asked for, whose tasks may have been made already."""
-    return world
+def world_of_split(split: Split, seed: int, number: int, difficulty: Difficulty, language: str) -> World:
+    """Return one of a split's small worlds, which has one task."""
+    subjects = Rng(seed, split, number, "subjects").shuffled(part_for(split, SUBJECTS))
+    chosen = tuple(subjects[:_SUBJECTS_IN_A_SPLITS_WORLD])
+    return World(seed, ((difficulty, 1),), (language,), chosen, split, number)
 
 
-def _read_settings(text: str) -> tuple[Difficulty, int]:
-    tier, *pairs = (part.strip() for part in text.split(","))
-    settings: dict[str, object] = {}
-    for pair in pairs:
-        name, _, value = pair.partition("=")
-        if not re.fullmatch(r"[\w.-]{1,20}", value):
-            raise InputError(
-                f"{pair!r} is not a setting with its value. Write them as in hard,rows=60,hops=1."
-            )
-        settings[name] = yaml.safe_load(value)
-    tasks = settings.pop("tasks", 1)
-    if type(tasks) is not int or tasks < 1:
-        raise InputError(f"The setting tasks must be a whole number of at least 1, not {tasks!r}.")
-    return Difficulty.of(tier, settings), tasks
+_world_with = shared_while_used(World, also_last=4)
+
+
+def shared(world: World) -> World:
+    """Return the equal world that is in use already, and so may have made its tasks, or else a new one."""
+    return _world_with(*(getattr(world, field.name) for field in fields(world)))

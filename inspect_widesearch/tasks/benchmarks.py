@@ -7,7 +7,7 @@ from inspect_ai import Task, task
 
 from inspect_widesearch._util.options import Options, option
 from inspect_widesearch.agents import AgentOptions
-from inspect_widesearch.catalog.synthetic_wide_search import synthetic_data
+from inspect_widesearch.catalog.synthetic_wide_search import split_data, synthetic_data
 from inspect_widesearch.errors import InputError
 from inspect_widesearch.tasks.assembly import assemble, task_options
 
@@ -42,6 +42,10 @@ class Generated(Options):
     difficulty: str | list[str] | dict[str, Any] | None = option(
         None, "A tier and changes to its settings, as in `hard,rows=60`, in place of the four tiers."
     )
+    split: str | None = option(
+        None, "`train` or `test`: the tasks of `training_tasks`, in place of the seed's own."
+    )
+    count: int | None = option(None, "How many tasks of the `split` to run, by default 100.")
 
 
 @task
@@ -72,6 +76,18 @@ def synthetic_wide_search(**options: Any) -> Task:
     given = [f"`{name}`" for name in ("data", "web", "search") if options[name]]
     if given:
         raise InputError(f"These tasks and their web come from `seed`, so drop {' and '.join(given)}.")
-    generated = synthetic_data(options["seed"], options["difficulty"], options["tier"])
+    generated = _generated_data(options)
     web = generated if AgentOptions.among(options).has_tools else None
     return assemble("synthetic_wide_search", SyntheticFilter, options | {"data": generated, "web": web})
+
+
+def _generated_data(options: dict[str, Any]) -> str:
+    """Return the name of the generated tasks that these options ask for."""
+    if options["split"] is None:
+        if options["count"] is not None:
+            raise InputError("`count` is the number of a split's tasks. Add `split`, or use --limit.")
+        return synthetic_data(options["seed"], options["difficulty"], options["tier"])
+    if not isinstance(options["tier"], str | None):
+        raise InputError("A run on a split has one tier. Make a run for each.")
+    difficulty = options["difficulty"] or options["tier"] or "starter"
+    return split_data(options["split"], options["seed"], difficulty, options["language"], options["count"])

@@ -2,18 +2,17 @@
 
 from typing import Any
 
-from inspect_ai.tool import ToolDef, ToolResult
+from inspect_ai.tool import ToolDef, ToolParams, ToolResult
 
 from inspect_widesearch.tools.excerpts import recorded
 from inspect_widesearch.tools.failures import as_failed_call
 from inspect_widesearch.tools.fetch_server import Fetch, start_stock
-from inspect_widesearch.web import Session
-from inspect_widesearch.web.descriptions import FETCH, FETCH_ARGUMENTS, PLAIN_FETCH
+from inspect_widesearch.web.descriptions import FETCH, ToolDescription
 from inspect_widesearch.web.fetcher import PAGE_CHARACTERS
 from inspect_widesearch.web.guard import refuse_if_blocked
 
 
-def fetch_tool(fetch: Fetch) -> ToolDef:
+def fetch_tool(fetch: Fetch, told: ToolDescription = FETCH) -> ToolDef:
     """Make the tool from a session's `fetch_result`, or from the function that `start_own` returns."""
 
     async def execute(
@@ -23,19 +22,9 @@ def fetch_tool(fetch: Fetch) -> ToolDef:
             return recorded(await fetch(url, max_length, start_index, raw, find))
 
     # A part has its own limit, and Inspect's would cut off the note on where to go on.
-    return ToolDef(execute, "fetch", FETCH, FETCH_ARGUMENTS, parallel=True, max_output=0)
-
-
-def plain_fetch_tool(session: Session) -> ToolDef:
-    """Make a tool that takes only a URL. Its definition costs a small model 400 fewer tokens."""
-
-    async def execute(url: str) -> str:
-        with as_failed_call():
-            result = await session.fetch_result(url, PAGE_CHARACTERS, start_index=0, raw=False, find="")
-            return recorded(result)
-
-    parameters = {"url": FETCH_ARGUMENTS["url"]}
-    return ToolDef(execute, "fetch", PLAIN_FETCH, parameters, parallel=True, max_output=0)
+    return ToolDef(
+        execute, told.name, told.description, ToolParams(**told.parameters), parallel=True, max_output=0
+    )
 
 
 async def stock_fetch_tool(sandbox_type: str, timeout: int, blocked: str | None) -> ToolDef:

@@ -12,7 +12,7 @@ from inspect_ai.util import background
 from inspect_widesearch.catalog.webs import frozen_web, known_copies_on
 from inspect_widesearch.tools.budget import within_budget
 from inspect_widesearch.tools.failures import counted
-from inspect_widesearch.tools.fetch import fetch_tool, plain_fetch_tool, stock_fetch_tool
+from inspect_widesearch.tools.fetch import fetch_tool, stock_fetch_tool
 from inspect_widesearch.tools.fetch_server import start_own
 from inspect_widesearch.tools.mcp.tools import mcp_tools
 from inspect_widesearch.tools.native_search import NATIVE, native_search_tool
@@ -50,16 +50,18 @@ def workspace_tools(
     pattern = blocked.pattern if blocked else None
     warned: set[str] = set()
 
-    async def web_tools(locale: str | None) -> list[ToolDef]:
-        session = Session(frozen or LiveWeb(provider, locale_for(locale), command_timeout, pattern), blocked)
-        background(_close_with_sample, session.web)
+    async def web_tools(task_id: str, locale: str | None) -> list[ToolDef]:
+        if frozen:
+            opened = await frozen.of_task(task_id)
+        else:
+            opened = LiveWeb(provider, locale_for(locale), command_timeout, pattern)
+        session = Session(opened, blocked)
+        background(_close_with_sample, opened)
         tools = []
         if fetch == "stock":
             tools.append(await stock_fetch_tool(sandbox, command_timeout, pattern))
-        elif fetch and session.web.has_only_short_pages:
-            tools.append(plain_fetch_tool(session))
         elif fetch and (frozen or sandbox == NO_SANDBOX):
-            tools.append(fetch_tool(session.fetch_result))
+            tools.append(fetch_tool(session.fetch_result, opened.fetch_tool))
         elif fetch:
             # A live page is anyone's file, so it is downloaded and parsed in the sandbox.
             tools.append(fetch_tool(await start_own(sandbox, command_timeout, pattern)))
@@ -101,7 +103,7 @@ def workspace_tools(
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         await load_firewall(sandbox)
         locale = search_locale or state.metadata.get("language")
-        tools = await web_tools(locale)
+        tools = await web_tools(str(state.sample_id), locale)
         for warning in warnings(state, tools):
             if warning not in warned:
                 warned.add(warning)

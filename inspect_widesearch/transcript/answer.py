@@ -1,11 +1,11 @@
 """Chooses the text that is graded as a trial's answer, in the same way for any agent."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from inspect_ai.event import Event, SampleInitEvent
 from inspect_ai.solver import TaskState
 
-from inspect_widesearch.grading import has_table, looks_like_answer
+from inspect_widesearch.grading import best_table
 from inspect_widesearch.grading.limits import MAX_ROWS, max_rows
 from inspect_widesearch.grading.problem import Problem
 from inspect_widesearch.transcript.record import Transcript
@@ -73,14 +73,3 @@ def row_limit(events: Sequence[Event]) -> int:
     if not {"problem", "dataset"} <= metadata.keys():
         return MAX_ROWS
     return max_rows(Problem.from_json(metadata["problem"]))
-
-
-def best_table(texts: Iterable[str], problem: Problem) -> str | None:
-    """Return the first text with a table that fits the problem, as a list of sources does not.
-
-    If no table fits, return the first text with any table, or None if there is none.
-    """
-    tables = [text for text in dict.fromkeys(texts) if has_table(text)]
-    if len(tables) < 2:
-        return tables[0] if tables else None
-    return next((text for text in tables if looks_like_answer(text, problem)), tables[0])

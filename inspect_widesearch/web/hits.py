@@ -10,7 +10,6 @@ from inspect_widesearch.web.results import Excerpt, WebResult
 
 NO_HITS = "No hits."
 """The result of a search that found nothing begins with these words."""
-USUAL_COUNT = 10
 TITLE_CHARACTERS = 200
 URL_CHARACTERS = 2000
 SNIPPET_CHARACTERS = 4000

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
-from inspect_widesearch.web.descriptions import SEARCH
+from inspect_widesearch.web.descriptions import FETCH, MOST_HITS, SEARCH, ToolDescription, describe_search
 from inspect_widesearch.web.fetcher import Download
 
 
@@ -23,10 +23,11 @@ class Web(ABC):
 
     identity: str | None = None
     """A web that never changes names its content here, for a score's signature. The live web has None."""
-    search_description: str = SEARCH
-    """This is what a model is told of the search tool on this web."""
-    has_only_short_pages: bool = False
-    """Whether every page is a few lines of plain HTML, so that the fetch tool needs no argument but a URL."""
+    most_hits: int = MOST_HITS
+    """One search returns at most this many hits."""
+    search_tool: ToolDescription = describe_search(SEARCH, MOST_HITS)
+    """This and `fetch_tool` are what a model is told of the two tools on this web."""
+    fetch_tool: ToolDescription = FETCH
 
     @abstractmethod
     async def search(self, query: str, count: int, page: int) -> list[Hit]:
@@ -35,6 +36,10 @@ class Web(ABC):
     @abstractmethod
     async def download(self, url: str) -> Download:
         """Return the page at an absolute URL, after following its redirects."""
+
+    async def of_task(self, task_id: str) -> "Web":
+        """Return the web on which this task is solved, which is this one unless each task has its own."""
+        return self
 
     def warnings(self) -> list[str]:
         """Return the warnings to show to the user before a run on this web."""

@@ -6,10 +6,10 @@ from functools import partial
 
 from inspect_widesearch.errors import ToolServiceError
 from inspect_widesearch.web.budget import CallBudget, OverBudgetError
-from inspect_widesearch.web.descriptions import MOST_HITS
+from inspect_widesearch.web.descriptions import USUAL_COUNT
 from inspect_widesearch.web.errors import WebError, is_lost_call
 from inspect_widesearch.web.fetcher import PAGE_CHARACTERS, Fetcher
-from inspect_widesearch.web.hits import NO_HITS, USUAL_COUNT, format_hits, one_line
+from inspect_widesearch.web.hits import NO_HITS, format_hits, one_line
 from inspect_widesearch.web.interface import Web
 from inspect_widesearch.web.results import WebResult, format_page
 
@@ -82,12 +82,12 @@ class Session:
             raise WebError(f"{error}{self.budget.note()}", error.cause) from None
         return result.text + self.budget.note()
 
-    async def search_result(self, query: str, count: int, page: int) -> WebResult:
+    async def search_result(self, query: str, count: int = USUAL_COUNT, page: int = 1) -> WebResult:
         """Return the text that `search` gives, together with the place of each hit in it."""
         query = one_line(query)
         if not query:
             raise WebError("The query is empty.", "bad_arguments")
-        count = min(count, MOST_HITS) if count > 0 else USUAL_COUNT
+        count = min(count if count > 0 else USUAL_COUNT, self.web.most_hits)
         page = max(page, 1)
         hits = await self.web.search(query, count, page)
         if self._blocked:
@@ -98,7 +98,12 @@ class Session:
         return format_hits(hits, first_rank=(page - 1) * count + 1)
 
     async def fetch_result(
-        self, url: str, max_length: int, start_index: int, raw: bool, find: str
+        self,
+        url: str,
+        max_length: int = PAGE_CHARACTERS,
+        start_index: int = 0,
+        raw: bool = False,
+        find: str = "",
     ) -> WebResult:
         """Return the text that `fetch` gives, together with the place of the page's own words in it."""
         return format_page(await self._fetcher.fetch(url, max_length, start_index, raw, find))

@@ -4,7 +4,7 @@ import pytest
 
 from inspect_widesearch.authoring.draft import require_draft
 from inspect_widesearch.authoring.gates import Accepted, Rejected, Thresholds, decide, nearest, shingles
-from inspect_widesearch.authoring.tables import markdown_table
+from inspect_widesearch.authoring.tables import fenced_table
 from inspect_widesearch.authoring.topics import Topic
 from inspect_widesearch.errors import InputError
 
@@ -29,7 +29,7 @@ def draft(**changes):
 
 async def outcome(recall=(), members=ROWS, cells=ROWS, gold=ROWS):
     tables = {"recall": recall, "members": members, "cells": cells}
-    replies = {kind: markdown_table(HEADER, rows) for kind, rows in tables.items()}
+    replies = {kind: fenced_table(HEADER, rows) for kind, rows in tables.items()}
     replies |= {"draft": draft(rows=gold), "rewrite": "All mills, more briefly?"}
     return await decide(TOPIC, lambda step: replies[step.kind], Thresholds())
 
@@ -67,7 +67,7 @@ async def test_absent_cells_are_not_counted_and_a_column_of_them_is_dropped():
 async def test_a_dropped_column_takes_its_sources_and_its_place_in_the_question():
     assert (await outcome()).problem.labels["sourcing"] == "cross_source"
     task = await outcome(cells=with_output("1", 10))
-    assert task.problem.question == "All mills, more briefly?\n\n" + markdown_table(["Mill", "Sails"])
+    assert task.problem.question == "All mills, more briefly?\n\n" + fenced_table(["Mill", "Sails"])
     assert (task.problem.labels["sourcing"], task.details["sources"]) == ("exhaustive_only", [LIST])
     assert task.problem.gold[0] == ("Ash", "4")
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import urljoin
 
 from inspect_widesearch import load_problems
+from inspect_widesearch._util.text import markdown_table
 from inspect_widesearch.grading import grade
 from inspect_widesearch.synthetic import World, synthetic_web
 from inspect_widesearch.synthetic.question import problem_of
@@ -55,10 +56,9 @@ async def walk(world, task):
             shown.append(text)
             if tool == "web_search":
                 phrases = re.findall(r'"(.+?)"', arguments["query"])
+                words = arguments["query"].replace('"', " ").split()
                 urls |= set(re.findall(r"^https://\S+$", text, re.M))
-                # A question may have only the singular of the subject's noun.
-                names = set(phrases) - {task.subject.words["plural"]}
-                assert all(name in known for name in names), task.id
+                assert all(word in known for word in [*phrases, *words]), task.id
                 continue
             page = pages[arguments["url"]]
             assert page.url in known_urls
@@ -74,8 +74,7 @@ def _squeezed(text):
 
 
 def as_table(problem, rows):
-    lines = [[column.label for column in problem.columns], ["---"] * len(problem.columns), *rows]
-    return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
+    return markdown_table([column.label for column in problem.columns], rows) + "\n"
 
 
 async def item_f1(problem, answer):

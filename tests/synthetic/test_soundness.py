@@ -9,7 +9,7 @@ from inspect_widesearch.analysis import read_results
 from inspect_widesearch.cli.demo.model import stand_in
 from inspect_widesearch.synthetic import world_named
 from inspect_widesearch.synthetic.question import problem_of
-from inspect_widesearch.synthetic.route import table_from
+from inspect_widesearch.synthetic.route import learnt_from
 from inspect_widesearch.tasks import synthetic_wide_search
 from support.engine import running_engine, sandbox_image
 from support.models import call, script
@@ -49,7 +49,8 @@ async def test_a_starter_task_takes_one_search_and_one_page():
 def test_whoever_reads_every_page_is_misled_by_none(world):
     for problem in world.problems:
         task = world.tasks[problem.id]
-        assert table_from(task, pages_about(world, task)) == list(problem.gold)
+        known = learnt_from(mention for page in pages_about(world, task) for mention in page.mentions)
+        assert task.query.table(known, task.history.assets) == list(problem.gold)
 
 
 @pytest.mark.anyio

@@ -1,6 +1,7 @@
 """Finds every table in a reply, outside its reasoning."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
 
@@ -55,6 +56,17 @@ def looks_like_answer(text: str, problem: Problem) -> bool:
         or (ruled and len(header) >= len(names))
         for header in headers
     )
+
+
+def best_table(texts: Iterable[str], problem: Problem) -> str | None:
+    """Return the first text with a table that fits the problem, as a list of sources does not.
+
+    If no table fits, return the first text with any table, or None if there is none.
+    """
+    tables = [text for text in dict.fromkeys(texts) if has_table(text)]
+    if len(tables) < 2:
+        return tables[0] if tables else None
+    return next((text for text in tables if looks_like_answer(text, problem)), tables[0])
 
 
 def find_tables(reply: str, item_name: str = "name", max_rows: int = MAX_ROWS) -> list[WrittenTable]:

@@ -8,6 +8,7 @@ from itertools import groupby
 from inspect_widesearch.synthetic.facts import OPEN, Entity, Field
 from inspect_widesearch.synthetic.pages import Block, Cell, Heading, Link, Noted, Page, Site, Table, text_in
 from inspect_widesearch.synthetic.sites.publisher import NO_VALUE, Publisher
+from inspect_widesearch.synthetic.splits import part_for
 
 _SHAPES = ("table", "spans", "headings")
 _FILE_SHAPES = ("pdf", "xlsx")
@@ -21,7 +22,8 @@ def register(publisher: Publisher) -> Iterator[Page]:
     fields = task.fields_at("list")
     if task.difficulty.changes:
         fields.append("status")
-    shape = publisher.rng.pick(_SHAPES) if task.difficulty.clutter else "table"
+    shapes = part_for(task.country.split, _SHAPES)
+    shape = publisher.rng.pick(shapes) if task.difficulty.clutter else "table"
     site = publisher.site(name=task.register_name)
     listing = _Listing(publisher, site, "register", task.query.day, fields, shape)
     for county in task.query.counties:
@@ -47,7 +49,7 @@ def old_lists(publisher: Publisher) -> Iterator[Page]:
     for position, day in enumerate(history.list_days):
         listed = [asset for asset in history.assets if position in history.listed_in.get(asset, ())]
         running = [asset for asset in listed if task.facts.at(asset, "status", day) == OPEN]
-        shape = publisher.rng.pick(_SHAPES + _FILE_SHAPES)
+        shape = publisher.rng.pick([*part_for(task.country.split, _SHAPES), *_FILE_SHAPES])
         listing = _Listing(publisher, publisher.site("directory"), "old", day, task.fields_at("list"), shape)
         page_rows = len(history.assets) if shape in _FILE_SHAPES else 2 * task.difficulty.page_rows
         for county in task.query.counties:

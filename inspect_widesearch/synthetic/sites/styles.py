@@ -4,6 +4,7 @@ from inspect_widesearch.synthetic.country import Country
 from inspect_widesearch.synthetic.html import LAYOUTS
 from inspect_widesearch.synthetic.pages import Site
 from inspect_widesearch.synthetic.rng import Rng
+from inspect_widesearch.synthetic.splits import part_for
 
 _HOSTS = ("{own}{topic}", "{own}-{topic}", "www.{own}{topic}", "{topic}.{own}", "{topic}-{own}")
 _PATHS = (
@@ -19,15 +20,16 @@ def new_site(country: Country, name: str, own: str, topic: str, rng: Rng) -> Sit
     clutter = (
         rng.shuffled(data["sites"]["clutter"])[: rng.between(2, 3)] if country.difficulty.clutter else []
     )
+    host = rng.pick(part_for(country.split, _HOSTS)).format(own=own, topic=topic)
     return Site(
         name=name,
-        url=f"https://{rng.pick(_HOSTS).format(own=own, topic=topic)}.{country.domain}/",
+        url=f"https://{host}.{country.domain}/",
         language=country.words.language,
-        layout=rng.pick(list(LAYOUTS)),
+        layout=rng.pick(part_for(country.split, list(LAYOUTS))),
         clutter=clutter,
         dates_in_prose=rng.pick(data["dates_in_prose"]),
         dates_in_tables=rng.pick(data["dates_in_tables"]),
-        path=rng.pick(_PATHS),
+        path=rng.pick(part_for(country.split, _PATHS)),
     )
 
 

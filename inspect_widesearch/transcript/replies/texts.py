@@ -7,7 +7,7 @@ from typing import NamedTuple
 from inspect_ai.model import ChatMessage, ChatMessageAssistant
 
 from inspect_widesearch.grading import has_table
-from inspect_widesearch.transcript.replies.escapes import Unescaped, unescape, unescape_rest
+from inspect_widesearch.grading.tables.escapes import Unescaped, unescape, unescape_rest
 from inspect_widesearch.transcript.replies.joining import join
 from inspect_widesearch.transcript.replies.messages import SUBMIT, is_cut_off, is_stopped, raw_texts
 from inspect_widesearch.transcript.replies.unfinished import without_unfinished_row

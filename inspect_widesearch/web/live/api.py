@@ -11,8 +11,8 @@ from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt
 
 from inspect_widesearch._util.credentials import describe, hide_secrets, keep_secret, keep_url_secret
 from inspect_widesearch.errors import InputError
+from inspect_widesearch.web.descriptions import USUAL_COUNT
 from inspect_widesearch.web.errors import WebError
-from inspect_widesearch.web.hits import USUAL_COUNT
 from inspect_widesearch.web.interface import Hit
 from inspect_widesearch.web.live.connections import certificates
 from inspect_widesearch.web.live.listing import CONTROL_QUERY, Listing, TransientError

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from inspect_widesearch._util.text import remove_lone_surrogates
-from inspect_widesearch.grading import has_table
+from inspect_widesearch.grading.tables.find import has_table
 
 # A JSON parser will not do: the call may be cut off, or hold a raw line break or quotation mark.
 _ANSWER = re.compile(r'(\\?)"answer\1"\s*:\s*\1"')
