@@ -11,7 +11,7 @@ COMPILE := $(BIN)/uv pip compile --quiet --python $(BIN)/python --no-header --no
 install = $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint $(VERSIONS) --editable $(1) $(2) \
 	|| $(BIN)/pip install --quiet --constraint $(VERSIONS) --editable $(1)
 
-.PHONY: demo test test-programs lint test-docker test-install test-lowest test-newest tested-versions
+.PHONY: demo test test-programs lint test-docker test-install test-lowest test-newest tested-versions learning-curve
 
 demo: $(USABLE)
 	$(BIN)/widesearch demo
@@ -50,6 +50,13 @@ test-newest: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-newest
 	$(BIN)/uv pip install --quiet --python .venv-newest --upgrade --editable ".[dev]"
 	.venv-newest/bin/pytest $(PARALLEL) $(QUICK)
+
+# Train a small model on this machine, and score it. pip, unlike uv, heeds its own settings for a build of torch.
+learning-curve: | $(BIN)/uv
+	test -d .venv-train || $(PYTHON) -m venv .venv-train
+	.venv-train/bin/pip install --quiet --constraint examples/trl-versions.txt torch
+	$(BIN)/uv pip install --quiet --python .venv-train --constraint examples/trl-versions.txt --editable ".[train]"
+	.venv-train/bin/python benchmarks/learning_curve.py logs/learning-curve
 
 # Write the newest versions into the file that `make` installs from. Run .ci/run before committing it.
 tested-versions: | $(BIN)/uv

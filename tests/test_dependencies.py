@@ -18,7 +18,7 @@ def requirements_in(file):
 
 def versions_of(package):
     """Return the package's tested versions. There are several if they differ between versions of Python."""
-    pins = requirements_in("tested-versions.txt")
+    pins = requirements_in("tested-versions.txt") + requirements_in("examples/trl-versions.txt")
     return [pin.version for each in pins if each.name == canonicalize_name(package) for pin in each.specifier]
 
 
