@@ -17,7 +17,7 @@ EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # A small model that loses its way repeats itself, so the limits are set a little above what a solution needs.
 STARTER = ["-T", "tier=starter", "-T", "count=50", "-T", "max_steps=5", "--max-tokens", "256"]
-EASY = ["-T", "tier=easy", "-T", "count=20", "-T", "max_steps=8", "--max-tokens", "768"]
+EASY = ["-T", "tier=easy", "-T", "count=10", "-T", "max_steps=8", "--max-tokens", "768"]
 
 
 def run(*command: object) -> None:

@@ -13,7 +13,7 @@ from support.policies import POLICIES
 REWARDS = {
     "Item F1": {},
     "`grounded=True`": {"grounded": True},
-    "`grounded=True, discovery=0.2`": {"grounded": True, "discovery": 0.2},
+    "With `discovery=0.2` too": {"grounded": True, "discovery": 0.2},
 }
 
 tier = sys.argv[1] if sys.argv[1:] else "easy"
@@ -23,4 +23,4 @@ for name, policy in POLICIES.items():
     played = [(episode, policy(episode)) for episode in (Episode(row["task"]) for row in rows)]
     means = [mean(episode.reward(answer, **kind) for episode, answer in played) for kind in REWARDS.values()]
     table.append([name, *(f"{value:.2f}" for value in means)])
-print(markdown_table(["Policy", *REWARDS], table))
+print(markdown_table(["A policy that", *REWARDS], table))

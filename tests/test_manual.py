@@ -1,5 +1,6 @@
 """The manual's examples, run as they are written."""
 
+import json
 import re
 import runpy
 
@@ -8,7 +9,7 @@ from inspect_ai import Task, eval
 from inspect_ai.dataset import Sample
 from inspect_ai.solver import SolverSpec
 
-from inspect_widesearch import synthetic_wide_search
+from inspect_widesearch import Episode, synthetic_wide_search, training_tasks
 from inspect_widesearch.analysis import read_results
 from inspect_widesearch.cli.demo.model import stand_in
 from inspect_widesearch.synthetic import world_named
@@ -59,6 +60,16 @@ async def test_a_rollout_that_reads_the_web_earns_the_whole_reward(tmp_path):
 
     rollout = runpy.run_path(example("my_rollout.py", tmp_path))["rollout"]
     assert await rollout(agent, 0, 0) == 1
+
+
+def test_a_model_that_follows_the_demonstrations_earns_the_whole_reward(tmp_path):
+    solved = [Episode(row["task"]).demonstration() for row in training_tasks(4, language="en")]
+
+    def following(messages, tools):
+        return next(each[len(messages)] for each in solved if each[: len(messages)] == messages)
+
+    assert runpy.run_path(example("my_episode.py", tmp_path))["rewards"](following) == [1, 1, 1, 1]
+    assert json.dumps(training_tasks(1)[0]) in (ROOT / "docs/train.md").read_text("utf-8")
 
 
 def test_one_eval_set_tries_two_providers_beside_another_eval(tmp_path, data, monkeypatch, services):  # noqa: F811
