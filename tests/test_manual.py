@@ -48,6 +48,7 @@ def test_our_scorer_works_in_another_task(tmp_path, data, monkeypatch):
 
 
 @pytest.mark.anyio
+@pytest.mark.slow
 async def test_a_rollout_that_reads_the_web_earns_the_whole_reward(tmp_path):
     world = world_named("synthetic:0")
     task = world.tasks[world.problems[0].id]

@@ -119,6 +119,7 @@ def test_a_drop_is_negative_and_exits_with_1(logs):
         ("good bad --margin -2", 2, "from 0 to 100"),
     ],
 )
+@pytest.mark.slow
 def test_the_exit_status_tells_a_regression_from_runs_that_do_not_compare(logs, arguments, status, text):
     result = compared(logs, *arguments.split())
     assert (result.exit_code, text in result.output) == (status, True), result.output

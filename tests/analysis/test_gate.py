@@ -64,6 +64,7 @@ def test_one_lucky_epoch_against_many_is_no_regression():
 
 
 @pytest.mark.parametrize("tasks", [5, 24, 60, 200])
+@pytest.mark.slow
 def test_a_drop_just_over_the_margin_seldom_passes_even_if_it_comes_from_rare_collapses(tasks):
     assert shares(lambda g: (np.ones(tasks), g.random(tasks) > 0.051))["pass"] <= 0.075
 
@@ -73,6 +74,7 @@ def test_equal_runs_of_a_benchmarks_size_usually_pass():
 
 
 @pytest.mark.parametrize("differences", [[-1] * 3 + [0] * 21, [-0.1, 0.1] * 12, [-0.2, 0.18, 0] * 10])
+@pytest.mark.slow
 def test_the_advised_number_of_tasks_gives_a_verdict_at_least_about_four_times_in_five(differences):
     def runs(changes):
         return np.maximum(np.negative(changes), 0), np.maximum(changes, 0)

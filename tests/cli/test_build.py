@@ -18,6 +18,8 @@ from support.builders import Rules
 from support.models import call, say
 from support.own_tasks import LIBRARIES, write_deep
 
+pytestmark = pytest.mark.slow
+
 FERRIES, TEA = "Ferries at {site}/ferries/,5,2,en", "Tea at {site}/tea/,3,1,zh"
 
 

@@ -18,6 +18,8 @@ from support.builders import WIKI, Rules, edition, researcher, table
 from support.models import call, grader, say
 from support.runs import figures, record_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def build(tmp_path, monkeypatch):

@@ -141,6 +141,7 @@ def test_an_escape_code_in_a_file_does_not_reach_the_terminal(tmp_path):
 
 
 @needs_shared
+@pytest.mark.slow
 def test_six_real_runs_come_out_of_the_report_with_the_expected_figures(tmp_path):
     records = [r for r in real_answers() if r["instance_id"] in ("ws_en_001", "ws_en_020", "ws_en_057")]
     file = write_answers(tmp_path / "real.jsonl", *records)

@@ -12,6 +12,8 @@ from inspect_widesearch.analysis import read_results
 from support.models import call, model
 from support.reports import table, widesearch, write_answers
 
+pytestmark = pytest.mark.slow
+
 SCORE = ("score", "mine.jsonl", "--data", "synthetic:0", "--log-dir", "mine")
 
 

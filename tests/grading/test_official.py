@@ -139,6 +139,7 @@ def test_the_date_shortcut_gives_dateparsers_result():
     assert read == {text: ask_dateparser(text) for text in read}
 
 
+@pytest.mark.slow
 def test_ruling_out_languages_gives_dateparsers_result():
     """Fails if a new dateparser reads words that are not in the lists which `languages.py` knows of."""
     remarked = ["2019-11-07 (per the register)", "7 May 2019[web:3]", "2019年11月7日（据官网）"]

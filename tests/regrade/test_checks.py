@@ -30,6 +30,8 @@ from support.reports import (
 )
 from support.runs import figures, record_of, score_of
 
+pytestmark = pytest.mark.slow
+
 STANDARD = fingerprint(PROBLEMS)
 ON_THE_HUB = "huggingface:ByteDance-Seed/WideSearch"
 

@@ -249,6 +249,7 @@ def test_the_manuals_prices_reach_a_pilots_projection_and_cached_verdicts_are_na
     assert "100.0% of the pilot's verdicts were cached and cost nothing" in as_markdown(again)
 
 
+@pytest.mark.slow
 def test_the_recipe_charts_one_model_at_three_budgets(tmp_path, monkeypatch):
     problems = world_named("synthetic:0").problems
 

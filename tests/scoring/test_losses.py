@@ -55,6 +55,7 @@ def sometimes_reading():
 
 
 @pytest.mark.parametrize("rules", RULES)
+@pytest.mark.slow
 def test_the_account_adds_up_to_the_leaderboards_figure(rules, tmp_path, monkeypatch):
     real_trace = traced.trace
 

@@ -31,6 +31,7 @@ def of_tier(world, tier):
 
 @pytest.mark.anyio
 @pytest.mark.parametrize(("tier", "share"), [("easy", 0.3), ("medium", 0.3), ("hard", 0.3), ("expert", 0.9)])
+@pytest.mark.slow
 async def test_the_shortest_way_scores_1_with_calls_to_spare(tier, share):
     for task in of_tier(SAMPLE, tier):
         trial = await walk(SAMPLE, task)
