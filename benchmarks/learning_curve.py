@@ -16,8 +16,10 @@ from inspect_ai.log import list_eval_logs, read_eval_log
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # A small model that loses its way repeats itself, so the limits are set a little above what a solution needs.
-STARTER = ["-T", "tier=starter", "-T", "count=50", "-T", "max_steps=5", "--max-tokens", "256"]
-EASY = ["-T", "tier=easy", "-T", "count=10", "-T", "max_steps=8", "--max-tokens", "768"]
+LIMITS = {
+    "starter": ["-T", "max_steps=5", "--max-tokens", "256", "--token-limit", "5000"],
+    "easy": ["-T", "max_steps=8", "--max-tokens", "768", "--token-limit", "15000"],
+}
 
 
 def run(*command: object) -> None:
@@ -36,11 +38,12 @@ def train(script: str, *arguments: str) -> None:
             lines.append(f"  {name}: {' '.join(values)}")
 
 
-def score(name: str, model: str, tasks: list[str]) -> None:
+def score(name: str, model: str, tier: str, count: int) -> None:
     logs = folder / "logs" / name
     if not any(read_eval_log(log, header_only=True).status == "success" for log in list_eval_logs(str(logs))):
         run(
-            *("-m", "inspect_ai", "eval", "inspect_widesearch/synthetic_wide_search", *tasks),
+            *("-m", "inspect_ai", "eval", "inspect_widesearch/synthetic_wide_search", *LIMITS[tier]),
+            *("-T", f"tier={tier}", "-T", f"count={count}"),
             *("-T", "split=test", "-T", "language=en", "--model", f"hf/{model}", "--log-dir", logs),
             # The untrained model is given the same chat template, since its own shows no tools.
             *("-M", "tokenizer=fine-tuned", "-M", "dtype=float32", "-M", "do_sample=false"),
@@ -60,10 +63,10 @@ folder = Path(sys.argv[1]).resolve()
 folder.mkdir(parents=True, exist_ok=True)
 lines: list[str] = []
 train("trl_fine_tune.py", "fine-tuned")
-score("128-episodes", "fine-tuned", STARTER)
+score("128-episodes", "fine-tuned", "starter", 50)
 train("trl_grpo.py", "fine-tuned", "grpo")
-score("grpo", "grpo", STARTER)
-score("untrained", BASE, STARTER)
-score("easy", "fine-tuned", EASY)
-score("32-episodes", "fine-tuned/checkpoint-16", STARTER)
+score("grpo", "grpo", "starter", 50)
+score("untrained", BASE, "starter", 20)
+score("easy", "fine-tuned", "easy", 10)
+score("32-episodes", "fine-tuned/checkpoint-16", "starter", 20)
 print("\n".join(lines))

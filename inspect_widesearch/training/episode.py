@@ -161,6 +161,11 @@ class Episode:
         Each call uses only words and links that the messages before it show. This episode stays as it is.
         """
         route = shortest_way(self._task, self._web.in_language(self.problem.language))
+        if route.calls >= self._task.max_calls:
+            raise InputError(
+                f"{self.task} has no demonstration: the way that was found takes {route.calls} of its "
+                f"{self._task.max_calls} calls. Leave this task out, or raise the setting `budget`."
+            )
         solver = Episode(self.task)
         messages = self.prompt
         link_to: dict[str, str] = {}

@@ -14,6 +14,7 @@ from openai.types.chat import ChatCompletionMessage
 
 from inspect_widesearch import Episode, InputError, training_tasks, trl_environment
 from inspect_widesearch.synthetic import web as synthetic_web
+from inspect_widesearch.synthetic import world_named
 from support.policies import replay
 
 (STARTER,) = (row["task"] for row in training_tasks(1))
@@ -54,6 +55,15 @@ def test_a_demonstration_earns_the_whole_reward_with_only_what_it_has_seen(tier,
                 assert results == messages[position + 1 : position + 1 + len(results)] or episode.done
         assert episode.done
         assert episode.reward() == episode.reward(grounded=True) == episode.reward("", discovery=1) == 1
+
+
+def test_no_demonstration_runs_into_the_budget():
+    (row,) = training_tasks(1, seed=54321)
+    episode = Episode(row["task"])
+    (task,) = world_named(row["task"]).tasks.values()
+    vars(task)["max_calls"] = 1
+    with pytest.raises(InputError, match="takes 2 of its 1 calls"):
+        episode.demonstration()
 
 
 JSON = st.recursive(

@@ -75,7 +75,18 @@ def test_the_fine_tuned_model_is_scored_by_an_eval_that_shows_it_the_same_text(p
     python("-c", SAME_TEXT)
     python(
         *("-m", "inspect_ai", "eval", "inspect_widesearch/synthetic_wide_search", "--model", "hf/fine-tuned"),
-        *("-T", "split=test", "-T", "count=2", "-T", "max_steps=1", "--max-tokens", "8", "--log-dir", "logs"),
+        *(
+            "-T",
+            "split=test",
+            "-T",
+            "count=2",
+            "--max-tokens",
+            "8",
+            "--token-limit",
+            "1",
+            "--log-dir",
+            "logs",
+        ),
     )
     (log,) = map(read_eval_log, list_eval_logs(str(folder / "logs")))
     assert (figures(log)["all/trials/scored"], figures(log)["all/item_f1/avg"]) == (2, 0)
