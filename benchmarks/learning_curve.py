@@ -54,7 +54,8 @@ def score(name: str, model: str, tier: str, count: int) -> None:
         sys.exit(f"The eval of {model} failed. See {log.location}.")
     figures = {key: metric.value for key, metric in log.results.scores[0].metrics.items()}
     lines.append(
-        f"{name}: item F1 {figures['all/item_f1/avg']:.3f}, success {figures['all/success_rate/avg']:.2f}"
+        f"{name}: item F1 {figures['all/item_f1/avg']:.3f} ± {figures['all/item_f1/stderr']:.3f},"
+        f" row F1 {figures['all/row_f1/avg']:.3f}, success {figures['all/success_rate/avg']:.2f}"
     )
     print(lines[-1], flush=True)
 
@@ -66,7 +67,7 @@ train("trl_fine_tune.py", "fine-tuned")
 score("128-episodes", "fine-tuned", "starter", 50)
 train("trl_grpo.py", "fine-tuned", "grpo")
 score("grpo", "grpo", "starter", 50)
-score("untrained", BASE, "starter", 20)
-score("easy", "fine-tuned", "easy", 10)
-score("32-episodes", "fine-tuned/checkpoint-16", "starter", 20)
+score("easy", "fine-tuned", "easy", 20)
+score("32-episodes", "fine-tuned/checkpoint-16", "starter", 50)
+score("untrained", BASE, "starter", 50)
 print("\n".join(lines))
