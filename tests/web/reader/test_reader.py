@@ -27,6 +27,7 @@ MENU = "".join(f"<a href=/{n}>Section {n}</a> " for n in range(4))
         ("120<sup>[3]</sup>, 1<sup>st</sup>, 5<sup>†</sup>", "120[3], 1st, 5†"),
         ("120<span style='vertical-align: super'>3</span>", "120^3"),
         ("101<sub>2</sub> and H<sub>2</sub>O", "101_2 and H2O"),
+        ("101<sub>2</sub>5", "101_2 5"),
         ("2<sup>1</sup>⁄<sub>2</sub>", "2 1⁄2"),
         ("<math><msup><mn>10</mn><mn>6</mn></msup></math>", "10 6"),
         ("<s>120</s>99", "~~120~~99"),

@@ -16,6 +16,7 @@ from inspect_widesearch.web.reader.links import (
     without_urls,
     words_in,
 )
+from inspect_widesearch.web.reader.superscripts import needs_mark, subscript, superscript
 
 # While a line is collected, these control characters mark where a superscript or a subscript begins, where
 # either ends, and where an image's description begins and ends.
@@ -33,7 +34,6 @@ _PICTURE = re.compile(f"{PICTURE}([^{PICTURE}{PICTURE_END}]*){PICTURE_END}?")
 # A model would copy a soft hyphen or a space of no width into its answer.
 _INVISIBLE = re.compile("[\x00-\x08\u00ad\u200b\u2060\ufeff]")
 _FILE_NAME = re.compile(r"\.(?:svg|png|gif|jpe?g|webp)$", re.I)
-_FOOTNOTE = re.compile(r"\[\[|[(（【]|\[[^\]]*\](?!\()")
 
 
 class Rank(IntEnum):
@@ -259,22 +259,12 @@ def _with_pictures(text: str) -> str:
 
 
 def _shifted(found: re.Match[str]) -> str:
-    """Write a superscript or a subscript so that it cannot run into a number.
-
-    10<sup>6</sup> becomes `10^6`, and 101<sub>2</sub> is `101_2`. `1st`, `CO2` and `120[3]` need no mark.
-    """
-    inner = found[2] or ""
-    text = inner.strip()
+    """Return the plain text for a superscript or a subscript that control characters mark in a line."""
+    text = found[2] or ""
     before = found.string[found.start() - 1 : found.start()]
     after = found.string[found.end() : found.end() + 2]
     if found[1] == LOWERED:
-        if before.isdigit() and text[:1].isdigit():
-            return f"_{inner}"
-        return f"{inner} " if after[:1].isdigit() else inner
-    is_ordinal = before.isdigit() and text in ("st", "nd", "rd", "th")
-    if is_ordinal or _FOOTNOTE.match(text) or not any(map(str.isalnum, text)):
-        return inner
-    if after in (f"/{LOWERED}", f"⁄{LOWERED}"):
-        return f" {text}"  # This is the numerator of a fraction, as in 2 1⁄2.
-    raised = f"^({text})" if " " in text else f"^{text}"
-    return f"{raised} " if after[:1].isalnum() or inner[-1].isspace() else raised
+        return subscript(text, before, after[:1])
+    if after in (f"/{LOWERED}", f"⁄{LOWERED}") and needs_mark(text, before):
+        return f" {text.strip()}"  # This is the numerator of a fraction, as in 2 1⁄2.
+    return superscript(text, before, after[:1])

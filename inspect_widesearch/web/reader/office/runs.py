@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from itertools import groupby
 
+from inspect_widesearch.web.reader.superscripts import subscript, superscript
+
 
 class Effect(Enum):
     """An effect is the part of a run's font that changes what its text means."""
@@ -35,11 +37,4 @@ def _marked(text: str, effect: Effect, before: str, after: str) -> str:
         return text
     if effect == Effect.STRUCK:
         return text.replace(words, f"~~{words}~~")
-    if effect == Effect.LOWERED:
-        marked = f"_{words}" if before.isdigit() and words[0].isdigit() else text
-        return f"{marked} " if after.isdigit() else marked
-    is_ordinal = before.isdigit() and words in ("st", "nd", "rd", "th")
-    if is_ordinal or words[0] in "([（【":
-        return text
-    marked = f"^({words})" if " " in words else f"^{words}"
-    return f"{marked} " if after.isalnum() or text[-1].isspace() else marked
+    return (subscript if effect == Effect.LOWERED else superscript)(text, before, after)
