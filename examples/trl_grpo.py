@@ -11,7 +11,7 @@ from inspect_widesearch import Episode, training_tasks, trl_environment
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("model", help="a model that can call tools, such as the one that trl_fine_tune.py saved")
 parser.add_argument("output", help="the folder in which to save the model")
-parser.add_argument("--steps", type=int, default=16)
+parser.add_argument("--steps", type=int, default=24)
 args = parser.parse_args()
 
 ROLLOUTS = 4
