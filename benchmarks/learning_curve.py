@@ -1,7 +1,7 @@
 """Fine-tunes SmolLM2-135M on demonstrations, goes on with GRPO, and scores each model with `inspect eval`.
 
-It needs the `train` extra, and takes about two hours on two cores. It skips each stage whose result is in
-FOLDER already, so a run that was stopped goes on from its last finished stage.
+It needs the `train` extra, and takes hours on two cores. It skips each stage whose result is in FOLDER
+already, so a run that was stopped goes on from its last finished stage.
 
 Usage: python benchmarks/learning_curve.py FOLDER
 """
@@ -20,6 +20,8 @@ LIMITS = {
     "starter": ["-T", "max_steps=5", "--max-tokens", "256", "--token-limit", "5000"],
     "easy": ["-T", "max_steps=8", "--max-tokens", "768", "--token-limit", "15000"],
 }
+# A batch is padded to its longest conversation, so on `easy` a CPU is quicker with one at a time.
+BATCH_SIZES = {"starter": 10, "easy": 1}
 
 
 def run(*command: object) -> None:
@@ -47,7 +49,7 @@ def score(name: str, model: str, tier: str, count: int) -> None:
             *("-T", "split=test", "-T", "language=en", "--model", f"hf/{model}", "--log-dir", logs),
             # The untrained model is given the same chat template, since its own shows no tools.
             *("-M", "tokenizer=fine-tuned", "-M", "dtype=float32", "-M", "do_sample=false"),
-            *("--max-connections", "10", "--display", "plain"),
+            *("--max-connections", BATCH_SIZES[tier], "--display", "plain"),
         )
     log = read_eval_log(list_eval_logs(str(logs))[0], header_only=True)
     if log.status != "success":
