@@ -15,7 +15,7 @@ from inspect_ai.log import list_eval_logs, read_eval_log
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
-# A small model that loses its way repeats itself, so the limits are set a little above what a solution needs.
+# A small model that loses its way repeats itself, so the limits are at most twice what a solution needs.
 LIMITS = {
     "starter": ["-T", "max_steps=5", "--max-tokens", "256", "--token-limit", "5000"],
     "easy": ["-T", "max_steps=8", "--max-tokens", "768", "--token-limit", "15000"],
